@@ -1,0 +1,51 @@
+//! Reads our own data files: tab-separated, `#` comments, one header row, `-` for an empty cell.
+
+use std::fmt::Display;
+use std::rc::Rc;
+
+use crate::Result;
+
+/// One row, which knows its place for error messages.
+pub struct Row {
+    place: String,
+    header: Rc<csv::StringRecord>,
+    cells: csv::StringRecord,
+}
+
+impl Row {
+    /// The cell in the named column; `-` reads as empty.
+    pub fn get(&self, column: &str) -> Result<&str> {
+        let index = self.header.iter().position(|name| name == column);
+        let cell = index.map(|index| &self.cells[index]).ok_or_else(|| self.error(format!("no column {column}")))?;
+        Ok(if cell == "-" { "" } else { cell })
+    }
+
+    /// A decimal or `0x` number; an empty cell is 0.
+    pub fn number(&self, column: &str) -> Result<u64> {
+        match self.get(column)? {
+            "" => Ok(0),
+            cell => crate::table::number(cell).ok_or_else(|| self.error(format!("{column}: {cell} is not a number"))),
+        }
+    }
+
+    pub fn error(&self, cause: impl Display) -> Box<dyn std::error::Error> {
+        format!("{}: {cause}", self.place).into()
+    }
+}
+
+pub fn read(path: &str) -> Result<Vec<Row>> {
+    let text = std::fs::read_to_string(path).map_err(|error| format!("{path}: {error}"))?;
+    // Comments are blanked here because csv would leave them out of its line numbers.
+    let lines: Vec<_> = text.lines().zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).collect();
+    let body = lines.iter().map(|(line, _)| *line).collect::<Vec<_>>().join("\n");
+    let mut reader = csv::ReaderBuilder::new().delimiter(b'\t').quoting(false).from_reader(body.as_bytes());
+    let header = Rc::new(reader.headers()?.clone());
+    let numbered = reader.records().zip(lines.iter().skip(1));
+    numbered
+        .map(|(cells, (_, line))| {
+            let place = format!("{path}:{line}");
+            let cells = cells.map_err(|_| format!("{place}: expected {} cells", header.len()))?;
+            Ok(Row { place, header: Rc::clone(&header), cells })
+        })
+        .collect()
+}

@@ -1,0 +1,138 @@
+//! The options that all commands share, and what they resolve to. Nothing is probed until a command asks.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use pmuevt::Diagnostic;
+use pmuevt::internal::lines::Lines;
+
+use crate::output::{Format, Output};
+use crate::{Failure, Outcome, Status};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Options {
+    /// Answer for this CPU instead of the host's: skx, zen4, "Xeon Gold 6148", GenuineIntel-6-55-4 [env: PMUEVT_CPU]
+    #[arg(long, global = true, value_name = "MODEL")]
+    pub cpu: Option<String>,
+    /// Answer for another host: a snapshot file, or a folder that holds proc/ and sys/
+    #[arg(long, global = true, value_name = "PATH")]
+    pub host: Option<PathBuf>,
+    /// Lay newer event tables over the built-in ones, in Linux's layout or Intel's [env: PMUEVT_TABLES]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub tables: Option<PathBuf>,
+    /// Read one input a line from this file; - is standard input
+    #[arg(long, global = true, value_name = "PATH")]
+    pub file: Option<PathBuf>,
+    /// Print JSON Lines
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Print a table as CSV
+    #[arg(long, global = true, conflicts_with = "json")]
+    pub csv: bool,
+}
+
+pub struct Context {
+    pub options: Options,
+}
+
+/// An argument, or a line of `--file`.
+pub struct Input {
+    pub text: String,
+    pub line: Option<usize>,
+    /// Why the line could not be read.
+    pub fault: Option<Diagnostic>,
+}
+
+impl Input {
+    /// Adds the line number, if there is one.
+    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        match self.line {
+            Some(line) => diagnostic.within(format_args!("line {line}")),
+            None => diagnostic,
+        }
+    }
+}
+
+impl Context {
+    pub fn new(mut options: Options) -> Self {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        // The variable is a default, so --host overrides it.
+        if options.cpu.is_none() && options.host.is_none() {
+            options.cpu = variable("PMUEVT_CPU").map(|cpu| cpu.to_string_lossy().into_owned());
+        }
+        options.tables = options.tables.or_else(|| variable("PMUEVT_TABLES").map(PathBuf::from));
+        Self { options }
+    }
+
+    pub fn format(&self) -> Format {
+        match self.options {
+            Options { json: true, .. } => Format::Json,
+            Options { csv: true, .. } => Format::Csv,
+            _ => Format::Text,
+        }
+    }
+
+    /// Standard output, in the format asked for.
+    pub fn output(&self) -> Output {
+        Output::stdout(self.format())
+    }
+
+    /// Answers each argument and then each line of `--file`, as they come. The status is the worst one.
+    pub fn each_input(
+        &self,
+        arguments: Vec<String>,
+        output: &mut Output,
+        mut answer: impl FnMut(Input, &mut Output) -> Outcome,
+    ) -> Outcome {
+        if arguments.is_empty() && self.options.file.is_none() {
+            return Err(Failure::usage("name at least one event, or give --file"));
+        }
+        let file = self.options.file.as_deref().map(|path| Ok::<_, Failure>((path, open_lines(path)?))).transpose()?;
+        let mut status = Status::Done;
+        for text in arguments {
+            status = status.max(answer(Input { text, line: None, fault: None }, output)?);
+        }
+        let Some((path, mut lines)) = file else { return Ok(status) };
+        while let Some(line) = lines.next() {
+            let line = line.map_err(|error| Failure::unreadable(path, &error))?;
+            let (text, fault) = match line.text {
+                Ok(text) => (without_comment(&text).to_owned(), None),
+                Err(fault) => (String::new(), Some(fault)),
+            };
+            if !text.is_empty() || fault.is_some() {
+                status = status.max(answer(Input { text, line: Some(line.number), fault }, output)?);
+            }
+            if lines.may_block() {
+                output.flush()?;
+            }
+        }
+        Ok(status)
+    }
+
+    /// All the inputs at once, for a command that gives one answer to them together.
+    pub fn inputs(&self, arguments: Vec<String>) -> Result<Vec<Input>, Failure> {
+        let mut inputs = Vec::new();
+        self.each_input(arguments, &mut self.output(), |input, _| {
+            inputs.push(input);
+            Ok(Status::Done)
+        })?;
+        Ok(inputs)
+    }
+}
+
+/// The lines of a file; `-` is standard input.
+pub fn open_lines(path: &Path) -> Result<Lines<Box<dyn Read>>, Failure> {
+    if path == Path::new("-") {
+        return Ok(Lines::new(Box::new(io::stdin().lock())));
+    }
+    Ok(Lines::new(Box::new(File::open(path).map_err(|error| Failure::unreadable(path, &error))?)))
+}
+
+fn without_comment(line: &str) -> &str {
+    let blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
+    let mut hashes = line.match_indices('#').map(|(at, _)| at);
+    let comment = hashes.find(|&at| line[..at].chars().next_back().is_none_or(blank));
+    line[..comment.unwrap_or(line.len())].trim_matches(blank)
+}

@@ -1,0 +1,13 @@
+//! Commands that list, encode and explain events.
+
+use crate::{Context, Outcome};
+
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _context: &Context) -> Outcome {
+        match self {}
+    }
+}

@@ -1,0 +1,13 @@
+//! Commands about what a host can count.
+
+use crate::{Context, Outcome};
+
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _context: &Context) -> Outcome {
+        match self {}
+    }
+}

@@ -1,0 +1,144 @@
+//! The CPU models of data/cpus.tsv.
+
+use std::fmt;
+
+use super::{Text, image, sheet};
+use crate::table::{CpuId, IdPattern, Vendor};
+
+struct ModelRow {
+    name: Text,
+    aliases: Text,
+    title: Text,
+    tags: Text,
+}
+
+static MODELS: &[ModelRow] = sheet!("cpus");
+
+fn patterns() -> &'static [IdPattern] {
+    image!("cpu-ids")
+}
+
+/// A CPU model. A CPU that the tables lack has one of the fallback models.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Model(u8);
+
+impl Model {
+    /// Every model but the fallbacks.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::with_fallbacks().filter(|model| !model.is_fallback())
+    }
+
+    fn with_fallbacks() -> impl Iterator<Item = Self> {
+        (0..MODELS.len()).map(Self::at)
+    }
+
+    pub(crate) fn at(position: usize) -> Self {
+        Self(position as u8)
+    }
+
+    pub(crate) fn position(self) -> usize {
+        self.0.into()
+    }
+
+    /// The model with this name or alias, and the CPU that the word stands for. Case and `-_ ` do not matter.
+    pub fn named(word: &str) -> Option<(Self, CpuId)> {
+        let letters = |text| str::bytes(text).filter(|b| !b"-_ ".contains(b)).map(|b| b.to_ascii_lowercase());
+        Self::with_fallbacks().find_map(|model| {
+            let mut names = [model.name()].into_iter().chain(model.row().aliases.as_str().split_terminator(' '));
+            let found = names.find(|name| letters(name).take_while(|&b| b != b'=').eq(letters(word)))?;
+            Some((model, found.split_once('=').and_then(|(_, id)| CpuId::parse(id)).unwrap_or_else(|| model.id())))
+        })
+    }
+
+    /// The model of a CPU. As in perf, the first pattern that matches wins.
+    pub fn of(id: &CpuId) -> Self {
+        if let Some(pattern) = patterns().iter().find(|pattern| pattern.matches(id)) {
+            return Self::at(pattern.model as usize);
+        }
+        let name = match id {
+            CpuId::X86 { vendor: Vendor::Intel, .. } => "other-intel",
+            CpuId::X86 { vendor: Vendor::Amd | Vendor::Hygon, .. } => "other-amd",
+            // Arm's own part numbers below 0xd00 are 32-bit cores.
+            CpuId::Arm { midr } if midr >> 24 != 0x41 || midr >> 4 & 0xfff >= 0xd00 => "other-arm64",
+            _ => "other",
+        };
+        Self::with_fallbacks().find(|model| model.name() == name).expect("data/cpus.tsv has the fallback models")
+    }
+
+    /// A CPU of this model.
+    pub fn id(self) -> CpuId {
+        let own = patterns().iter().filter(|pattern| pattern.model as usize == self.position());
+        own.flat_map(IdPattern::ids).find(|id| Self::of(id) == self).unwrap_or(CpuId::Unknown)
+    }
+
+    fn row(self) -> &'static ModelRow {
+        &MODELS[self.position()]
+    }
+
+    /// The folder of its tables, such as `skylakex`.
+    pub fn name(self) -> &'static str {
+        self.row().name.as_str()
+    }
+
+    /// Such as `Intel Skylake-SP`.
+    pub fn title(self) -> &'static str {
+        self.row().title.as_str()
+    }
+
+    pub fn aliases(self) -> impl Iterator<Item = &'static str> {
+        self.row().aliases.as_str().split_terminator(' ').filter_map(|alias| alias.split('=').next())
+    }
+
+    /// Whether data/cpus.tsv tags it so: `intel`, `amd`, `arm64`, `armv7`, `hybrid`, `server` and so on.
+    pub fn is(self, tag: &str) -> bool {
+        self.row().tags.split(' ').any(|own| own == tag)
+    }
+
+    pub fn is_x86(self) -> bool {
+        self.is("intel") || self.is("amd")
+    }
+
+    pub fn is_fallback(self) -> bool {
+        self.is("fallback")
+    }
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The models that a row of data applies to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ModelSet(u128);
+
+impl ModelSet {
+    pub(crate) const fn from_bits(bits: u128) -> Self {
+        Self(bits)
+    }
+
+    pub fn contains(self, model: Model) -> bool {
+        self.0 >> model.0 & 1 == 1
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Model> {
+        Model::with_fallbacks().filter(move |&model| self.contains(model))
+    }
+}
+
+impl FromIterator<Model> for ModelSet {
+    fn from_iter<I: IntoIterator<Item = Model>>(models: I) -> Self {
+        Self(models.into_iter().fold(0, |bits, model| bits | 1 << model.0))
+    }
+}

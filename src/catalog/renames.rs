@@ -1,0 +1,1 @@
+//! Names that mean the same event, or a similar one, on other CPUs and in other tools.

@@ -1,0 +1,1 @@
+//! From a `Spec` to an `Encoding`, and back.

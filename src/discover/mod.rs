@@ -1,0 +1,1 @@
+//! Finds events by topic, or by their name on another CPU.

@@ -1,0 +1,1 @@
+//! libpfm's rules: umask groups, defaults, modifiers and qualified strings.

@@ -1,0 +1,1 @@
+//! From counter constraints to groups.

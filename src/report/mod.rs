@@ -1,0 +1,1 @@
+//! From perf's output to readings.

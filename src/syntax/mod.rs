@@ -1,0 +1,1 @@
+//! From text to a `Spec`. Sees no table and no host.

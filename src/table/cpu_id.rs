@@ -1,0 +1,136 @@
+//! What a CPU says that it is, and the mapfile patterns that match it.
+
+use std::fmt;
+
+use bytemuck::{Pod, Zeroable};
+
+/// The variant and revision fields of a MIDR, which do not change the events.
+const MIDR_REVISION: u32 = 0x00f0_000f;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vendor {
+    Intel,
+    Amd,
+    Hygon,
+    Other,
+}
+
+impl Vendor {
+    const NAMES: [(Self, &str); 3] =
+        [(Self::Intel, "GenuineIntel"), (Self::Amd, "AuthenticAMD"), (Self::Hygon, "HygonGenuine")];
+
+    /// From CPUID's vendor string.
+    pub fn named(name: &str) -> Self {
+        Self::NAMES.iter().find(|(_, own)| own.eq_ignore_ascii_case(name)).map_or(Self::Other, |&(vendor, _)| vendor)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|(own, _)| *own == self).map_or("OtherVendor", |(_, name)| name)
+    }
+}
+
+/// A CPU's identity: CPUID on x86, MIDR on Arm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CpuId {
+    X86 { vendor: Vendor, family: u32, model: u32, stepping: u32 },
+    Arm { midr: u32 },
+    Unknown,
+}
+
+impl CpuId {
+    /// Reads perf's forms: `GenuineIntel-6-55-4` (decimal family, hex model, optional stepping) or a MIDR.
+    pub fn parse(text: &str) -> Option<Self> {
+        if let Some(digits) = text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+            return u32::from_str_radix(digits, 16).ok().filter(|midr| midr >> 24 != 0).map(|midr| Self::Arm { midr });
+        }
+        let mut parts = text.split('-');
+        let vendor = Some(Vendor::named(parts.next()?)).filter(|&vendor| vendor != Vendor::Other)?;
+        let family = parts.next()?.parse().ok()?;
+        let model = u32::from_str_radix(parts.next()?, 16).ok().filter(|&model| model < 256)?;
+        let stepping = u32::from_str_radix(parts.next().unwrap_or("0"), 16).ok().filter(|&stepping| stepping < 16)?;
+        parts.next().is_none().then_some(Self::X86 { vendor, family, model, stepping })
+    }
+}
+
+impl fmt::Display for CpuId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::X86 { vendor, family, model, stepping } => {
+                write!(f, "{}-{family}-{model:X}-{stepping:X}", vendor.name())
+            }
+            Self::Arm { midr } => write!(f, "{midr:#018x}"),
+            Self::Unknown => f.write_str("unknown"),
+        }
+    }
+}
+
+/// A mapfile's pattern as bit masks, because compiling its regular expression would dominate start-up.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct IdPattern {
+    models: [u32; 8],
+    steppings: u32,
+    vendor: u32,
+    family: u32,
+    /// Zero on x86.
+    midr: u32,
+    /// The row of data/cpus.tsv.
+    pub model: u32,
+}
+
+impl IdPattern {
+    pub fn parse(pattern: &str) -> Option<Self> {
+        if let Some(CpuId::Arm { midr }) = CpuId::parse(pattern) {
+            return Some(Self { midr: midr & !MIDR_REVISION, ..Self::zeroed() });
+        }
+        let parts = split_outside_brackets(pattern);
+        let (&[vendor, family, models], steppings) = parts.split_first_chunk()?;
+        let mut parsed = Self { vendor: Vendor::named(vendor) as u32, family: family.parse().ok()?, ..Self::zeroed() };
+        for model in matching(models, 256)? {
+            parsed.models[model / 32] |= 1 << (model % 32);
+        }
+        for stepping in matching(steppings.first().unwrap_or(&".*"), 16)? {
+            parsed.steppings |= 1 << stepping;
+        }
+        Some(parsed)
+    }
+
+    pub fn for_model(self, model: usize) -> Self {
+        Self { model: model as u32, ..self }
+    }
+
+    pub fn matches(&self, id: &CpuId) -> bool {
+        match *id {
+            CpuId::X86 { vendor, family, model, stepping } => {
+                (self.vendor, self.family) == (vendor as u32, family)
+                    && self.models.get(model as usize / 32).is_some_and(|word| word >> (model % 32) & 1 == 1)
+                    && self.steppings >> (stepping % 16) & 1 == 1
+            }
+            CpuId::Arm { midr } => self.midr != 0 && self.midr == midr & !MIDR_REVISION,
+            CpuId::Unknown => false,
+        }
+    }
+
+    /// One id for each x86 model number that matches, or the MIDR.
+    pub fn ids(&self) -> impl Iterator<Item = CpuId> {
+        let vendor = Vendor::NAMES.get(self.vendor as usize).map_or(Vendor::Other, |&(vendor, _)| vendor);
+        let (family, stepping) = (self.family, self.steppings.trailing_zeros());
+        let x86 = (0..256).map(move |model| CpuId::X86 { vendor, family, model, stepping });
+        std::iter::once(CpuId::Arm { midr: self.midr }).chain(x86).filter(|id| self.matches(id))
+    }
+}
+
+fn split_outside_brackets(pattern: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let separates = |c| {
+        depth += i32::from(c == '[') - i32::from(c == ']');
+        c == '-' && depth == 0
+    };
+    pattern.split(separates).collect()
+}
+
+/// The numbers below `end` whose hex form matches.
+fn matching(pattern: &str, end: usize) -> Option<impl Iterator<Item = usize>> {
+    let regex = regex_lite::RegexBuilder::new(&format!("^(?i:0*(?:{pattern}))$")).size_limit(1 << 16).build().ok()?;
+    Some((0..end).filter(move |n| regex.is_match(&format!("{n:X}")) || regex.is_match(&format!("{n:02X}"))))
+}

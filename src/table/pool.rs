@@ -1,0 +1,46 @@
+//! One string that holds all the text of a table, addressed by offsets instead of pointers.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
+
+/// A run of a pool's bytes, or of an image's records.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub struct Span {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Span {
+    pub fn of(range: std::ops::Range<usize>) -> Self {
+        Self { start: range.start as u32, len: range.len() as u32 }
+    }
+
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+/// A pool under construction. Equal strings are stored once.
+#[derive(Default)]
+pub struct Pool {
+    text: String,
+    known: HashMap<String, Span>,
+}
+
+impl Pool {
+    pub fn add(&mut self, text: &str) -> Span {
+        if let Some(&span) = self.known.get(text) {
+            return span;
+        }
+        let span = Span::of(self.text.len()..self.text.len() + text.len());
+        self.text.push_str(text);
+        self.known.insert(text.to_owned(), span);
+        span
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}

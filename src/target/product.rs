@@ -1,0 +1,1 @@
+//! From the name that a CPU is sold under to its model.

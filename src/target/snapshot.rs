@@ -1,0 +1,1 @@
+//! A host as one JSON file.
