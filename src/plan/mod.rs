@@ -1,1 +1,5 @@
-//! From counter constraints to groups.
+//! Splits events into groups that the kernel can schedule. It makes no system call.
+
+pub mod pack;
+pub mod rules;
+pub mod schedule;

@@ -1,0 +1,201 @@
+//! Splits events into the fewest groups that fit.
+//!
+//! This is bin packing, so the search is exhaustive but bounded: a first-fit packing, a lower bound that nearly always
+//! proves it best, and otherwise a depth-first search for a packing with one group fewer.
+
+use super::schedule::{Bank, CounterSet, Demand};
+
+/// How many placements the search may try: some tens of milliseconds.
+const SEARCH_BUDGET: usize = 100_000;
+
+/// The groups, each a list of positions in the input, in ascending order.
+#[derive(Debug)]
+pub struct Packing {
+    pub groups: Vec<Vec<usize>>,
+    /// False if the search gave up before it could rule out a smaller packing.
+    pub is_fewest: bool,
+}
+
+/// Packs bundles of events, keeping each bundle whole. Each must fit the bank by itself.
+pub fn pack(bank: &Bank, bundles: &[Vec<&Demand>]) -> Packing {
+    let mut search = Search { bank, bundles, budget: SEARCH_BUDGET };
+    let floor = lower_bound(bank, &bundles.concat());
+
+    // The order in which the events were written is tried first, because neighbours there tend to belong together.
+    let mut order: Vec<usize> = (0..bundles.len()).collect();
+    let mut best = search.first_fit(&order);
+    order.sort_by_cached_key(|&bundle| (ease(&bundles[bundle]), &bundles[bundle]));
+    if best.len() > floor {
+        best = std::cmp::min_by_key(best, search.first_fit(&order), Vec::len);
+    }
+    while best.len() > floor {
+        let mut groups = vec![Vec::new(); best.len() - 1];
+        if !search.place(&order, 0, &mut groups) {
+            break;
+        }
+        groups.retain(|group| !group.is_empty());
+        best = groups;
+    }
+    best.sort();
+    Packing { is_fewest: best.len() <= floor || search.budget > 0, groups: best }
+}
+
+/// A key that puts the bundles that are hardest to place first.
+fn ease(bundle: &[&Demand]) -> impl Ord + use<> {
+    let choices = bundle.iter().filter_map(|demand| demand.counters).map(CounterSet::len).min().unwrap_or(usize::MAX);
+    let halves = bundle.iter().any(|demand| demand.halves);
+    let claims = bundle.iter().any(|demand| !demand.claims.is_empty());
+    (std::cmp::Reverse(bundle.len()), !halves, !claims, choices)
+}
+
+/// No packing has fewer groups than its scarcest resource needs.
+fn lower_bound(bank: &Bank, events: &[&Demand]) -> usize {
+    let confined_to = |set: CounterSet, demand: &Demand| match demand.counters {
+        Some(counters) if counters.is_within(set) => 1 + usize::from(demand.pair && counters.0 << 1 & !set.0 == 0),
+        _ => 0,
+    };
+    let mut sets: Vec<CounterSet> = events.iter().filter_map(|demand| demand.counters).collect();
+    sets.push(sets.iter().fold(CounterSet::default(), |all, set| all.or(*set)));
+    sets.sort_unstable();
+    sets.dedup();
+    let counters = sets.iter().map(|&set| {
+        let room = set.len().saturating_sub(bank.pinned.iter().map(|demand| confined_to(set, demand)).sum());
+        events.iter().map(|demand| confined_to(set, demand)).sum::<usize>().div_ceil(room.max(1))
+    });
+
+    let mut claims: Vec<_> = events.iter().flat_map(|demand| &demand.claims).collect();
+    claims.sort_unstable();
+    claims.dedup();
+    let registers =
+        claims.chunk_by(|a, b| a.register == b.register).map(|values| values.len().div_ceil(values[0].copies));
+
+    // Under the SMT erratum the affected events fill half-size groups, and what does not fit beside them fills whole ones.
+    let half = (bank.general / 2).max(1);
+    let halved = events
+        .iter()
+        .filter(|demand| demand.halves && confined_to(CounterSet::GENERAL, demand) > 0)
+        .count()
+        .div_ceil(half);
+    let general: usize = events.iter().map(|demand| confined_to(CounterSet::GENERAL, demand)).sum();
+    let erratum = halved + general.saturating_sub(halved * half).div_ceil(bank.general.max(1));
+
+    counters.chain(registers).chain([erratum, events.len().min(1)]).max().unwrap_or(0)
+}
+
+struct Search<'a> {
+    bank: &'a Bank,
+    bundles: &'a [Vec<&'a Demand>],
+    budget: usize,
+}
+
+impl Search<'_> {
+    /// Adds the bundle to the group if it fits, and returns its place there.
+    fn try_add(&self, group: &mut Vec<usize>, bundle: usize) -> Option<usize> {
+        let place = group.partition_point(|&other| other < bundle);
+        group.insert(place, bundle);
+        let events: Vec<&Demand> = group.iter().flat_map(|&member| self.bundles[member].iter().copied()).collect();
+        if self.bank.fits(&events) {
+            return Some(place);
+        }
+        group.remove(place);
+        None
+    }
+
+    fn first_fit(&self, order: &[usize]) -> Vec<Vec<usize>> {
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for &bundle in order {
+            if !groups.iter_mut().any(|group| self.try_add(group, bundle).is_some()) {
+                groups.push(vec![bundle]);
+            }
+        }
+        groups
+    }
+
+    /// Places the remaining bundles, the first of them in group `from` or a later one.
+    fn place(&mut self, order: &[usize], from: usize, groups: &mut [Vec<usize>]) -> bool {
+        let Some((&bundle, rest)) = order.split_first() else { return true };
+        // Equal bundles are interchangeable, and so are empty groups: only one arrangement of each is tried.
+        let next_is_equal = rest.first().is_some_and(|&next| self.bundles[next] == self.bundles[bundle]);
+        for group in from..groups.len() {
+            if self.budget == 0 {
+                return false;
+            }
+            self.budget -= 1;
+            if let Some(place) = self.try_add(&mut groups[group], bundle) {
+                if self.place(rest, if next_is_equal { group } else { 0 }, groups) {
+                    return true;
+                }
+                groups[group].remove(place);
+            }
+            if groups[group].is_empty() {
+                break;
+            }
+        }
+        false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::super::schedule::Claim;
+    use super::*;
+
+    /// The fewest groups, by trying every partition.
+    fn brute_force(bank: &Bank, events: &[Demand]) -> usize {
+        let members = |set: usize| {
+            events.iter().enumerate().filter(|(i, _)| set >> i & 1 == 1).map(|(_, e)| e).collect::<Vec<_>>()
+        };
+        let fits: Vec<bool> = (0..1 << events.len()).map(|set| bank.fits(&members(set))).collect();
+        let mut fewest = vec![0; fits.len()];
+        for set in 1..fits.len() {
+            let parts = (1..=set).filter(|part| part & !set == 0 && fits[*part]);
+            fewest[set] = parts.map(|part| 1 + fewest[set & !part]).min().unwrap();
+        }
+        fewest[fits.len() - 1]
+    }
+
+    fn demand() -> impl Strategy<Value = Demand> {
+        let counters = prop::sample::select(vec![0xf, 0xf, 0x3, 0x1, 0x4, 0xc, 0xf | 1 << 32, 0xf | 1 << 33, 1 << 34]);
+        let claim = prop_oneof![
+            3 => Just(None),
+            2 => (0..4u64).prop_map(|value| Some(Claim { register: "offcore", copies: 2, value })),
+            1 => (0..3u64).prop_map(|value| Some(Claim { register: "ldlat", copies: 1, value })),
+        ];
+        (counters, claim, prop::bool::weighted(0.2)).prop_map(|(counters, claim, halves)| Demand {
+            counters: Some(CounterSet(counters)),
+            halves,
+            claims: claim.into_iter().collect(),
+            pair: false,
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn packs_as_tightly_as_brute_force(events in prop::collection::vec(demand(), 0..=8), watchdog: bool) {
+            let cycles = Demand { counters: Some(CounterSet(0xf | 1 << 33)), ..Demand::default() };
+            let bank = Bank { general: 4, pinned: if watchdog { vec![cycles] } else { Vec::new() } };
+            let packing = pack(&bank, &events.iter().map(|event| vec![event]).collect::<Vec<_>>());
+
+            prop_assert!(packing.is_fewest);
+            prop_assert_eq!(packing.groups.len(), brute_force(&bank, &events));
+            for group in &packing.groups {
+                prop_assert!(bank.fits(&group.iter().map(|&event| &events[event]).collect::<Vec<_>>()));
+            }
+            let mut placed = packing.groups.concat();
+            placed.sort_unstable();
+            prop_assert_eq!(placed, (0..events.len()).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn finds_the_packing_that_first_fit_misses() {
+        let any = Demand { counters: Some(CounterSet(0x7f)), ..Demand::default() };
+        let bundles = [3, 3, 2, 2, 2, 2].map(|size| vec![&any; size]);
+        assert_eq!(pack(&Bank { general: 7, pinned: Vec::new() }, &bundles).groups, [[0, 2, 3], [1, 4, 5]]);
+    }
+}

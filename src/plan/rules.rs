@@ -1,0 +1,182 @@
+//! The counters of each PMU and what each event needs of them, from data/{counters,constraints,registers}.tsv.
+
+use super::schedule::{Claim, CounterSet, Demand};
+use crate::catalog::{Model, ModelSet, Text, sheet};
+
+/// Edge, invert, counter mask and the two TSX filters: a fixed counter has none of them.
+const X86_FILTER_BITS: u64 = 1 << 18 | 1 << 23 | 0xff << 24 | 0b11 << 32;
+const IN_TX_CP_BIT: u64 = 1 << 33;
+const ARM_LONG_BIT: u64 = 1;
+const EVEN_COUNTERS: CounterSet = CounterSet(0x5555_5555);
+/// Stands for the one copy of a register that has more bits than its twins.
+pub(super) const WIDEST_COPY: &str = "first offcore";
+
+struct CountersRow {
+    models: ModelSet,
+    pmu: Text,
+    general: Option<u32>,
+    without_smt: Option<u32>,
+    fixed: CounterSet,
+    rules: Text,
+}
+
+struct ConstraintRow {
+    rules: Text,
+    when: When,
+    codes: Codes,
+    counters: Option<CounterSet>,
+    quirk: Option<Quirk>,
+}
+
+struct RegisterRow {
+    rules: Text,
+    register: Text,
+    codes: Codes,
+    copies: usize,
+    first_bits: u64,
+    other_bits: u64,
+}
+
+static COUNTERS: &[CountersRow] = sheet!("counters");
+static CONSTRAINTS: &[ConstraintRow] = sheet!("constraints");
+static REGISTERS: &[RegisterRow] = sheet!("registers");
+
+/// The values of config whose masked bits lie in a range.
+struct Codes {
+    first: u64,
+    last: u64,
+    mask: u64,
+}
+
+impl Codes {
+    fn contain(&self, config: u64) -> bool {
+        (self.first..=self.last).contains(&(config & self.mask))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum When {
+    Always,
+    Plain,
+    Long,
+    P,
+    Ppp,
+    InTxCp,
+}
+
+impl When {
+    fn holds(self, code: Code) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Plain => code.config & X86_FILTER_BITS == 0,
+            Self::Long => code.config1 & ARM_LONG_BIT != 0,
+            Self::P => code.precise > 0,
+            Self::Ppp => code.precise == 3,
+            Self::InTxCp => code.config & IN_TX_CP_BIT != 0,
+        }
+    }
+
+    fn narrows(self) -> bool {
+        matches!(self, Self::P | Self::Ppp | Self::InTxCp)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Quirk {
+    Smt,
+    Pair,
+}
+
+/// The parts of an event that the drivers' rules look at.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Code {
+    pub config: u64,
+    pub config1: u64,
+    pub precise: u8,
+}
+
+/// What is known of one PMU of one model.
+#[derive(Clone, Copy)]
+pub struct Rules(&'static CountersRow);
+
+impl Rules {
+    /// The rules of a family of PMUs, if the data has them.
+    pub fn of(model: Model, family: &str, is_core: bool) -> Option<Self> {
+        let names = |pattern: &str| match pattern.strip_suffix('*') {
+            Some(prefix) => family.starts_with(prefix),
+            None => pattern == family || is_core && pattern == "core",
+        };
+        COUNTERS.iter().find(|row| row.models.contains(model) && names(&row.pmu)).map(Self)
+    }
+
+    /// The number of general counters, or `None` if there is no limit.
+    pub fn general(self, has_one_thread: bool) -> Option<u32> {
+        self.0.without_smt.filter(|_| has_one_thread).or(self.0.general)
+    }
+
+    pub fn fixed(self) -> CounterSet {
+        self.0.fixed
+    }
+
+    /// Whether SMT changes what fits.
+    pub fn depends_on_smt(self) -> bool {
+        self.0.without_smt.is_some()
+    }
+
+    /// Whether some events halve the counters while SMT is on.
+    pub fn has_smt_erratum(self) -> bool {
+        self.constraints().any(|row| row.quirk == Some(Quirk::Smt))
+    }
+
+    fn sets(self) -> impl Iterator<Item = &'static str> {
+        self.0.rules.as_str().split_terminator(' ')
+    }
+
+    fn constraints(self) -> impl Iterator<Item = &'static ConstraintRow> {
+        self.sets().flat_map(|set| CONSTRAINTS.iter().filter(move |row| row.rules == set))
+    }
+
+    fn registers(self, code: Code) -> impl Iterator<Item = &'static RegisterRow> {
+        let loaded = REGISTERS.iter().filter(move |row| row.codes.contain(code.config));
+        loaded.filter(move |row| self.sets().any(|set| row.rules == set))
+    }
+
+    /// What an event needs, out of the `usable` general and fixed counters.
+    pub fn demand(self, code: Code, usable: CounterSet, smt: bool) -> Demand {
+        if self.0.general.is_none() {
+            return Demand::default();
+        }
+        let matching = || self.constraints().filter(|row| row.codes.contain(code.config) && row.when.holds(code));
+        let rule = matching().find(|row| !row.when.narrows());
+        let quirk = rule.and_then(|row| row.quirk);
+        let limits = [
+            matching().find(|row| row.when.narrows()).and_then(|row| row.counters),
+            (quirk == Some(Quirk::Pair)).then_some(EVEN_COUNTERS.and(CounterSet(usable.0 >> 1))),
+            Some(usable.or(CounterSet::METRICS)),
+        ];
+        let allowed = rule.map_or(Some(CounterSet::GENERAL), |row| row.counters);
+        Demand {
+            counters: allowed.map(|allowed| limits.into_iter().flatten().fold(allowed, CounterSet::and)),
+            pair: quirk == Some(Quirk::Pair),
+            halves: smt && quirk == Some(Quirk::Smt),
+            claims: self.claims(code),
+        }
+    }
+
+    fn claims(self, code: Code) -> Vec<Claim> {
+        let mut claims = Vec::new();
+        for row in self.registers(code) {
+            let value = code.config1 & (row.first_bits | row.other_bits);
+            claims.push(Claim { register: row.register.as_str(), copies: row.copies, value });
+            if value & !row.other_bits != 0 {
+                claims.push(Claim { register: WIDEST_COPY, copies: 1, value });
+            }
+        }
+        claims
+    }
+
+    /// The register that a core event loads with config1, and the bits that it has.
+    pub fn register(self, code: Code) -> Option<(&'static str, u64)> {
+        self.registers(code).next().map(|row| (row.register.as_str(), row.first_bits | row.other_bits))
+    }
+}

@@ -1,0 +1,276 @@
+//! Whether a set of events fits a PMU at once, decided the way Linux decides it.
+
+use std::fmt;
+
+/// One of a PMU's counters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counter {
+    /// A programmable counter.
+    General(u32),
+    /// A counter that is wired to one event.
+    Fixed(u32),
+    /// One of top-down's slices of the slots counter.
+    Metric(u32),
+    /// None is needed: the kernel counts the event, or it has a free-running counter to itself.
+    Free,
+}
+
+impl fmt::Display for Counter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::General(n) => write!(f, "{n}"),
+            Self::Fixed(n) => write!(f, "fixed {n}"),
+            Self::Metric(n) => write!(f, "metric {n}"),
+            Self::Free => f.write_str("none"),
+        }
+    }
+}
+
+/// A set of counters, laid out as in the kernel: general ones from bit 0, fixed from 32, metrics from 48.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CounterSet(pub u64);
+
+impl CounterSet {
+    const FIRST_FIXED: u32 = 32;
+    const FIRST_METRIC: u32 = 48;
+    /// Every general counter.
+    pub const GENERAL: Self = Self((1 << Self::FIRST_FIXED) - 1);
+    /// Every slice of the slots counter.
+    pub const METRICS: Self = Self(u64::MAX << Self::FIRST_METRIC);
+
+    /// The first `count` general counters.
+    pub fn general(count: u32) -> Self {
+        Self((1 << count.min(Self::FIRST_FIXED)) - 1)
+    }
+
+    /// The fixed counters whose numbers are the bits of `mask`.
+    pub fn fixed(mask: u16) -> Self {
+        Self(u64::from(mask) << Self::FIRST_FIXED)
+    }
+
+    /// The counters in both sets.
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    /// The counters in either set.
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// The counters that are not in `other`.
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// How many counters the set holds.
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    /// Whether the set holds none.
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Whether every counter of this set is in `other`.
+    pub fn is_within(self, other: Self) -> bool {
+        self.without(other).is_empty()
+    }
+
+    fn counter(bit: u32) -> Counter {
+        match bit {
+            Self::FIRST_METRIC.. => Counter::Metric(bit - Self::FIRST_METRIC),
+            Self::FIRST_FIXED.. => Counter::Fixed(bit - Self::FIRST_FIXED),
+            _ => Counter::General(bit),
+        }
+    }
+
+    /// The counters, general ones first.
+    pub fn iter(self) -> impl Iterator<Item = Counter> {
+        (0..u64::BITS).filter(move |bit| self.0 >> bit & 1 == 1).map(Self::counter)
+    }
+}
+
+/// Reads as part of a sentence: `counter 2`, `counters 0-3 and fixed 1`.
+impl fmt::Display for CounterSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts = Vec::new();
+        let mut general = self.and(Self::GENERAL).0;
+        while general != 0 {
+            let first = general.trailing_zeros();
+            let last = first + (general >> first).trailing_ones() - 1;
+            parts.push(if first == last { first.to_string() } else { format!("{first}-{last}") });
+            general &= u64::MAX << (last + 1);
+        }
+        parts.extend(self.without(Self::GENERAL).iter().map(|counter| counter.to_string()));
+        match (self.len(), parts.as_slice()) {
+            (_, []) => f.write_str("no counter"),
+            (1, [only]) => write!(f, "counter {only}"),
+            (_, [only]) => write!(f, "counters {only}"),
+            (_, [most @ .., last]) => write!(f, "counters {} and {last}", most.join(", ")),
+        }
+    }
+}
+
+/// An event's need for a value in a register that all of the PMU's counters share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Claim {
+    /// The register's name.
+    pub register: &'static str,
+    /// How many different values the PMU can hold.
+    pub copies: usize,
+    /// The value.
+    pub value: u64,
+}
+
+/// What one event needs from its PMU.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Demand {
+    /// The counters that can count it, or `None` if it needs none.
+    pub counters: Option<CounterSet>,
+    /// It also takes the counter after its own.
+    pub pair: bool,
+    /// It corrupts the sibling thread's counter, so the kernel uses only half of the general counters meanwhile.
+    pub halves: bool,
+    /// The shared registers that it loads.
+    pub claims: Vec<Claim>,
+}
+
+/// Why a set of events does not fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conflict {
+    /// Every counter that this event (by position) could use was taken.
+    Counters(usize),
+    /// The events need more general counters than the SMT erratum leaves.
+    Halved,
+    /// There is no register left for this claim.
+    Register(Claim),
+}
+
+/// A PMU as the scheduler sees it.
+#[derive(Clone, Debug, Default)]
+pub struct Bank {
+    /// How many general counters it has.
+    pub general: usize,
+    /// The events that never leave it, such as the NMI watchdog's.
+    pub pinned: Vec<Demand>,
+}
+
+impl Bank {
+    /// Gives each event a counter, or says why that cannot be done.
+    ///
+    /// A cleverer matching could place a few more sets, but the kernel would not run them. Like `perf_assign_events`, this
+    /// serves the events with the fewest choices first, prefers fixed counters, and never goes back on a choice.
+    pub fn assign(&self, events: &[&Demand]) -> Result<Vec<Counter>, Conflict> {
+        let all: Vec<&Demand> = self.pinned.iter().chain(events.iter().copied()).collect();
+        check_registers(&all)?;
+
+        let mut queue: Vec<(usize, CounterSet)> =
+            all.iter().enumerate().filter_map(|(position, demand)| Some((position, demand.counters?))).collect();
+        queue.sort_by_key(|(_, choices)| choices.len());
+
+        let mut assigned = vec![Counter::Free; all.len()];
+        let mut used = CounterSet::default();
+        for (position, choices) in queue {
+            let width = if all[position].pair { 0b11 } else { 0b1 };
+            let free = choices.without(used).without(CounterSet(if all[position].pair { used.0 >> 1 } else { 0 }));
+            let special = free.without(CounterSet::GENERAL);
+            if free.is_empty() {
+                // A pinned event that finds no counter was crowded out by the others, and the last of them takes the blame.
+                let last = events.len().saturating_sub(1);
+                return Err(Conflict::Counters(position.checked_sub(self.pinned.len()).unwrap_or(last)));
+            }
+            let bit = if special.is_empty() { free } else { special }.0.trailing_zeros();
+            used.0 |= width << bit;
+            assigned[position] = CounterSet::counter(bit);
+        }
+        if all.iter().any(|demand| demand.halves) && used.and(CounterSet::GENERAL).len() > self.general / 2 {
+            return Err(Conflict::Halved);
+        }
+        Ok(assigned.split_off(self.pinned.len()))
+    }
+
+    /// Whether the events can count at the same time.
+    pub fn fits(&self, events: &[&Demand]) -> bool {
+        self.assign(events).is_ok()
+    }
+
+    /// The share of the time that each group will count.
+    ///
+    /// At each tick the kernel moves the first group to the back, then admits groups in order until one does not fit.
+    pub fn shares(&self, groups: &[Vec<&Demand>]) -> Vec<f64> {
+        let mut ticks = vec![0u32; groups.len()];
+        for first in 0..groups.len() {
+            let mut admitted = Vec::new();
+            for group in (first..groups.len()).chain(0..first) {
+                admitted.extend_from_slice(&groups[group]);
+                if !self.fits(&admitted) {
+                    break;
+                }
+                ticks[group] += 1;
+            }
+        }
+        ticks.into_iter().map(|ticks| f64::from(ticks) / groups.len() as f64).collect()
+    }
+}
+
+fn check_registers(events: &[&Demand]) -> Result<(), Conflict> {
+    let mut held: Vec<Claim> = Vec::new();
+    for claim in events.iter().flat_map(|demand| &demand.claims) {
+        if !held.contains(claim) {
+            if held.iter().filter(|other| other.register == claim.register).count() >= claim.copies {
+                return Err(Conflict::Register(*claim));
+            }
+            held.push(*claim);
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn on(mask: u64) -> Demand {
+        Demand { counters: Some(CounterSet(mask)), ..Demand::default() }
+    }
+
+    fn bank(general: usize) -> Bank {
+        Bank { general, pinned: Vec::new() }
+    }
+
+    #[test]
+    fn the_event_with_fewest_choices_is_served_first() {
+        let assigned = bank(4).assign(&[&on(0xf), &on(0x1), &on(0xf | 1 << 33)]);
+        assert_eq!(assigned, Ok(vec![Counter::General(1), Counter::General(0), Counter::Fixed(1)]));
+    }
+
+    #[test]
+    fn a_set_that_needs_backtracking_is_refused_as_the_kernel_refuses_it() {
+        assert_eq!(bank(3).assign(&[&on(0b011), &on(0b101), &on(0b101)]), Err(Conflict::Counters(2)));
+    }
+
+    #[test]
+    fn a_pair_takes_two_counters() {
+        let pair = Demand { pair: true, ..on(0b0101) };
+        let assigned = bank(4).assign(&[&on(0xf), &pair]);
+        assert_eq!(assigned, Ok(vec![Counter::General(2), Counter::General(0)]));
+        assert!(!bank(4).fits(&[&pair, &pair, &on(0xf)]));
+    }
+
+    #[test]
+    fn small_groups_share_the_counters_and_large_ones_take_turns() {
+        let any = on(0xf);
+        assert_eq!(bank(4).shares(&[vec![&any; 2], vec![&any; 2]]), [1.0, 1.0]);
+        assert_eq!(bank(4).shares(&[vec![&any; 4], vec![&any]]), [0.5, 0.5]);
+        assert_eq!(bank(4).shares(&[vec![&any; 4], vec![&any], vec![&any]]), [1.0 / 3.0, 1.0 / 3.0, 2.0 / 3.0]);
+    }
+
+    #[test]
+    fn sets_read_as_words() {
+        assert_eq!(CounterSet(0x4).to_string(), "counter 2");
+        assert_eq!(CounterSet(0xf).to_string(), "counters 0-3");
+        assert_eq!(CounterSet(0xd | 1 << 33).to_string(), "counters 0, 2-3 and fixed 1");
+    }
+}
