@@ -1,1 +1,0 @@
-//! A host as one JSON file.
