@@ -1,1 +1,151 @@
 //! Names that mean the same event, or a similar one, on other CPUs and in other tools.
+
+use super::{Text, sheet};
+
+/// How close two events are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    /// One event under another name.
+    Same,
+    /// The nearest thing, which counts something a little different.
+    Similar,
+}
+
+/// A row of data/renames.tsv.
+struct Set {
+    likeness: Likeness,
+    names: Text,
+    note: Text,
+}
+
+/// A name of a set, in lower case and without separators.
+struct Member {
+    key: Text,
+    set: u16,
+}
+
+static SETS: &[Set] = sheet!("rename-sets");
+static MEMBERS: &[Member] = sheet!("rename-members");
+
+/// Longer than any event's name. Patterns can multiply a made-up name without end, so both it and their number are bounded.
+const LONGEST_NAME: usize = 128;
+const MOST_SPELLINGS: usize = 64;
+
+/// What may stand for an event elsewhere. Patterns also give names that no table has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Relative {
+    /// One name, or several whose counts add up.
+    pub names: Vec<String>,
+    pub likeness: Likeness,
+    /// What still differs, if anything is known to.
+    pub note: Option<&'static str>,
+}
+
+/// The other names of an event and then the similar events, best first. Compare them with [`same_name`].
+pub fn equivalents(name: &str) -> Vec<(String, Likeness)> {
+    let mut found: Vec<(String, Likeness)> = Vec::new();
+    for Relative { mut names, likeness, .. } in relatives(name) {
+        if likeness == Likeness::Similar {
+            names = names.iter().flat_map(|name| spellings(name)).map(|(name, _)| name).collect();
+        }
+        for name in names {
+            if !found.iter().any(|(known, _)| same_name(known, &name)) {
+                found.push((name, likeness));
+            }
+        }
+    }
+    found
+}
+
+/// As [`equivalents`], with sums and notes. Each similar event comes under one name; [`spellings`] gives the others.
+pub fn relatives(name: &str) -> Vec<Relative> {
+    let own = spellings(name);
+    let same =
+        |(name, note): &(String, _)| Relative { names: vec![name.clone()], likeness: Likeness::Same, note: *note };
+    let mut found: Vec<_> = own.iter().skip(1).map(same).collect();
+    let mut sets: Vec<_> = own.iter().flat_map(|(name, _)| sets_of(name, Likeness::Similar)).collect();
+    sets.sort_by_key(|&(set, _)| set);
+    for (set, captures) in sets {
+        let set = &SETS[set];
+        for sum in set.names.split(' ') {
+            let names: Vec<_> = sum.split('+').map(|pattern| filled(pattern, &captures)).collect();
+            let is_own = names.len() == 1 && own.iter().any(|(name, _)| same_name(name, &names[0]));
+            if !is_own && !found.iter().any(|known| known.names == names) {
+                found.push(Relative { names, likeness: Likeness::Similar, note: set.note() });
+            }
+        }
+    }
+    found
+}
+
+/// The name itself, and then every other name of the same event, each with a note if something still differs.
+pub fn spellings(name: &str) -> Vec<(String, Option<&'static str>)> {
+    let mut found = vec![(name.to_owned(), None)];
+    let mut next = 0;
+    while next < found.len().min(MOST_SPELLINGS) {
+        let (name, note) = found[next].clone();
+        for (set, captures) in sets_of(&name, Likeness::Same) {
+            let set = &SETS[set];
+            for other in set.names.split(' ').map(|pattern| filled(pattern, &captures)) {
+                if !found.iter().any(|(known, _)| same_name(known, &other)) {
+                    found.push((other, note.or(set.note())));
+                }
+            }
+        }
+        next += 1;
+    }
+    found
+}
+
+/// Whether two names are equal but for case, `_`, `.` and `:`.
+pub fn same_name(a: &str, b: &str) -> bool {
+    letters(a).map(|(_, letter)| letter).eq(letters(b).map(|(_, letter)| letter))
+}
+
+/// The bytes that count in a name, in lower case, with their places.
+fn letters(name: &str) -> impl Iterator<Item = (usize, u8)> {
+    name.bytes().map(|byte| byte.to_ascii_lowercase()).enumerate().filter(|(_, byte)| !b"_.:".contains(byte))
+}
+
+impl Set {
+    fn note(&self) -> Option<&'static str> {
+        Some(self.note.as_str()).filter(|note| !note.is_empty())
+    }
+}
+
+/// The sets that hold a name, each with the text that its `*`s stand for.
+fn sets_of(name: &str, likeness: Likeness) -> Vec<(usize, Vec<&str>)> {
+    if name.len() > LONGEST_NAME || !name.is_ascii() {
+        return Vec::new();
+    }
+    let (places, key): (Vec<_>, Vec<_>) = letters(name).unzip();
+    let mut matches = Vec::new();
+    for member in MEMBERS.iter().filter(|member| SETS[usize::from(member.set)].likeness == likeness) {
+        let mut captures = Vec::new();
+        if capture(member.key.as_bytes(), &key, 0, &mut captures) {
+            matches.push((usize::from(member.set), std::cmp::Reverse(member.key.len()), captures));
+        }
+    }
+    // Only a set's longest pattern counts: UOPS_DISPATCHED_PORT.PORT_0 also fits UOPS_DISPATCHED.PORT_*.
+    matches.sort();
+    matches.dedup_by_key(|(set, ..)| *set);
+    let text = |(start, end): (usize, usize)| &name[places[start]..=places[end - 1]];
+    matches.into_iter().map(|(set, _, captures)| (set, captures.into_iter().rev().map(text).collect())).collect()
+}
+
+/// Matches a key from `at` on, and gives the span that each `*` took, the last first.
+fn capture(pattern: &[u8], key: &[u8], at: usize, spans: &mut Vec<(usize, usize)>) -> bool {
+    match pattern.split_first() {
+        None => at == key.len(),
+        Some((b'*', rest)) => {
+            let end = (at + 1..=key.len()).find(|&end| capture(rest, key, end, spans));
+            spans.extend(end.map(|end| (at, end)));
+            end.is_some()
+        }
+        Some((letter, rest)) => key.get(at) == Some(letter) && capture(rest, key, at + 1, spans),
+    }
+}
+
+fn filled(pattern: &str, captures: &[&str]) -> String {
+    pattern.split('*').zip(captures.iter().chain([&""])).flat_map(|(fixed, captured)| [fixed, captured]).collect()
+}

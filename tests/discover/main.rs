@@ -1,0 +1,12 @@
+//! Finding things: CPUs by their product names, events by topic or by another name, and completions.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod products;
+mod renames;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,30 @@
+use pmuevt::internal::target::product::candidates;
+use proptest::prelude::*;
+
+use crate::common::rows;
+
+fn models(name: &str) -> String {
+    let names: Vec<_> = candidates(name).iter().map(|model| model.name()).collect();
+    if names.is_empty() { "-".into() } else { names.join(" ") }
+}
+
+#[test]
+fn product_names_give_their_models() {
+    let wrong = rows(include_str!("products.tsv")).filter(|row| models(row[0]) != row[1]);
+    assert_eq!(wrong.map(|row| (row[0], models(row[0]))).collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn only_the_model_name_line_of_lscpu_is_read() {
+    let lscpu = "BIOS Model name: Milan\r\nModel name:\tIntel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz\r\nModel: 85\r\n";
+    assert_eq!(models(lscpu), "skylakex");
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(32))]
+
+    #[test]
+    fn a_clock_rate_never_changes_the_answer(name in "(Xeon |i7-|EPYC |Ryzen 5 )?[^@:]{0,12}", rate in "\\PC{0,8}") {
+        prop_assert_eq!(models(&format!("{name} @ {}", rate.replace(':', ""))), models(&name));
+    }
+}
