@@ -1,1 +1,31 @@
-//! libpfm's rules: umask groups, defaults, modifiers and qualified strings.
+//! libpfm's names and rules: umask groups, defaults, modifiers and qualified strings.
+//!
+//! A string is parsed into a `Request`, its umasks are checked and completed into a `Selection`, and the PMU's encoder
+//! makes codes of that. [`Library`] does so exactly as libpfm does, mistakes included, for the programs that stand in
+//! for libpfm's. [`resolve`] does so for `encode`, and gives what the kernel wants.
+
+mod encoded;
+mod encoders;
+mod library;
+mod machine;
+mod modifier;
+mod named;
+mod perf_event;
+mod pmu;
+mod record;
+mod refusal;
+mod request;
+mod selection;
+mod table;
+mod verbose;
+
+pub use encoded::Encoded;
+pub use library::{Library, Settings};
+pub use machine::Machine;
+pub use modifier::{Layer, Modifier, Role};
+pub use named::{Device, Extra, Named, Spelling, Unmet, names, pmus_with, resolve};
+pub use perf_event::{Levels, PerfEvent, PerfOptions};
+pub use pmu::{Encoder, Kind, Pmu, cpu_with};
+pub use record::{Event, Flags, Umask};
+pub use refusal::{Error, Refusal};
+pub use request::c_number;

@@ -1,0 +1,102 @@
+//! Turns events.tsv into images of events, umasks and names.
+
+use std::collections::HashMap;
+
+use super::flag_bits;
+use super::record::{self, Event, Flags, Name, Umask};
+use crate::table::{Pool, Span};
+use crate::tsv::Row;
+use crate::{Out, Result};
+
+/// The encoders keep one bit for each group.
+const MAX_GROUPS: u8 = 31;
+
+#[derive(Default)]
+pub struct Events {
+    events: Vec<Event>,
+    umasks: Vec<Umask>,
+    names: Vec<Name>,
+    pool: Pool,
+}
+
+impl Events {
+    /// Adds the rows of one file, and returns the events of each of its tables.
+    pub fn add_tables(&mut self, rows: &[Row]) -> Result<HashMap<String, Span>> {
+        let mut tables = HashMap::new();
+        let mut table = "";
+        for row in rows {
+            table = Some(row.get("table")?).filter(|name| !name.is_empty()).unwrap_or(table);
+            if row.get("position")?.is_empty() {
+                self.add_umask(row)?;
+            } else {
+                let next = self.events.len();
+                tables.entry(table.to_owned()).or_insert(Span::of(next..next)).len += 1;
+                self.add_event(row)?;
+            }
+        }
+        Ok(tables)
+    }
+
+    fn add_event(&mut self, row: &Row) -> Result<()> {
+        self.names.push(Name { hash: record::hash(row.get("name")?), event: self.events.len() as u32 });
+        self.events.push(Event {
+            code: row.number("code")?,
+            name: self.pool.add(row.get("name")?),
+            alias: self.pool.add(row.get("alias")?),
+            umasks: Span::of(self.umasks.len()..self.umasks.len()),
+            flags: flags(row)?,
+            modifiers: narrow(row, "modifiers")?,
+            required: narrow(row, "required")?,
+            hidden: narrow(row, "hidden")?,
+            perf_modifiers: narrow(row, "perf_modifiers")?,
+            position: narrow(row, "position")?,
+            groups: group(row, "group")?,
+            kind: narrow(row, "kind")?,
+        });
+        Ok(())
+    }
+
+    fn add_umask(&mut self, row: &Row) -> Result<()> {
+        let event = self.events.last_mut().ok_or_else(|| row.error("a umask comes before any event"))?;
+        self.umasks.push(Umask {
+            code: row.number("code")?,
+            bits: row.number(if row.get("bits")?.is_empty() { "code" } else { "bits" })?,
+            filters: [row.number("filter0")?, row.number("filter1")?],
+            name: self.pool.add(row.get("name")?),
+            alias: self.pool.add(row.get("alias")?),
+            flags: flags(row)?,
+            required: narrow(row, "required")?,
+            fixed: narrow(row, "fixed")?,
+            position: event.umasks.len as u16,
+            group: group(row, "group")?,
+            needs_group: group(row, "needs_group")?,
+        });
+        event.umasks.len += 1;
+        Ok(())
+    }
+
+    /// Every modifier that some event of a table has.
+    pub fn modifiers_of(&self, table: Span) -> u32 {
+        self.events[table.range()].iter().fold(0, |set, event| set | event.modifiers)
+    }
+
+    pub fn write(mut self, out: &Out) -> Result<()> {
+        self.names.sort_unstable();
+        out.image("libpfm/events", &self.events)?;
+        out.image("libpfm/umasks", &self.umasks)?;
+        out.image("libpfm/names", &self.names)?;
+        out.file("libpfm/pool.txt", self.pool.as_str())
+    }
+}
+
+fn flags(row: &Row) -> Result<Flags> {
+    flag_bits(row, |word| Some(Flags::named(word)?.0)).map(Flags)
+}
+
+fn narrow<T: TryFrom<u64>>(row: &Row, column: &str) -> Result<T> {
+    T::try_from(row.number(column)?).map_err(|_| row.error(format!("{column} is too large")))
+}
+
+fn group(row: &Row, column: &str) -> Result<u8> {
+    Some(narrow(row, column)?).filter(|&group| group <= MAX_GROUPS).ok_or_else(|| row.error("too many groups"))
+}

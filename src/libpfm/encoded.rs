@@ -1,0 +1,104 @@
+//! An event that libpfm takes: its codes, and its name with every default spelt out.
+
+use std::fmt::Write;
+
+use super::encoders::{self, Field, Packed};
+use super::modifier::{Modifier, Role};
+use super::pmu::{Encoder, Pmu};
+use super::record::{Event, Flags, Umask};
+use super::refusal::Refusal;
+use super::request::Request;
+use super::selection::Selection;
+
+/// libpfm's buffer cuts what follows `pmu::` here.
+const MAX_NAME_BYTES: usize = 255;
+
+#[derive(Clone, Debug)]
+pub struct Encoded {
+    pub(super) selection: Selection,
+    pub(super) packed: Packed,
+}
+
+impl Encoded {
+    pub(super) fn of(request: Request) -> Result<Self, Refusal> {
+        let selection = Selection::of(request)?;
+        let packed = encoders::pack(&selection);
+        encoders::check_modifiers(&selection, &packed)?;
+        Ok(Self { selection, packed })
+    }
+
+    pub(super) fn request(&self) -> &Request {
+        &self.selection.request
+    }
+
+    pub fn pmu(&self) -> Pmu {
+        self.request().pmu
+    }
+
+    /// The event, or the one that it is an alias of.
+    pub fn event(&self) -> &'static Event {
+        self.request().event
+    }
+
+    /// The values of the registers.
+    pub fn codes(&self) -> &[u64] {
+        self.packed.codes()
+    }
+
+    /// The umasks and their defaults, in the table's order.
+    pub(super) fn umasks(&self) -> Vec<&'static Umask> {
+        let mut umasks: Vec<_> = self.selection.umasks().collect();
+        umasks.sort_by_key(|umask| umask.position);
+        umasks
+    }
+
+    /// libpfm's fully qualified string.
+    pub fn qualified(&self) -> String {
+        self.prefixed(self.spelt_out())
+    }
+
+    pub(super) fn prefixed(&self, name: String) -> String {
+        format!("{}::{}", self.pmu().name(), cut(&name))
+    }
+
+    /// The event, its umasks and the value of each of the PMU's modifiers.
+    pub(super) fn spelt_out(&self) -> String {
+        let mut name = match self.pmu().encoder() {
+            Encoder::PerfRaw => format!("r{:x}", self.request().code),
+            _ => self.event().name().to_owned(),
+        };
+        for umask in self.umasks() {
+            name.extend([":", umask.name()]);
+        }
+        if let Some(bits) = self.selection.raw_umask() {
+            let _ = write!(name, ":{:#x}", bits as u32);
+        }
+        for modifier in self.shown_modifiers() {
+            let value = Field::shown(modifier, self.request()).read(&self.packed.registers);
+            let _ = write!(name, ":{}={value}", modifier.name);
+        }
+        name
+    }
+
+    fn shown_modifiers(&self) -> Vec<&'static Modifier> {
+        match self.pmu().encoder() {
+            Encoder::Plain => Vec::new(),
+            _ if self.selection.has(Flags::NO_MODIFIERS) => Vec::new(),
+            Encoder::Netburst => {
+                // It prints all of them in every layer, and not in the order in which it lists them.
+                let order = [Role::Kernel, Role::User, Role::Edge, Role::Invert, Role::Threshold];
+                let all = Modifier::among(Encoder::Netburst, u32::MAX);
+                order.into_iter().filter_map(|role| all.clone().find(|modifier| modifier.role == role)).collect()
+            }
+            _ => {
+                let is_idle =
+                    |modifier: &Modifier| modifier.role == Role::Node && !modifier.is_in(self.selection.required());
+                self.request().offered().filter(|modifier| !modifier.is_for_perf() && !is_idle(modifier)).collect()
+            }
+        }
+    }
+}
+
+pub(super) fn cut(name: &str) -> &str {
+    name.get(..MAX_NAME_BYTES).unwrap_or(name)
+}

@@ -1,0 +1,167 @@
+//! libpfm as `pfm_initialize` leaves it on one machine: which PMUs it has, and which of them it searches.
+
+use super::encoded::Encoded;
+use super::machine::{Architectural, Machine};
+use super::modifier::Layer;
+use super::perf_event::PerfEvent;
+use super::pmu::{Architecture, Encoder, Kind, Pmu};
+use super::record::{Flags, PmuFlags};
+use super::refusal::{Error, Refusal};
+use super::request::Pieces;
+
+/// What libpfm takes the architectural PMU to be when it is forced.
+const FORCED_ARCHITECTURAL: Architectural = Architectural { version: 3, counters: 0, absent: 0 };
+
+/// The values of libpfm's environment variables.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// LIBPFM_FORCE_PMU: the first PMU whose name starts with this is the only one detected.
+    pub forced: Option<String>,
+    /// LIBPFM_DISABLED_PMUS: parts of names, separated by commas.
+    pub disabled: String,
+    /// LIBPFM_ENCODE_INACTIVE: a prefix may name a PMU that was not detected.
+    pub encodes_inactive: bool,
+}
+
+impl Settings {
+    fn forces(&self, pmu: Pmu) -> bool {
+        let start = self.forced.as_deref().and_then(|names| names.split(',').next());
+        start.is_some_and(|start| pmu.name().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)))
+    }
+
+    fn disables(&self, pmu: Pmu) -> bool {
+        self.disabled.split(',').any(|part| !part.is_empty() && pmu.name().contains(part))
+    }
+}
+
+pub struct Library<'a> {
+    machine: Machine<'a>,
+    settings: Settings,
+    architecture: Architecture,
+    has_perf_events: bool,
+    /// In search order.
+    pmus: Vec<Pmu>,
+}
+
+impl<'a> Library<'a> {
+    pub fn new(machine: Machine<'a>, settings: Settings) -> Self {
+        let own = machine.architecture();
+        let is_forced = |architecture| Pmu::of(architecture).any(|pmu| settings.forces(pmu));
+        let is_foreign = settings.forced.is_some() && !is_forced(own) && is_forced(own.other());
+        let architecture = if is_foreign { own.other() } else { own };
+        let has_perf_events = machine.has_perf_events();
+        let mut library = Self { machine, settings, architecture, has_perf_events, pmus: Vec::new() };
+        library.detect();
+        library
+    }
+
+    fn detect(&mut self) {
+        let by_identity: Vec<_> = self.machine.cpus().iter().flat_map(Pmu::on).collect();
+        let devices = std::cell::LazyCell::new(|| self.machine.devices().filter(|_| self.has_perf_events));
+        let mut pmus = Vec::with_capacity(1024);
+        for listed in Pmu::of(self.architecture).filter(|&pmu| !self.settings.disables(pmu)) {
+            let own = by_identity.iter().find(|own| own.id() == listed.id()).filter(|_| self.settings.forced.is_none());
+            let mut pmu = *own.unwrap_or(&listed);
+            let architectural =
+                || self.settings.forced.as_ref().map(|_| FORCED_ARCHITECTURAL).or_else(|| self.machine.architectural());
+            let is_wanted = match self.settings.forced {
+                Some(_) => self.settings.forces(pmu),
+                None if pmu.kind() == Kind::Generic => self.has_perf_events,
+                None => own.is_some() || pmu.is(PmuFlags::ARCHITECTURAL),
+            };
+            let has_device =
+                || devices.as_ref().is_none_or(|names| names.iter().any(|name| *name == *pmu.record.device));
+            pmu.is_detected = is_wanted && (!pmu.is(PmuFlags::NEEDS_DEVICE) || has_device());
+            if pmu.is_detected && pmu.is(PmuFlags::ARCHITECTURAL) {
+                pmu = architectural().map_or(listed, |found| architectural_pmu(pmu, found));
+            } else if pmu.encoder() == Encoder::Perf {
+                pmu = self.generic_pmu(pmu, &pmus);
+            }
+            pmus.push(pmu);
+            // libpfm stops here, so the later PMUs do not even count as supported.
+            if pmu.is_detected && self.settings.forced.is_some() {
+                break;
+            }
+        }
+        drop(devices);
+        self.pmus = pmus;
+    }
+
+    /// `perf`, with the optional events that sysfs lists and the privilege levels of the core PMU.
+    fn generic_pmu(&self, mut pmu: Pmu, earlier: &[Pmu]) -> Pmu {
+        let exists = self.machine.optional_events();
+        let optional = pmu.events().filter(|event| event.flags.has(Flags::OPTIONAL));
+        let absent = optional.filter(|event| !pmu.is_detected || !exists(event));
+        pmu.absent = absent.fold(0, |set, event| set | 1u128.unbounded_shl(event.position.into()));
+        let core = earlier.iter().find(|core| core.is_detected && core.kind() == Kind::Core);
+        if pmu.is_detected && core.is_some_and(|core| !core.is(PmuFlags::HYPERVISOR)) {
+            pmu.flags.0 &= !PmuFlags::HYPERVISOR.0;
+        }
+        pmu
+    }
+
+    /// The PMUs of this architecture's build of libpfm, by their ids.
+    pub fn supported(&self) -> Vec<Pmu> {
+        by_id(self.pmus.clone())
+    }
+
+    /// The hardware PMUs that only the other architecture's build has, by their ids.
+    pub fn foreign(&self) -> Vec<Pmu> {
+        by_id(self.foreign_pmus().collect())
+    }
+
+    fn foreign_pmus(&self) -> impl Iterator<Item = Pmu> {
+        Pmu::of(self.architecture.other()).filter(|&pmu| pmu.kind() != Kind::Generic && !self.settings.disables(pmu))
+    }
+
+    /// The PMU that LIBPFM_FORCE_PMU chose.
+    pub fn forced(&self) -> Option<Pmu> {
+        self.pmus.last().copied().filter(|pmu| pmu.is_detected && self.settings.forced.is_some())
+    }
+
+    /// Whether the machine has a layer. The perf_event ones need a kernel with perf_event_open.
+    pub fn has_layer(&self, layer: Layer) -> bool {
+        layer == Layer::Pmu || self.has_perf_events
+    }
+
+    /// `pfm_get_os_event_encoding` for the bare hardware, in user and kernel mode.
+    pub fn encode(&self, text: &str) -> Result<Encoded, Refusal> {
+        self.encode_for(text, Layer::Pmu)
+    }
+
+    /// The same for a string whose PMU is known, which saves the search.
+    pub fn encode_on(&self, pmu: Pmu, text: &str) -> Result<Encoded, Refusal> {
+        let pieces = Pieces::of(text)?;
+        Encoded::of(pieces.request(pmu, Layer::Pmu).ok_or_else(|| pieces.not_found())??)
+    }
+
+    /// `pfm_get_perf_event_encoding`, at every privilege level.
+    pub fn encode_for_perf(&self, text: &str) -> Result<PerfEvent, Refusal> {
+        if !self.has_perf_events {
+            return Err(Refusal::new(Error::NotSupported, &(0..text.len()), "this kernel has no perf_event_open"));
+        }
+        PerfEvent::of(self.encode_for(text, Layer::PerfExtended)?, &self.machine)
+    }
+
+    fn encode_for(&self, text: &str, layer: Layer) -> Result<Encoded, Refusal> {
+        let pieces = Pieces::of(text)?;
+        let is_searched = |pmu: &Pmu| match pieces.prefix {
+            Some(prefix) => pmu.is_named(prefix) && (pmu.is_detected || self.settings.encodes_inactive),
+            None => pmu.is_detected && !pmu.is(PmuFlags::DEPRECATED),
+        };
+        let mut searched = self.pmus.iter().copied().chain(self.foreign_pmus()).filter(is_searched);
+        Encoded::of(searched.find_map(|pmu| pieces.request(pmu, layer)).ok_or_else(|| pieces.not_found())??)
+    }
+}
+
+fn architectural_pmu(listed: Pmu, found: Architectural) -> Pmu {
+    // libpfm gives a version that it does not know the modifiers of version 2.
+    let known = Some(listed.variant(found.version)).filter(|pmu| pmu.record.variant != 0);
+    let pmu = known.unwrap_or_else(|| listed.variant(2));
+    Pmu { counters: found.counters, absent: found.absent.into(), is_detected: true, ..pmu }
+}
+
+fn by_id(mut pmus: Vec<Pmu>) -> Vec<Pmu> {
+    pmus.sort_unstable_by_key(|pmu| pmu.id());
+    pmus
+}

@@ -1,0 +1,112 @@
+//! The words after an event that are not umasks, such as `c=1` and `u`.
+
+use super::pmu::{Encoder, Pmu};
+use super::record::{Event, PmuFlags};
+use crate::catalog::{Text, sheet};
+
+/// What a modifier does, where the code has to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It only fills its bits.
+    Field,
+    User,
+    Kernel,
+    Hypervisor,
+    Guest,
+    Host,
+    Edge,
+    Invert,
+    Threshold,
+    LoadLatency,
+    FrontEnd,
+    /// It filters by core or thread, which the selector has to switch on.
+    Requester,
+    /// It filters by node, for the umasks that ask for that.
+    Node,
+    /// It fills the byte of the filter that belongs to the event's frequency band.
+    Band,
+    Period,
+    Frequency,
+    Precise,
+    Exclusive,
+    Cpu,
+    Pinned,
+    HardwareSampling,
+}
+
+/// A row of data/libpfm-modifiers.tsv.
+#[derive(Debug)]
+pub struct Modifier {
+    pub(super) encoder: Encoder,
+    pub index: u8,
+    pub name: Text,
+    pub role: Role,
+    pub(super) min: u64,
+    pub(super) max: u64,
+    pub(super) register: u8,
+    pub(super) mask: u64,
+    pub(super) enable: u64,
+    pub(super) shown_register: u8,
+    pub(super) shown_mask: u64,
+    pub help: Text,
+}
+
+static MODIFIERS: &[Modifier] = sheet!("libpfm-modifiers");
+
+impl Modifier {
+    pub fn is_boolean(&self) -> bool {
+        self.max == 0
+    }
+
+    /// Whether it goes into `perf_event_attr` instead of a register.
+    pub fn is_for_perf(&self) -> bool {
+        self.encoder == Encoder::Perf
+    }
+
+    pub(super) fn is_level(&self) -> bool {
+        matches!(self.role, Role::User | Role::Kernel | Role::Hypervisor)
+    }
+
+    pub(super) fn is_in(&self, set: u32) -> bool {
+        set >> self.index & 1 == 1
+    }
+
+    /// The modifiers of an encoder that are in a set.
+    pub(super) fn among(encoder: Encoder, set: u32) -> impl Iterator<Item = &'static Self> + Clone {
+        MODIFIERS.iter().filter(move |modifier| modifier.encoder == encoder && modifier.is_in(set))
+    }
+}
+
+/// Whom the codes are for, which decides the modifiers that an event takes. libpfm calls this the OS.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layer {
+    /// The bare hardware.
+    Pmu,
+    /// perf_event, with its privilege levels.
+    Perf,
+    /// perf_event, with sampling and scheduling too.
+    PerfExtended,
+    /// The modifiers of all the layers together.
+    Any,
+}
+
+impl Layer {
+    /// The modifiers that an event takes, in the order in which libpfm lists them and looks for them.
+    pub fn modifiers(self, pmu: Pmu, event: &Event) -> impl Iterator<Item = &'static Modifier> + Clone + use<> {
+        let hidden = if self == Self::Pmu { 0 } else { event.hidden };
+        let is_hardware = pmu.encoder() == Encoder::Perf && [PERF_HARDWARE, PERF_CACHE].contains(&event.kind);
+        let for_perf = Modifier::among(Encoder::Perf, event.perf_modifiers).filter(move |modifier| match self {
+            Self::Pmu => false,
+            _ if is_hardware && modifier.role == Role::Hypervisor => pmu.is(PmuFlags::HYPERVISOR),
+            Self::Perf => modifier.is_level() || matches!(modifier.role, Role::Guest | Role::Host),
+            Self::PerfExtended | Self::Any => true,
+        });
+        Modifier::among(pmu.encoder(), event.modifiers & !hidden)
+            .chain(for_perf)
+            .chain(Modifier::among(pmu.encoder(), if self == Self::Any { hidden } else { 0 }))
+    }
+}
+
+/// Values of `perf_event_attr.type`.
+const PERF_HARDWARE: u8 = 0;
+const PERF_CACHE: u8 = 3;

@@ -1,0 +1,282 @@
+//! Parses `[pmu::]event[:word[=value]]...` against a PMU's table.
+
+use std::ops::Range;
+
+use super::modifier::{Layer, Modifier};
+use super::pmu::{Encoder, Pmu};
+use super::record::{Event, PmuFlags, Umask};
+use super::refusal::{Error, Refusal};
+use super::table::Namesakes;
+use crate::diagnostic::listed;
+
+/// The size of libpfm's array of them.
+const MAX_TERMS: usize = 64;
+/// How many umasks a line of help names.
+pub(super) const MOST_LISTED: usize = 12;
+const SEPARATORS: [char; 2] = [':', '.'];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Word {
+    Umask(&'static Umask),
+    RawUmask(u64),
+    Modifier(&'static Modifier, u64),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Term {
+    pub word: Word,
+    /// The typed word that this is, or that it came from.
+    pub span: Range<usize>,
+    /// Whether an alias brought it in.
+    pub is_implied: bool,
+}
+
+/// A string cut at its separators, before any table is asked.
+pub(super) struct Pieces<'a> {
+    text: &'a str,
+    pub prefix: Option<&'a str>,
+    pub name: Namesakes<'a>,
+    pub span: Range<usize>,
+}
+
+impl<'a> Pieces<'a> {
+    pub fn of(text: &'a str) -> Result<Self, Refusal> {
+        if let Some(at) = text.bytes().position(|byte| matches!(byte, b',' | b' ' | b'\t' | b'\n')) {
+            return Err(Refusal::new(Error::Invalid, &(at..at + 1), "an event has no comma or white space in it"));
+        }
+        let prefix = text.as_bytes().windows(2).position(|pair| pair == b"::").map(|end| &text[..end]);
+        let start = prefix.map_or(0, |prefix| prefix.len() + 2);
+        let end = text[start..].find(SEPARATORS).map_or(text.len(), |length| start + length);
+        Ok(Self { text, prefix, name: Namesakes::of(&text[start..end]), span: start..end })
+    }
+
+    pub fn not_found(&self) -> Refusal {
+        Refusal::new(Error::NotFound, &self.span, "libpfm has no event of this name")
+    }
+
+    /// The string as a request to one PMU, if that has the event.
+    pub fn request(&self, pmu: Pmu, layer: Layer) -> Option<Result<Request, Refusal>> {
+        let (typed, code) = if pmu.encoder() == Encoder::PerfRaw {
+            (pmu.events().next()?, raw_code(self.name.name)?)
+        } else {
+            pmu.event(self.name).map(|event| (event, event.code))?
+        };
+        let mut request = Request { pmu, layer, typed, event: typed, code, span: self.span.clone(), terms: Vec::new() };
+        Some(request.read(self).map(|()| request))
+    }
+}
+
+/// An event of one PMU and its words, with aliases expanded.
+#[derive(Clone, Debug)]
+pub(super) struct Request {
+    pub pmu: Pmu,
+    pub layer: Layer,
+    /// The event that was named, which may be an alias of `event`.
+    pub typed: &'static Event,
+    pub event: &'static Event,
+    pub code: u64,
+    /// Where the event's name is.
+    pub span: Range<usize>,
+    pub terms: Vec<Term>,
+}
+
+impl Request {
+    fn read(&mut self, pieces: &Pieces) -> Result<(), Refusal> {
+        // libpfm follows one alias, and then uses the code of the event that it reaches even if that is an alias too.
+        if let Some(alias) = self.typed.alias() {
+            let (name, words) = alias.split_once(SEPARATORS).map_or((alias, None), |(name, rest)| (name, Some(rest)));
+            self.event = self.pmu.event(Namesakes::of(name)).ok_or_else(|| pieces.not_found())?;
+            self.code = self.event.code;
+            if let Some(words) = words {
+                self.add_words(words, Origin::Alias(&pieces.span))?;
+            }
+            self.drop_repeats()?;
+        }
+        if let Some(words) = pieces.text.get(pieces.span.end + 1..) {
+            self.add_words(words, Origin::Typed(pieces.span.end + 1))?;
+        }
+        self.drop_repeats()
+    }
+
+    fn add_words(&mut self, words: &str, origin: Origin) -> Result<(), Refusal> {
+        let (mut has_named, mut has_raw, mut offset) = (false, false, 0);
+        for text in words.split(SEPARATORS) {
+            let span = origin.span(offset..offset + text.len());
+            offset += text.len() + 1;
+            let refuse = |error, rule: &'static str| Err(Refusal::new(error, &span, rule));
+            let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+            let is_raw = name.starts_with("0x") || name.starts_with("0X");
+            let umask = if is_raw || value.is_some() { None } else { self.event.umask(name) };
+            if is_raw && has_named || has_raw && (is_raw || umask.is_some()) {
+                return refuse(Error::Attribute, "a umask given as a number must be the only one");
+            }
+            has_named |= umask.is_some();
+            has_raw |= is_raw;
+            let word = match umask {
+                Some(umask) if umask.alias().is_some() => {
+                    self.add_words(umask.alias().unwrap_or_default(), Origin::Alias(&span))?;
+                    continue;
+                }
+                Some(umask) => Word::Umask(umask),
+                None if is_raw => self.raw_umask(name, value, &span)?,
+                None => self.modifier(name, value, &span)?,
+            };
+            if self.terms.len() == MAX_TERMS {
+                return refuse(Error::TooMany, "an event takes at most 64 umasks and modifiers");
+            }
+            self.terms.push(Term { word, span, is_implied: matches!(origin, Origin::Alias(_)) });
+        }
+        Ok(())
+    }
+
+    fn raw_umask(&self, number: &str, value: Option<&str>, span: &Range<usize>) -> Result<Word, Refusal> {
+        if !self.pmu.is(PmuFlags::RAW_UMASK) {
+            return Err(Refusal::new(
+                Error::Attribute,
+                span,
+                format!("{} takes no umask as a number", self.pmu.name()),
+            ));
+        }
+        match (c_number(number, None), value) {
+            (None, _) => Err(Refusal::new(Error::Attribute, span, "this umask is not a hexadecimal number")),
+            (_, Some(_)) => Err(Refusal::new(Error::Value, span, "a umask takes no value")),
+            (Some(bits), None) => Ok(Word::RawUmask(bits)),
+        }
+    }
+
+    fn modifier(&self, name: &str, value: Option<&str>, span: &Range<usize>) -> Result<Word, Refusal> {
+        let found = self.offered().find(|modifier| modifier.name.eq_ignore_ascii_case(name));
+        let modifier = found.ok_or_else(|| self.unknown_word(name, span))?;
+        let number = match value {
+            None if modifier.is_boolean() => Some(1),
+            Some("1" | "y" | "Y" | "t" | "T") if modifier.is_boolean() => Some(1),
+            Some("0" | "n" | "N" | "f" | "F") if modifier.is_boolean() => Some(0),
+            Some(digits) if !modifier.is_boolean() && !digits.is_empty() => c_number(digits, None),
+            _ => None,
+        };
+        number.map(|number| Word::Modifier(modifier, number)).ok_or_else(|| {
+            let name = modifier.name;
+            let rule = if modifier.is_boolean() {
+                format!("{name} is a switch: write {name}, {name}=1 or {name}=0")
+            } else {
+                format!("{name} needs a number, as in {name}=1")
+            };
+            Refusal::new(Error::Value, span, rule).with_help(format!("{name}: {}", modifier.help))
+        })
+    }
+
+    fn unknown_word(&self, name: &str, span: &Range<usize>) -> Refusal {
+        let (event, umasks) = (self.event.name(), self.event.umasks());
+        let rule = match name {
+            "" => "a separator has no word after it".to_owned(),
+            _ if self.event.umask(name).is_some() => format!("{name} is a umask, which takes no value"),
+            _ => format!("{event} has no umask or modifier {name}"),
+        };
+        Refusal { is_unknown_word: true, ..Refusal::new(Error::Attribute, span, rule) }.with_help({
+            let mut modifiers: Vec<_> = Vec::new();
+            for modifier in self.offered() {
+                modifiers.extend(Some(modifier.name).filter(|name| !modifiers.contains(name)));
+            }
+            let lines = [
+                ("its umasks are", listed(umasks.iter().map(Umask::name), MOST_LISTED)),
+                ("its modifiers are", listed(modifiers, usize::MAX)),
+            ];
+            let lines = lines.iter().filter(|(_, words)| !words.is_empty());
+            lines.map(|(what, words)| format!("{what} {words}")).collect::<Vec<_>>().join("\n")
+        })
+    }
+
+    fn drop_repeats(&mut self) -> Result<(), Refusal> {
+        let mut first = 0;
+        while first < self.terms.len() {
+            let mut later = first + 1;
+            while later < self.terms.len() {
+                let is_repeat = match (self.terms[first].word, self.terms[later].word) {
+                    (Word::Umask(one), Word::Umask(other)) => one.position == other.position,
+                    (Word::Modifier(one, before), Word::Modifier(other, after)) if std::ptr::eq(one, other) => {
+                        if before != after {
+                            let rule = format!("{} is already {before}, and cannot also be {after}", one.name);
+                            return Err(Refusal::new(Error::AlreadySet, &self.terms[later].span, rule));
+                        }
+                        true
+                    }
+                    _ => false,
+                };
+                if is_repeat {
+                    self.terms.remove(later);
+                }
+                // libpfm steps over the term that moves into the gap, so a third copy survives.
+                later += usize::from(!is_repeat || self.layer != Layer::Any);
+            }
+            first += 1;
+        }
+        Ok(())
+    }
+
+    /// The modifiers that the event takes.
+    pub fn offered(&self) -> impl Iterator<Item = &'static Modifier> + Clone + use<> {
+        self.layer.modifiers(self.pmu, self.event)
+    }
+
+    /// The modifiers that were given, of the PMU and of the perf_event layer.
+    pub fn modifiers(&self) -> impl Iterator<Item = (&'static Modifier, u64, &Term)> + Clone {
+        self.terms.iter().filter_map(|term| match term.word {
+            Word::Modifier(modifier, value) => Some((modifier, value, term)),
+            _ => None,
+        })
+    }
+
+    /// The modifiers that were given and go into a register.
+    pub fn own_modifiers(&self) -> impl Iterator<Item = (&'static Modifier, u64, &Term)> + Clone {
+        self.modifiers().filter(|(modifier, ..)| !modifier.is_for_perf())
+    }
+
+    pub fn umasks(&self) -> impl DoubleEndedIterator<Item = (&'static Umask, &Term)> + Clone {
+        self.terms.iter().filter_map(|term| match term.word {
+            Word::Umask(umask) => Some((umask, term)),
+            _ => None,
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Origin<'a> {
+    /// The words start at this byte of the input.
+    Typed(usize),
+    /// The words are what this part of the input stands for.
+    Alias(&'a Range<usize>),
+}
+
+impl Origin<'_> {
+    fn span(self, within: Range<usize>) -> Range<usize> {
+        match self {
+            Self::Typed(start) => start + within.start..start + within.end,
+            Self::Alias(span) => span.clone(),
+        }
+    }
+}
+
+/// The code of `r412e`.
+fn raw_code(name: &str) -> Option<u64> {
+    let digits = name.strip_prefix('r').filter(|digits| digits.starts_with(|c: char| c.is_ascii_hexdigit()))?;
+    c_number(digits, Some(16)).filter(|&code| code != u64::MAX)
+}
+
+/// A whole string as C's `strtoull` reads it: it takes a sign, and gives the largest value on overflow.
+/// Without a radix, `0x` is hexadecimal and `0` octal.
+pub fn c_number(text: &str, radix: Option<u32>) -> Option<u64> {
+    let text = text.trim_start_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']);
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (digits, radix) = match (unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")), radix) {
+        (Some(digits), None | Some(16)) => (digits, 16),
+        (_, Some(radix)) => (unsigned, radix),
+        _ => (unsigned, if unsigned.starts_with('0') { 8 } else { 10 }),
+    };
+    if digits.is_empty() || !digits.chars().all(|c| c.is_digit(radix)) {
+        return None;
+    }
+    Some(
+        u64::from_str_radix(digits, radix)
+            .map_or(u64::MAX, |n| if text.starts_with('-') { n.wrapping_neg() } else { n }),
+    )
+}

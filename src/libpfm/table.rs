@@ -1,0 +1,76 @@
+//! Reads the images of libpfm's events and umasks.
+
+use super::record::{self, Event, Name, Umask};
+use crate::catalog::image;
+use crate::table::Span;
+
+static POOL: &str = include_str!(concat!(env!("OUT_DIR"), "/libpfm/pool.txt"));
+
+pub(super) fn events() -> &'static [Event] {
+    image!("libpfm/events")
+}
+
+fn text(span: Span) -> &'static str {
+    &POOL[span.range()]
+}
+
+fn is_named(own: Span, name: &str) -> bool {
+    own.len as usize == name.len() && text(own).eq_ignore_ascii_case(name)
+}
+
+impl Event {
+    pub fn name(&self) -> &'static str {
+        text(self.name)
+    }
+
+    /// What the event stands for, such as `L3_LAT_CACHE:MISS`.
+    pub fn alias(&self) -> Option<&'static str> {
+        (self.alias.len > 0).then(|| text(self.alias))
+    }
+
+    pub fn umasks(&self) -> &'static [Umask] {
+        let umasks: &[Umask] = image!("libpfm/umasks");
+        &umasks[self.umasks.range()]
+    }
+
+    pub(super) fn umask(&self, name: &str) -> Option<&'static Umask> {
+        self.umasks().iter().find(|umask| is_named(umask.name, name))
+    }
+}
+
+impl Umask {
+    pub fn name(&self) -> &'static str {
+        text(self.name)
+    }
+
+    /// The umasks and modifiers that this one stands for.
+    pub fn alias(&self) -> Option<&'static str> {
+        (self.alias.len > 0).then(|| text(self.alias))
+    }
+}
+
+/// The events of every table that may have one name, so that a search of many PMUs hashes it once.
+#[derive(Clone, Copy)]
+pub(super) struct Namesakes<'a> {
+    pub name: &'a str,
+    entries: &'static [Name],
+}
+
+impl<'a> Namesakes<'a> {
+    pub fn of(name: &'a str) -> Self {
+        let (index, hash): (&[Name], _) = (image!("libpfm/names"), record::hash(name));
+        let rest = &index[index.partition_point(|entry| entry.hash < hash)..];
+        Self { name, entries: &rest[..rest.iter().take_while(|entry| entry.hash == hash).count()] }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The first event of the name in a table.
+    pub fn within(self, table: Span) -> Option<&'static Event> {
+        let numbers = self.entries.iter().map(|entry| entry.event as usize);
+        let mut own = numbers.filter(|number| table.range().contains(number)).map(|number| &events()[number]);
+        own.find(|event| is_named(event.name, self.name))
+    }
+}
