@@ -6,6 +6,8 @@ mod constraints;
 mod discover;
 #[path = "build/events.rs"]
 mod events;
+#[path = "build/facts.rs"]
+mod facts;
 #[path = "build/libpfm/mod.rs"]
 mod libpfm;
 #[path = "build/models.rs"]
@@ -29,6 +31,7 @@ fn compile() -> Result<()> {
     let mut out = Out::new(models::Models::read()?)?;
     models::compile(&mut out)?;
     events::compile(&mut out)?;
+    facts::compile(&mut out)?;
     libpfm::compile(&mut out)?;
     constraints::compile(&mut out)?;
     recipes::compile(&mut out)?;

@@ -1,7 +1,69 @@
-//! Compiles the vendors' event tables.
+//! Compiles the vendors' event tables into one image.
 
+use std::path::{Path, PathBuf};
+
+use crate::table::{Dialect, Fixes, ImageBuilder, Reader, Table, read_mapfile};
 use crate::{Out, Result};
 
-pub fn compile(_out: &mut Out) -> Result<()> {
-    Ok(())
+const ROOT: &str = "data/linux";
+
+/// The image holds a table for each model, in order; then the software events and common metrics;
+/// then Armv8's common events; then the tables of Arm's system PMUs.
+pub fn compile(out: &mut Out) -> Result<()> {
+    let root = Path::new(ROOT);
+    let mut fixes = Fixes::parse(&std::fs::read_to_string("data/table-fixes.tsv")?)?;
+    let mut tables: Vec<Option<Table>> = (0..out.models.count()).map(|_| None).collect();
+    for architecture in ["x86", "arm64"].map(|name| root.join(name)) {
+        let reader = Reader::for_architecture(&architecture)?;
+        for row in read_mapfile(&architecture.join("mapfile.csv"))? {
+            let slot = &mut tables[out.models.position(row.folder())?];
+            if slot.is_none() {
+                fixes.apply(row.folder(), slot.insert(reader.folder(&architecture.join(&row.path))?));
+            }
+        }
+    }
+    fixes.all_applied()?;
+
+    let mut image = ImageBuilder::default();
+    tables.into_iter().for_each(|table| image.add(table.unwrap_or_default()));
+    let arm = Reader::for_architecture(&root.join("arm64"))?;
+    image.add(arm.folder(&root.join("common/common"))?);
+    let mut common = Table::default();
+    arm.file(&root.join("arm64/common-and-microarch.json"), Dialect::Linux, &mut common)?;
+    image.add(common);
+    for folder in system_folders(&root.join("arm64"))? {
+        image.add(arm.folder(&folder)?);
+    }
+    write(out, &image)
+}
+
+fn system_folders(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in std::fs::read_dir(folder)? {
+        match entry?.path() {
+            path if path.ends_with("sys") => found.push(path),
+            path if path.is_dir() => found.extend(system_folders(&path)?),
+            _ => {}
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+fn write(out: &Out, image: &ImageBuilder) -> Result<()> {
+    let index = image.index();
+    let mut starts = phf_codegen::Map::new();
+    let mut start = 0;
+    for same_name in index.chunk_by(|a, b| a.key == b.key) {
+        starts.entry(same_name[0].key, format!("({start}, {})", same_name.len()));
+        start += same_name.len();
+    }
+    out.file("event-names.rs", starts.build().to_string())?;
+    out.file("event-text.txt", image.pool.as_str())?;
+    out.image("event-index", &index)?;
+    out.image("event-tables", &image.tables)?;
+    out.image("events", &image.events)?;
+    out.image("event-terms", &image.terms)?;
+    out.image("metrics", &image.metrics)?;
+    out.image("metric-groups", &image.groups)
 }

@@ -22,8 +22,13 @@ impl Models {
     }
 
     /// The number of the model with this name.
-    pub fn position(&self, name: &str) -> Option<usize> {
-        self.0.iter().position(|row| row.get("name").is_ok_and(|own| own == name))
+    pub fn position(&self, name: &str) -> Result<usize> {
+        let position = self.0.iter().position(|row| row.get("name").is_ok_and(|own| own == name));
+        Ok(position.ok_or(format!("{FILE} lacks the model {name}"))?)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 
     /// The models that a `models` cell names, one bit each.
@@ -65,8 +70,7 @@ pub fn compile(out: &mut Out) -> Result<()> {
     let mut patterns = Vec::new();
     for architecture in ["x86", "arm64"] {
         for row in read_mapfile(&Path::new("data/linux").join(architecture).join("mapfile.csv"))? {
-            let model = out.models.position(row.folder()).ok_or(format!("{FILE} lacks {}", row.folder()))?;
-            patterns.push(row.pattern.for_model(model));
+            patterns.push(row.pattern.for_model(out.models.position(row.folder())?));
         }
     }
     for (model, row) in out.models.0.iter().enumerate() {

@@ -32,6 +32,11 @@ impl Model {
         (0..MODELS.len()).map(Self::at)
     }
 
+    /// With the fallbacks.
+    pub(crate) fn count() -> usize {
+        MODELS.len()
+    }
+
     pub(crate) fn at(position: usize) -> Self {
         Self(position as u8)
     }

@@ -1,11 +1,14 @@
 //! The options that all commands share, and what they resolve to. Nothing is probed until a command asks.
 
+use std::cell::{OnceCell, RefCell};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use pmuevt::Diagnostic;
+use pmuevt::internal::codec::Answer;
 use pmuevt::internal::lines::Lines;
+use pmuevt::internal::target::{Choice, Target};
 
 use crate::output::{Format, Output};
 use crate::{Failure, Outcome, Status};
@@ -35,6 +38,8 @@ pub struct Options {
 
 pub struct Context {
     pub options: Options,
+    target: OnceCell<Target>,
+    notes: RefCell<Vec<Diagnostic>>,
 }
 
 /// An argument, or a line of `--file`.
@@ -63,7 +68,39 @@ impl Context {
             options.cpu = variable("PMUEVT_CPU").map(|cpu| cpu.to_string_lossy().into_owned());
         }
         options.tables = options.tables.or_else(|| variable("PMUEVT_TABLES").map(PathBuf::from));
-        Self { options }
+        Self { options, target: OnceCell::new(), notes: RefCell::default() }
+    }
+
+    /// This host, unless the options name another or a CPU.
+    pub fn target(&self) -> Result<&Target, Failure> {
+        if let Some(target) = self.target.get() {
+            return Ok(target);
+        }
+        let Options { cpu, host, tables, .. } = &self.options;
+        let choice = Choice { cpu: cpu.as_deref(), host: host.as_deref(), tables: tables.as_deref() };
+        let target = Target::choose(choice).map_err(Failure::Usage)?;
+        self.notes.replace(target.notes().to_vec());
+        Ok(self.target.get_or_init(|| target))
+    }
+
+    /// The target's own notes, once. What no command puts into its answer goes to standard error at the end.
+    pub fn take_notes(&self) -> Vec<Diagnostic> {
+        self.notes.take()
+    }
+
+    /// What an input comes to, by `codec::encode` or `codec::resolve`. Its diagnostics name its line.
+    pub fn answer(&self, input: &Input, encode: fn(&Target, &str) -> Answer) -> Result<Answer, Failure> {
+        let target = self.target()?;
+        let answer = input.fault.clone().map_or_else(|| encode(target, &input.text), Answer::failure);
+        Ok(Answer { diagnostics: self.located(input, answer.diagnostics), ..answer })
+    }
+
+    /// An input's diagnostics with its line number, after any notes on the target.
+    pub fn located(&self, input: &Input, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        self.take_notes()
+            .into_iter()
+            .chain(diagnostics.into_iter().map(|diagnostic| input.locate(diagnostic)))
+            .collect()
     }
 
     pub fn format(&self) -> Format {

@@ -1,5 +1,5 @@
 //! The `pmuevt` command. Each group of commands has a folder, and each command a file.
-#![allow(dead_code, unreachable_code)]
+#![allow(dead_code)]
 
 mod context;
 mod discover;
@@ -74,5 +74,6 @@ fn main() -> ExitCode {
         Command::Shell(command) => command.run(&context),
         Command::Libpfm(command) => command.run(&context),
     };
+    output::tell(&context.take_notes());
     outcome::exit_code(outcome)
 }

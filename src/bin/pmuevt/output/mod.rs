@@ -1,6 +1,7 @@
 //! The one place that turns a command's answer into text, JSON Lines or CSV.
 
 mod diagnostics;
+mod event;
 mod page;
 
 use std::io::{self, BufWriter, Write};
@@ -11,6 +12,7 @@ use serde::Serialize;
 
 use crate::Failure;
 pub use diagnostics::tell;
+pub use event::{EventJson, InputJson};
 pub use page::{Look, Page, Tone};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +25,7 @@ pub enum Format {
 /// An answer, or one piece of an answer that streams.
 pub trait Render {
     /// The header row for `--csv`; none if the answer is not a table.
-    const COLUMNS: &[&str] = &[];
+    const COLUMNS: &'static [&'static str] = &[];
 
     fn text(&self, page: &mut Page);
 

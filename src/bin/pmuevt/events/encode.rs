@@ -1,0 +1,153 @@
+//! `encode`: names to codes.
+
+use pmuevt::Diagnostic;
+use pmuevt::internal::codec::{self, Answer, Encoding, Style};
+use pmuevt::internal::table::WORDS;
+
+use crate::context::Input;
+use crate::output::{CsvRows, EventJson, Format, InputJson, JsonLines, Page, Render, Tone};
+use crate::{Context, Outcome, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  pmuevt encode --cpu snb L3_LAT_CACHE:MISS LLC_MISSES:u
+  pmuevt encode --cpu skx --as terms 'MEM_LOAD_RETIRED.*'
+  perf stat -e \"$(pmuevt encode LLC_MISSES)\" ./program";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Events as perf, libpfm, VTune, LIKWID or ocperf spell them; lists, groups and patterns too
+    #[arg(value_name = "EVENT")]
+    events: Vec<String>,
+    /// How to write each event. Where rNNN would lose anything, it is written as pmu/.../
+    #[arg(long = "as", value_name = "STYLE", default_value = "register")]
+    style: As,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum As {
+    /// r53412e: the x86 register value, as libpfm gives it
+    Register,
+    /// r412e: without the control bits, which Linux ignores
+    Raw,
+    /// cpu/event=0x2e,umask=0x41,name=LLC_MISSES/
+    Terms,
+    /// The fields of perf_event_attr
+    Attr,
+}
+
+pub fn run(args: Args, context: &Context) -> Outcome {
+    context.target()?;
+    let mut output = context.output();
+    let is_one_line = context.options.file.is_none() && output.format() == Format::Text;
+    let mut all = Answer::default();
+    let status = context.each_input(args.events, &mut output, |input, output| {
+        let answer = context.answer(&input, codec::encode)?;
+        let status = Status::failed_if(answer.error().is_some());
+        if is_one_line {
+            all.extend(answer);
+        } else {
+            output.emit(&Encoded { input: Some(&input), answer: &answer, style: args.style })?;
+        }
+        Ok(status)
+    });
+    if is_one_line {
+        output.emit(&Encoded { input: None, answer: &all, style: args.style })?;
+    }
+    output.finish().and(status)
+}
+
+struct Encoded<'a> {
+    /// None for all the arguments together.
+    input: Option<&'a Input>,
+    answer: &'a Answer,
+    style: As,
+}
+
+impl Encoded<'_> {
+    fn perf_style(&self) -> Style {
+        match self.style {
+            As::Register => Style::Register,
+            As::Raw | As::Attr => Style::Raw,
+            As::Terms => Style::Terms,
+        }
+    }
+
+    fn input(&self) -> &str {
+        self.input.map_or("", |input| &input.text)
+    }
+}
+
+impl Render for Encoded<'_> {
+    const COLUMNS: &'static [&'static str] =
+        &["input", "name", "pmu", "type", "config", "config1", "config2", "modifiers", "perf"];
+
+    fn text(&self, page: &mut Page) {
+        if self.answer.error().is_some() || self.answer.events.is_empty() {
+            return;
+        }
+        if self.style == As::Attr {
+            self.answer.events.iter().for_each(|event| _ = page.line(Tone::Plain, &attr_fields(event)));
+        } else {
+            page.line(Tone::Plain, &codec::perf_argument(&self.answer.events, self.perf_style()));
+        }
+    }
+
+    fn json(&self, lines: &mut JsonLines) {
+        let events = self.answer.events.iter().map(|event| EventJson::in_style(event, self.perf_style())).collect();
+        lines.push(&InputJson { input: self.input(), events, diagnostics: self.diagnostics() });
+    }
+
+    fn csv(&self, rows: &mut CsvRows) {
+        for event in &self.answer.events {
+            let [config, config1, config2, ..] = event.config().map(|word| format!("{word:#x}"));
+            let type_id = event.type_id().map(|type_id| type_id.to_string()).unwrap_or_default();
+            let (modifiers, perf) = (event.modifiers.to_string(), event.perf(self.perf_style()));
+            rows.push([
+                self.input(),
+                &event.name,
+                event.pmu.name(),
+                &type_id,
+                &config,
+                &config1,
+                &config2,
+                &modifiers,
+                &perf,
+            ]);
+        }
+    }
+
+    fn diagnostics(&self) -> &[Diagnostic] {
+        &self.answer.diagnostics
+    }
+}
+
+/// Fields that are 0 for nearly every event are given only where they are not.
+fn attr_fields(event: &Encoding) -> String {
+    let modifiers = event.modifiers;
+    let group = event.group.map(|group| group.modifiers).unwrap_or_default();
+    let type_id = event.type_id().map(|type_id| type_id.to_string()).or_else(|| {
+        let types: Option<Vec<_>> = event.pmu.boxes().iter().map(|own| Some(own.type_id?.to_string())).collect();
+        types.filter(|types| !types.is_empty()).map(|types| types.join(","))
+    });
+    let mut fields = vec![format!("pmu={}", event.pmu.name()), format!("type={}", type_id.as_deref().unwrap_or("?"))];
+    let words =
+        WORDS.iter().zip(event.config()).enumerate().filter(|&(position, (_, &word))| position < 3 || word != 0);
+    fields.extend(words.map(|(_, (name, word))| format!("{name}={word:#x}")));
+    fields.push(format!("exclude_user={}", u8::from(modifiers.exclude_user())));
+    fields.push(format!("exclude_kernel={}", u8::from(modifiers.exclude_kernel())));
+    fields.push(format!("precise_ip={}", modifiers.precise_ip()));
+    let rare = [
+        ("exclude_hv", modifiers.exclude_hv()),
+        ("exclude_idle", modifiers.has('I')),
+        ("exclude_host", modifiers.exclude_host()),
+        ("exclude_guest", modifiers.exclude_guest()),
+        ("pinned", modifiers.and(group).has('D')),
+        ("exclusive", modifiers.and(group).has('e')),
+    ];
+    fields.extend(rare.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| format!("{name}=1")));
+    fields.extend(["period", "freq"].iter().filter_map(|name| Some(format!("sample_{name}={}", event.option(name)?))));
+    fields.push(format!("perf={}", event.perf(Style::Raw)));
+    fields.join(" ")
+}

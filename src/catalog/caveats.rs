@@ -1,0 +1,32 @@
+//! Errata and traps that the vendors' tables do not mention.
+
+use super::{Model, ModelSet, Text, sheet};
+use crate::diagnostic::Severity;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum When {
+    Always,
+    Smt,
+}
+
+/// A row of data/caveats.tsv, for one of its codes.
+pub struct Caveat {
+    models: ModelSet,
+    event: u64,
+    umask: Option<u64>,
+    pub when: When,
+    pub severity: Severity,
+    pub code: Text,
+    pub message: Text,
+    pub help: Text,
+}
+
+static CAVEATS: &[Caveat] = sheet!("caveats");
+
+impl Caveat {
+    /// Those for a core event. They go by code, so that every spelling gets them.
+    pub fn on(model: Model, event: u64, umask: u64) -> impl Iterator<Item = &'static Self> {
+        let of_model = CAVEATS.iter().filter(move |row| row.models.contains(model));
+        of_model.filter(move |row| row.event == event && row.umask.is_none_or(|own| own == umask))
+    }
+}

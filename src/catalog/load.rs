@@ -1,0 +1,113 @@
+//! Loads newer tables at run time, in Linux's layout or in that of Intel's perfmon repository.
+
+use std::path::{Path, PathBuf};
+
+use super::Model;
+use super::images::Image;
+use crate::diagnostic::{Diagnostic, listed};
+use crate::table::{CpuId, Dialect, Fixes, ImageBuilder, MapRow, Reader, Table, TableError, read_mapfile};
+
+/// Where a mapfile may be, so that any level of a Linux tree will do.
+const PLACES: [&str; 4] = ["", "arch", "pmu-events/arch", "tools/perf/pmu-events/arch"];
+
+/// The events that a folder of tables has for one CPU.
+pub struct Overlay {
+    pub(super) image: Option<&'static Image>,
+    /// The core PMUs that the tables name.
+    pub core_pmus: Vec<&'static str>,
+    pub notes: Vec<Diagnostic>,
+}
+
+impl Overlay {
+    pub fn load(folder: &Path, cpu: &CpuId) -> Result<Self, Diagnostic> {
+        let mut table = Table::default();
+        let mut missing = Vec::new();
+        let mut rows = rows(folder)?.into_iter().filter(|(_, row)| row.pattern.matches(cpu)).peekable();
+        let is_listed = rows.peek().is_some();
+        for (root, row) in rows {
+            let path = root.join(&row.path);
+            let is_intel = row.path.ends_with(".json");
+            // Intel's other files hold metrics in a language of its own, and the bits of offcore masks.
+            if is_intel && !["core", "hybridcore", "uncore", "uncore experimental"].contains(&row.kind.as_str()) {
+                continue;
+            }
+            if !path.exists() {
+                missing.push(row.path);
+            } else if is_intel {
+                let dialect = Dialect::Intel { core_pmu: core_pmu(&row.core_role) };
+                Reader::default().file(&path, dialect, &mut table).map_err(broken)?;
+            } else {
+                table = read_linux(&root, &row).map_err(broken)?;
+            }
+            // In Linux's layout the first row that matches wins.
+            if !is_intel {
+                break;
+            }
+        }
+        let shown = folder.display();
+        let mut notes = Vec::new();
+        if !is_listed {
+            notes.push(format!("the mapfile in {shown} has no row for {cpu}, so only the built-in tables apply"));
+        } else if !missing.is_empty() {
+            notes.push(format!("the mapfile names {}, which {shown} lacks", listed(&missing, 4)));
+        }
+        let hybrid = ["cpu_core", "cpu_atom", "cpu_lowpower"].into_iter();
+        let core_pmus = hybrid.filter(|pmu| table.events.iter().any(|event| event.pmu == *pmu)).collect();
+        let image = (!table.events.is_empty() || !table.metrics.is_empty()).then(|| {
+            let mut builder = ImageBuilder::default();
+            builder.add(table);
+            Image::leak(builder)
+        });
+        let notes = notes.into_iter().map(|note| Diagnostic::note("missing-table", note)).collect();
+        Ok(Self { image, core_pmus, notes })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.image.is_none()
+    }
+
+    /// A CPU of the model that the folder's mapfile calls `name`, for models newer than the built-in ones.
+    pub fn cpu_named(folder: &Path, name: &str) -> Result<Option<CpuId>, Diagnostic> {
+        let rows = rows(folder)?;
+        let mut named = rows.iter().filter(|(_, row)| row.path.split('/').any(|part| part.eq_ignore_ascii_case(name)));
+        let ids: Vec<_> = named.next().into_iter().flat_map(|(_, row)| row.pattern.ids()).collect();
+        Ok(ids.iter().find(|id| Model::of(id).is_fallback()).or(ids.first()).copied())
+    }
+}
+
+/// The rows of every mapfile in the folder, each with the folder that its path starts from.
+fn rows(folder: &Path) -> Result<Vec<(PathBuf, MapRow)>, Diagnostic> {
+    let roots = PLACES.iter().flat_map(|place| ["", "x86", "arm64"].map(|arch| folder.join(place).join(arch)));
+    let roots: Vec<_> = roots.filter(|root| root.join("mapfile.csv").exists()).collect();
+    if roots.is_empty() {
+        return Err(Diagnostic::error("bad-table", format!("there is no mapfile.csv in {}", folder.display()))
+            .with_help("give Linux's tools/perf/pmu-events/arch, or a copy of Intel's perfmon repository"));
+    }
+    let mut rows = Vec::new();
+    for root in roots {
+        rows.extend(
+            read_mapfile(&root.join("mapfile.csv")).map_err(broken)?.into_iter().map(|row| (root.clone(), row)),
+        );
+    }
+    Ok(rows)
+}
+
+fn read_linux(root: &Path, row: &MapRow) -> Result<Table, TableError> {
+    let mut table = Reader::for_architecture(root)?.folder(&root.join(&row.path))?;
+    // Newer tables may have the same faults as the built-in ones.
+    Fixes::parse(include_str!("../../data/table-fixes.tsv"))?.apply(row.folder(), &mut table);
+    Ok(table)
+}
+
+fn core_pmu(role: &str) -> &'static str {
+    match role {
+        "Core" => "cpu_core",
+        "Atom" => "cpu_atom",
+        "LowPower_Atom" => "cpu_lowpower",
+        _ => "",
+    }
+}
+
+fn broken(error: TableError) -> Diagnostic {
+    Diagnostic::error("bad-table", error.to_string())
+}

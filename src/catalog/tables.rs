@@ -1,0 +1,167 @@
+//! The tables that apply to one core, and look-ups in them.
+
+use super::images::{BUILT_IN, Image};
+use super::{Entry, Metric, Model, ModelSet, Overlay};
+use crate::table::{IndexRecord, TableRecord, name_key};
+
+/// Whether two spellings are the same name: case does not matter, and `:` is `.`.
+pub fn same_name(a: &str, b: &str) -> bool {
+    let plain = |byte: u8| if byte == b':' { b'.' } else { byte.to_ascii_lowercase() };
+    a.len() == b.len() && (a == b || a.bytes().map(plain).eq(b.bytes().map(plain)))
+}
+
+/// Whether two spellings have the same letters and digits.
+pub fn similar_name(a: &str, b: &str) -> bool {
+    let letters = |text| str::bytes(text).filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
+    letters(a).eq(letters(b))
+}
+
+/// The models whose built-in table has this name, in any tool's spelling.
+pub fn models_with(name: &str) -> ModelSet {
+    let tables = BUILT_IN.with_key(name_key(name)).iter().map(|record| record.table as usize);
+    tables.filter(|&table| table < Model::count()).map(Model::at).collect()
+}
+
+/// A model's built-in table, those of its host's system PMUs, and what `--tables` lays over them.
+#[derive(Clone, Copy)]
+pub struct Tables {
+    model: Model,
+    table: usize,
+    /// One bit for each table after the models' own.
+    extra: u64,
+    overlay: Option<&'static Image>,
+}
+
+impl Tables {
+    // build/events.rs puts these after the models' tables.
+    const SOFTWARE: usize = 0;
+    const ARMV8: usize = 1;
+    const FIRST_SYSTEM: usize = 2;
+
+    pub fn of(model: Model) -> Self {
+        Self { model, table: model.position(), extra: 0, overlay: None }
+    }
+
+    /// The kernel's software events, perf's own, and the metrics for every CPU.
+    pub fn software(model: Model) -> Self {
+        Self { table: Model::count() + Self::SOFTWARE, ..Self::of(model) }
+    }
+
+    /// The common events that Armv8 defines for every core.
+    pub fn armv8(model: Model) -> Self {
+        Self { table: Model::count() + Self::ARMV8, ..Self::of(model) }
+    }
+
+    pub fn with_overlay(self, overlay: &Overlay) -> Self {
+        Self { overlay: overlay.image, ..self }
+    }
+
+    /// Adds the tables of the system PMUs for which `is_present(pmu, identifier pattern)` holds.
+    pub fn with_system_pmus(mut self, is_present: impl Fn(&str, &str) -> bool) -> Self {
+        for (bit, table) in BUILT_IN.tables[Model::count()..].iter().enumerate().skip(Self::FIRST_SYSTEM) {
+            let first = BUILT_IN.events[table.events.range()].first();
+            if first.is_some_and(|event| is_present(BUILT_IN.text(event.pmu), BUILT_IN.text(table.compat))) {
+                self.extra |= 1 << bit;
+            }
+        }
+        self
+    }
+
+    pub fn model(self) -> Model {
+        self.model
+    }
+
+    fn includes(self, table: usize) -> bool {
+        table == self.table
+            || self.extra != 0 && table.checked_sub(Model::count()).is_some_and(|bit| self.extra >> bit & 1 == 1)
+    }
+
+    fn built_in(self) -> impl Iterator<Item = &'static TableRecord> {
+        BUILT_IN.tables.iter().enumerate().filter(move |&(table, _)| self.includes(table)).map(|(_, record)| record)
+    }
+
+    /// Calls `found` for each event whose name has the letters and digits of `name`.
+    fn each_with_key(self, name: &str, mut found: impl FnMut(Entry)) {
+        let key = name_key(name);
+        let entry = |image: &'static Image, record: &IndexRecord| Entry {
+            image,
+            record: &image.events[record.event as usize],
+            model: self.model,
+        };
+        if let Some(overlay) = self.overlay {
+            overlay.with_key(key).iter().for_each(|record| found(entry(overlay, record)));
+        }
+        let image: &'static Image = &BUILT_IN;
+        let records = image.with_key(key);
+        let records = &records[records.partition_point(|record| (record.table as usize) < self.table)..];
+        let own = records.iter().take_while(|record| self.extra != 0 || record.table as usize == self.table);
+        for record in own.filter(|record| self.includes(record.table as usize)) {
+            if !self.hides(entry(image, record)) {
+                found(entry(image, record));
+            }
+        }
+    }
+
+    /// Whether the overlay has an event in place of this built-in one.
+    fn hides(self, entry: Entry) -> bool {
+        self.overlay.is_some_and(|image| {
+            image.with_key(name_key(entry.name())).iter().any(|record| {
+                let newer = Entry { image, record: &image.events[record.event as usize], model: self.model };
+                let apart = entry.is_core() && !newer.pmu().is_empty() && newer.pmu() != entry.pmu();
+                same_name(newer.name(), entry.name()) && !apart
+            })
+        })
+    }
+
+    /// Calls `found` for each event of this name: one, or one for each core type of a hybrid.
+    pub fn each_named(self, name: &str, mut found: impl FnMut(Entry)) {
+        self.each_with_key(name, |entry| {
+            if same_name(entry.name(), name) {
+                found(entry);
+            }
+        });
+    }
+
+    pub fn named(self, name: &str) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        self.each_named(name, |entry| entries.push(entry));
+        entries
+    }
+
+    /// The events whose name differs only in case and punctuation.
+    pub fn named_loosely(self, name: &str) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        self.each_with_key(name, |entry| entries.push(entry));
+        entries.retain(|entry| similar_name(entry.name(), name));
+        entries
+    }
+
+    /// All events, each table's in the order of their names.
+    pub fn entries(self) -> impl Iterator<Item = Entry> {
+        let of = move |image: &'static Image, table: &TableRecord| {
+            image.events[table.events.range()].iter().map(move |record| Entry { image, record, model: self.model })
+        };
+        let built_in = self.built_in().flat_map(move |table| of(&BUILT_IN, table));
+        let loaded = self.overlay.into_iter().flat_map(move |image| of(image, &image.tables[0]));
+        loaded.chain(built_in.filter(move |&entry| !self.hides(entry)))
+    }
+
+    pub fn metrics(self) -> impl Iterator<Item = Metric> {
+        let of = |image: &'static Image, table: &TableRecord| {
+            image.metrics[table.metrics.range()].iter().map(move |record| Metric { image, record })
+        };
+        let loaded = move || self.overlay.into_iter().flat_map(move |image| of(image, &image.tables[0]));
+        let is_kept = move |old: &Metric| !loaded().any(|new| (new.name(), new.pmu()) == (old.name(), old.pmu()));
+        loaded().chain(self.built_in().flat_map(move |table| of(&BUILT_IN, table)).filter(is_kept))
+    }
+
+    /// What a group of metrics is about, where the table says.
+    pub fn metric_group_description(self, group: &str) -> Option<&'static str> {
+        let loaded = self.overlay.map(|image| (image, &image.tables[0]));
+        let mut tables = loaded.into_iter().chain(self.built_in().map(|table| (&*BUILT_IN, table)));
+        tables.find_map(|(image, table)| {
+            let mut groups = image.groups[table.groups.range()].iter();
+            groups.find(|own| image.text(own.name).eq_ignore_ascii_case(group)).map(|own| image.text(own.description))
+        })
+    }
+}

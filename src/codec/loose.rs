@@ -1,0 +1,94 @@
+//! Names that are not the table's own: other tools' spellings, and other CPUs' names. Each says what it resolved to.
+
+use super::resolve::{Resolved, Resolver};
+use super::{Encoding, Source};
+use crate::catalog::{Entry, models_with, renames, similar_name};
+use crate::diagnostic::{Diagnostic, listed};
+use crate::syntax::{Attribute, Word};
+
+impl Resolver<'_> {
+    /// `attributes` may hold a LIKWID counter, which tells one box's event from another's.
+    pub fn loosely(&mut self, name: Word, attributes: &[Word]) -> Option<Resolved> {
+        let own = self.spelt_loosely(name.text).or_else(|| self.precise_variant(name.text));
+        if let Some(events) =
+            own.or_else(|| self.likwid_uncore(name.text, attributes)).or_else(|| self.likwid_offcore(name.text))
+        {
+            let events = events.and_then(|events| unambiguous(name, events));
+            return Some(events.inspect(|events| {
+                self.say(Diagnostic::note("loose-match", format!("{name} is read as {}", events[0].name)));
+            }));
+        }
+        let (events, note) = renames::spellings(name.text)
+            .into_iter()
+            .skip(1)
+            .find_map(|(other, note)| Some((self.spelt_loosely(&other)?, note)))?;
+        Some(events.and_then(|events| unambiguous(name, events)).inspect(|events| {
+            let message =
+                format!("{} has no {name}; its name for that event is {}", self.target.model().title(), events[0].name);
+            let others = listed(models_with(name.text).iter(), 6);
+            let origin = if others.is_empty() { others } else { format!("{name} is the name on {others}") };
+            self.say(name.warning("renamed", message).with_help(note.unwrap_or_default()).with_help(origin));
+        }))
+    }
+
+    /// LIKWID's and ocperf's names have underscores where the table has dots.
+    pub fn spelt_loosely(&self, name: &str) -> Option<Resolved> {
+        self.vendor(name)
+            .or_else(|| self.entries(|tables, found| tables.named_loosely(name).into_iter().for_each(found)))
+    }
+
+    /// VTune's and ocperf's `_PS` asks for precise sampling.
+    fn precise_variant(&self, name: &str) -> Option<Resolved> {
+        let (plain, _) = name.rsplit_once('_').filter(|(_, suffix)| suffix.eq_ignore_ascii_case("ps"))?;
+        let precise = |event: Encoding| Encoding { modifiers: event.modifiers.with("pp"), ..event };
+        Some(self.spelt_loosely(plain)?.map(|events| events.into_iter().map(precise).collect()))
+    }
+
+    /// LIKWID leaves out the `UNC_M_` and its like.
+    fn likwid_uncore(&self, name: &str, attributes: &[Word]) -> Option<Resolved> {
+        let pmus = attributes.iter().find_map(|&word| match Attribute::after_name(word) {
+            Some(Ok(Attribute::Counter(counter))) => Some(counter.pmus),
+            _ => None,
+        });
+        let fits = |entry: &Entry| {
+            let short = entry.name().strip_prefix("UNC_").and_then(|rest| rest.split_once('_'));
+            short.is_some_and(|(_, short)| similar_name(short, name))
+                && pmus.is_none_or(|pmus| pmus.iter().any(|pmu| entry.pmu().starts_with(pmu)))
+        };
+        self.entries(|tables, found| tables.entries().filter(fits).for_each(found))
+    }
+
+    /// LIKWID's `OFFCORE_RESPONSE_0_OPTIONS` takes its mask from MATCH0 and MATCH1.
+    fn likwid_offcore(&self, name: &str) -> Option<Resolved> {
+        let register = ["OFFCORE_RESPONSE_0_OPTIONS", "OFFCORE_RESPONSE_1_OPTIONS"]
+            .iter()
+            .position(|own| similar_name(own, name))?;
+        let events = self.target.cores().iter().map(|core| {
+            let entry = core.entries().find(|entry| entry.twin_code().is_some())?;
+            let code =
+                if register == 1 { entry.twin_code()? } else { core.format().pack(entry.terms()).ok()?.config[0] };
+            let mut packed = crate::target::Packed::words(&[code]);
+            core.format().prefer(&mut packed, "offcore_rsp");
+            Some(Encoding::new(format!("OFFCORE_RESPONSE_{register}_OPTIONS"), Source::Vendor, core, packed))
+        });
+        events.collect::<Option<_>>().map(Ok)
+    }
+}
+
+/// Keeps one event for each PMU, unless the candidates differ in their codes.
+fn unambiguous(name: Word, mut events: Vec<Encoding>) -> Resolved {
+    let compete = |a: &Encoding, b: &Encoding| a.pmu.name() == b.pmu.name() || !a.pmu.is_core() || !b.pmu.is_core();
+    if events.iter().any(|a| events.iter().any(|b| compete(a, b) && !a.has_same_code(b))) {
+        let candidates = listed(events.iter().map(|event| &event.name), 8);
+        let error = name.error("ambiguous-event", format!("{name} can be {candidates}, which have different codes"));
+        return Err(error.with_help("write the one that you mean"));
+    }
+    events.sort_by_key(|event| event.entry.is_some_and(Entry::is_deprecated));
+    let mut seen = Vec::new();
+    events.retain(|event| {
+        let is_new = !seen.contains(&event.pmu.name().to_owned());
+        seen.push(event.pmu.name().to_owned());
+        is_new
+    });
+    Ok(events)
+}

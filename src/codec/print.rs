@@ -1,0 +1,139 @@
+//! Writes encodings for `perf -e`.
+
+use std::fmt::Write;
+
+use super::{Encoding, Source};
+use crate::syntax::is_label;
+use crate::table::WORDS;
+use crate::target::PmuKind;
+
+/// The bits of x86's event select register that the kernel sets itself.
+pub(super) mod control {
+    pub const USER: u64 = 1 << 16;
+    pub const KERNEL: u64 = 1 << 17;
+    pub const INTERRUPT: u64 = 1 << 20;
+    pub const ENABLE: u64 = 1 << 22;
+    pub const ALL: u64 = USER | KERNEL | INTERRUPT | ENABLE;
+}
+
+/// How to write an event that `rNNN` can hold. Any other is written as `pmu/.../`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// With x86's control bits, as libpfm gives it: `r53412e`.
+    Register,
+    /// `r412e`.
+    Raw,
+    /// `cpu/event=0x2e,umask=0x41,name=LLC_MISSES/`.
+    Terms,
+}
+
+/// The argument for `perf -e`, with the events' groups in braces.
+pub fn perf_argument(events: &[Encoding], style: Style) -> String {
+    let runs = events.chunk_by(|a, b| a.group.is_some() && a.group == b.group).map(|run| {
+        let members = run.iter().map(|event| event.perf(style)).collect::<Vec<_>>().join(",");
+        match run[0].group {
+            Some(group) if group.modifiers.is_empty() => format!("{{{members}}}"),
+            Some(group) => format!("{{{members}}}:{}", group.modifiers),
+            None => members,
+        }
+    });
+    runs.collect::<Vec<_>>().join(",")
+}
+
+impl Encoding {
+    /// The event alone, without its group.
+    pub fn perf(&self, style: Style) -> String {
+        let is_bare = self.label.is_none() && self.options.is_empty();
+        let with_colon =
+            |text: String| if self.modifiers.is_empty() { text } else { format!("{text}:{}", self.modifiers) };
+        let (pmu, name) = (self.pmu.name(), &self.name);
+        let is_software = matches!(self.pmu.kind(), PmuKind::Software | PmuKind::Tool | PmuKind::Tracepoint);
+        let mut terms = Vec::new();
+        let head = if is_software && !name.is_empty() || self.is_unmapped && self.pmu.is_only_core() {
+            if is_bare {
+                return with_colon(name.to_string());
+            }
+            name
+        } else if self.is_unmapped || style != Style::Terms && self.keeps_alias() {
+            terms.push(name.to_string());
+            pmu
+        } else if style != Style::Terms && is_bare && self.fits_raw() {
+            return with_colon(format!(
+                "r{:x}",
+                if style == Style::Register { self.register() } else { self.config()[0] }
+            ));
+        } else {
+            terms.push(self.terms());
+            if self.label.is_none() && self.source != Source::Raw {
+                terms.extend(name_term(&self.full_name()));
+            }
+            pmu
+        };
+        terms.extend(self.options.iter().cloned().chain(self.label.as_deref().and_then(name_term)));
+        format!("{head}/{}/{}", terms.join(","), self.modifiers)
+    }
+
+    fn fits_raw(&self) -> bool {
+        self.pmu.is_only_core() && self.config()[1..].iter().all(|&word| word == 0)
+    }
+
+    /// perf scales an alias, and knows the top-down events of a core, only by their names.
+    fn keeps_alias(&self) -> bool {
+        let is_plain_core_event =
+            self.pmu.is_core() && self.scale == 1.0 && (!self.pmu.is_x86_core() || self.field("event") != 0);
+        self.source == Source::Sysfs && self.variant.is_empty() && !is_plain_core_event
+    }
+
+    /// The value of the event select register; on Arm, the event number.
+    pub fn register(&self) -> u64 {
+        if !self.pmu.is_x86_core() {
+            return self.config()[0];
+        }
+        let user = if self.modifiers.exclude_user() { 0 } else { control::USER };
+        let kernel = if self.modifiers.exclude_kernel() { 0 } else { control::KERNEL };
+        self.config()[0] | control::ENABLE | control::INTERRUPT | user | kernel
+    }
+
+    /// `event=0x2e,umask=0x41`. A word with bits that perf has no term for on this host is written whole.
+    pub fn terms(&self) -> String {
+        let (fields, rest) = self.pmu.format().unpack(&self.packed);
+        let is_whole = |word: usize| {
+            rest[word] != 0 || fields.iter().any(|(field, _)| field.bits.word == word && !field.is_published)
+        };
+        let mut text = String::new();
+        for (word, name) in WORDS.iter().enumerate() {
+            if is_whole(word) || word == 0 && fields.iter().all(|(field, _)| field.bits.word != 0) {
+                let _ = write!(text, "{name}={:#x},", self.config()[word]);
+                continue;
+            }
+            for (field, value) in fields.iter().filter(|(field, _)| field.bits.word == word) {
+                let _ = write!(text, "{}={value:#x},", field.name);
+            }
+        }
+        text.pop();
+        text
+    }
+
+    /// The name with all that sets this variant apart. It can be encoded again.
+    pub fn full_name(&self) -> String {
+        if self.name.is_empty() {
+            return self.perf(Style::Raw);
+        }
+        let mut name = format!("{}{}", self.name, self.variant);
+        let is_pinned = self.pmu.is_one_box() && self.entry.is_none_or(|entry| entry.pmu() != self.pmu.name());
+        if is_pinned || self.pmu.is_core() && !self.pmu.is_only_core() {
+            let _ = write!(name, ":{}", self.pmu.name());
+        }
+        if !self.modifiers.is_empty() {
+            let _ = write!(name, ":{}", self.modifiers);
+        }
+        name
+    }
+}
+
+fn name_term(label: &str) -> Option<String> {
+    // Unquoted, perf would read a lower-case word as one of its terms, or as a raw code, or a number as a number.
+    let is_word = label.contains(|c: char| c.is_ascii_uppercase() && !c.is_ascii_hexdigit() || "_.".contains(c));
+    let is_safe = is_word && !label.contains(['=', ',']) && label != "branch_type";
+    is_label(label).then(|| if is_safe { format!("name={label}") } else { format!("name='{label}'") })
+}

@@ -1,0 +1,142 @@
+//! `pmu/terms/` and `name/terms/`.
+
+use std::sync::Arc;
+
+use super::build::from_alias_with;
+use super::changes::{Changes, on_pmu};
+use super::resolve::{Resolved, Resolver};
+use super::{Encoding, Source, nearest_names};
+use crate::catalog::Generic;
+use crate::diagnostic::{Diagnostic, listed};
+use crate::syntax::{Attribute, Raw, Word};
+use crate::target::{Packed, Pmu};
+
+impl Resolver<'_> {
+    pub fn with_terms(&mut self, head: Word, terms: &[Word]) -> Resolved {
+        let pmus = self.pmus_named(head);
+        let Some(first) = pmus.first() else { return self.named_with_terms(head, terms) };
+        let is_name = |word: Word| match word.split_once("=") {
+            Some((key, _)) => key.text.contains(':'),
+            None => {
+                !word.text.is_empty()
+                    && !pmus.iter().any(|pmu| pmu.format().has(word.text))
+                    && matches!(Attribute::term(word), Ok(Attribute::Field(..)))
+            }
+        };
+        let (names, others): (Vec<Word>, Vec<Word>) =
+            terms.iter().map(|&word| event_by_name(word)).partition(|&word| is_name(word));
+        if let [name, second, ..] = names[..] {
+            let message =
+                format!("`{name}` and `{second}` cannot both be the event, and {} has no such field", first.name());
+            return Err(second.error("unknown-term", message));
+        }
+        let is_any_core = first.is_core() && head.text != first.name();
+        if is_any_core && names.is_empty() && pmus.len() > 1 && first.is_x86_core() {
+            let error = head.error("unknown-pmu", "a hybrid has a PMU for each core type, and their codes differ");
+            return Err(error.with_help(format!("name one of {}", listed(pmus.iter().map(|pmu| pmu.name()), 3))));
+        }
+        let changes = parse_terms(&others)?;
+        let mut results = Vec::new();
+        for pmu in &pmus {
+            let base = match names.first() {
+                Some(&name) => self.named_on(pmu, name, &changes),
+                None => Ok(vec![Encoding::new("", Source::Raw, pmu, Packed::default())]),
+            };
+            results.push(base.and_then(|events| self.apply(events, &changes)));
+        }
+        // As in perf, a pattern takes those of its PMUs that have the event.
+        let any_fits = results.iter().any(Result::is_ok);
+        let events: Vec<_> =
+            results.into_iter().filter(|result| result.is_ok() || !any_fits).collect::<Result<Vec<_>, _>>()?.concat();
+        Ok(events.into_iter().map(|event| self.finish_raw(event, head)).collect())
+    }
+
+    /// The PMUs that the word before a slash stands for.
+    fn pmus_named(&self, head: Word) -> Vec<Arc<Pmu>> {
+        if let Some(pmu) = self
+            .target
+            .pmu(head.text)
+            .filter(|pmu| !head.text.contains('*') || pmu.family() == head.text && pmu.entries().next().is_some())
+        {
+            return vec![pmu];
+        }
+        if head.text.is_empty() || head.text == "cpu" {
+            return self.target.cores().to_vec();
+        }
+        let patterns = [head.text.to_owned(), format!("uncore_{head}")].map(|text| glob::Pattern::new(&text).ok());
+        let matches = |name: &str| patterns.iter().flatten().any(|pattern| pattern.matches(name));
+        if !head.text.contains(['*', '?', '[']) {
+            return Vec::new();
+        }
+        let matching = self.target.pmus().into_iter().flat_map(|family| {
+            let boxes: Vec<_> = match family.boxes() {
+                [] if family.box_count() > 1 => {
+                    (0..family.box_count()).map(|number| format!("{}_{number}", family.name())).collect()
+                }
+                [] => vec![family.name().to_owned()],
+                boxes => boxes.iter().map(|own| own.name.clone()).collect(),
+            };
+            match boxes.iter().all(|name| matches(name)) {
+                true => vec![family],
+                false => boxes.iter().filter(|name| matches(name)).filter_map(|name| self.target.pmu(name)).collect(),
+            }
+        });
+        matching.collect()
+    }
+
+    /// The event that stands between the slashes of this PMU.
+    fn named_on(&mut self, pmu: &Arc<Pmu>, name: Word, changes: &Changes) -> Resolved {
+        if let Some(Ok(Raw::Config(config))) = Raw::parse(name) {
+            return Ok(vec![Encoding::new("", Source::Raw, pmu, Packed::words(&[config]))]);
+        }
+        let words = name.split(b":");
+        let is_known = self.vendor(words[0].text).is_some() || pmu.is_core() && Generic::named(words[0].text).is_some();
+        let Some(alias) = pmu.alias(words[0].text).filter(|_| !is_known) else {
+            return on_pmu(self.head(name)?, pmu).map_err(|error| name.mark(error));
+        };
+        let given: Vec<_> = changes
+            .iter()
+            .filter_map(|(attribute, _)| if let Attribute::Field(name, _) = attribute { Some(*name) } else { None })
+            .collect();
+        let event = from_alias_with(pmu, alias, &given)?;
+        self.with_attributes(vec![event], &words[1..])
+    }
+
+    /// `cycles/period=1000/`, or a PMU that does not exist.
+    fn named_with_terms(&mut self, head: Word, terms: &[Word]) -> Resolved {
+        let looks_like_pmu = ["uncore", "cpu_", "amd_", "arm"].iter().any(|start| head.text.starts_with(start))
+            || terms.iter().any(|term| term.text.starts_with("event=") || !term.text.contains('='));
+        match self.head(head) {
+            Ok(events) => self.apply(events, &parse_terms(terms)?),
+            Err(_) if looks_like_pmu => Err(self.unknown_pmu(head)),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn unknown_pmu(&self, head: Word) -> Diagnostic {
+        let pmus = self.target.pmus();
+        let place = if self.target.host().is_some() { "this host" } else { self.target.model().title() };
+        let error = head.error("unknown-pmu", format!("{place} has no PMU `{head}`"));
+        if let Some(family) = self.target.pmu(crate::target::family_of(head.text)) {
+            let boxes = listed(family.boxes().iter().map(|own| &own.name), 8);
+            return error.with_help(format!("{} stands for all of its boxes {boxes}", family.name()).trim_end());
+        }
+        let near = nearest_names(head.text, pmus.iter().map(|pmu| pmu.name()));
+        let near = if near.is_empty() { String::new() } else { format!("the nearest: {}", listed(near, 3)) };
+        error.with_help(near).with_help("`pmuevt pmus` lists them")
+    }
+}
+
+/// perf takes `event=NAME` as `NAME`.
+fn event_by_name(term: Word) -> Word {
+    let name = term.split_once("=").filter(|(key, value)| {
+        key.text == "event"
+            && value.text.contains(['-', '_', '.'])
+            && value.text.starts_with(|c: char| c.is_ascii_alphabetic())
+    });
+    name.map_or(term, |(_, name)| name)
+}
+
+fn parse_terms<'a>(terms: &[Word<'a>]) -> Result<Changes<'a>, Diagnostic> {
+    terms.iter().map(|&word| Ok((Attribute::term(word)?, word))).collect()
+}

@@ -1,0 +1,239 @@
+//! What may follow a name, in the dialects of libpfm, Intel's tools, ocperf and LIKWID; and perf's terms.
+
+use super::{Modifiers, Word};
+use crate::diagnostic::Diagnostic;
+use crate::table::number;
+
+/// A field of the register under the names that the tools give it. A bare word sets it to 1.
+const SWITCHES: [(&str, &[&str]); 6] = [
+    ("edge", &["e", "edge", "edgedetect"]),
+    ("inv", &["i", "inv", "invert"]),
+    ("any", &["t", "amt", "anythread"]),
+    ("eq", &["eq"]),
+    ("in_tx", &["intx", "in_tx", "tx", "in_transaction"]),
+    ("in_tx_cp", &["intxcp", "in_tx_cp", "cp", "in_transaction_aborted"]),
+];
+/// Fields that need a value.
+const VALUES: [(&str, &[&str]); 7] = [
+    ("cmask", &["c", "cmask", "thresh", "threshold", "countermask"]),
+    ("offcore_rsp", &["ocr_msr_val", "offcore_rsp"]),
+    ("filter_opc", &["opc", "opcode"]),
+    ("filter_state", &["state"]),
+    ("filter_tid", &["tid"]),
+    ("filter_nid", &["nid"]),
+    ("filter_nc", &["nc"]),
+];
+/// Registers that are a part of config1, with their first bit and width.
+const PARTS_OF_CONFIG1: [(&str, u32, u32); 4] =
+    [("filter0", 0, 32), ("filter1", 32, 32), ("match0", 0, 16), ("match1", 16, 48)];
+/// perf's terms that say how to count or sample, and not what.
+const OPTIONS: &str = "period freq branch_type time call-graph stack-size max-stack nr inherit no-inherit overwrite \
+    no-overwrite percore aux-output aux-action aux-sample-size metric-id cpu ratio-to-prev";
+/// LIKWID's counters, and the PMUs that each kind can be on. None means the core.
+const COUNTERS: [(&str, &[&str]); 18] = [
+    ("PMC", &[]),
+    ("FIXC", &[]),
+    ("TMA", &[]),
+    ("MBOX", &["uncore_imc"]),
+    ("CBOX", &["uncore_cha", "uncore_cbox"]),
+    ("BBOX", &["uncore_ha"]),
+    ("WBOX", &["uncore_pcu"]),
+    ("UBOX", &["uncore_ubox", "uncore_arb"]),
+    ("QBOX", &["uncore_qpi", "uncore_upi"]),
+    ("SBOX", &["uncore_sbox", "uncore_qpi", "uncore_upi"]),
+    ("UPI", &["uncore_upi"]),
+    ("RBOX", &["uncore_r3qpi", "uncore_m3upi"]),
+    ("PBOX", &["uncore_r2pcie", "uncore_m2pcie"]),
+    ("IBOX", &["uncore_irp", "uncore_iio"]),
+    ("M2M", &["uncore_m2m"]),
+    ("CPMC", &["amd_l3"]),
+    ("DFC", &["amd_df"]),
+    ("UMC", &["amd_umc"]),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Attribute<'a> {
+    /// perf's letters.
+    Letters(Modifiers),
+    /// One of libpfm's `u`, `k` and `h`, on or off.
+    Level(char, bool),
+    /// LIKWID's `KERNEL`: kernel mode as well as user mode.
+    AlsoKernel,
+    Field(&'a str, u64),
+    /// Some bits of config1.
+    Config1 {
+        mask: u64,
+        bits: u64,
+    },
+    /// One of perf's options, as perf writes it.
+    Option(String),
+    Label(&'a str),
+    Counter(Counter),
+    /// Says nothing that the event does not already say.
+    Redundant,
+}
+
+/// A counter's name in LIKWID.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Counter {
+    pub pmus: &'static [&'static str],
+    pub box_number: Option<u32>,
+}
+
+impl<'a> Attribute<'a> {
+    /// A word after a table's name. None if no dialect has it, so that it may be a sub-event.
+    pub fn after_name(word: Word<'a>) -> Option<Result<Self, Diagnostic>> {
+        if let Some((key, value)) = word.split_once("=") {
+            return Some(Self::with_value(word, key, value));
+        }
+        let letters = |letters| Some(Ok(Self::Letters(Modifiers::default().with(letters))));
+        match word.text {
+            "u" | "k" => return letters(word.text),
+            "e" | "i" | "t" => return Some(Ok(Self::Field(field_named(&SWITCHES, word)?, 1))),
+            // After a dot, any other bare word is far more likely a sub-event that this CPU lacks.
+            _ if word.follows_dot() || word.text.is_empty() => return None,
+            _ => {}
+        }
+        if let Some(modifiers) = Modifiers::parse(word.text) {
+            return Some(Ok(Self::Letters(modifiers)));
+        }
+        match word.text.to_ascii_lowercase().as_str() {
+            "u" | "user" | "usr" => letters("u"),
+            "k" | "sup" | "os" => letters("k"),
+            "hv" => letters("h"),
+            "pdir" | "pdist" => letters("ppp"),
+            "precise" => letters("p"),
+            "retire_latency" => letters("R"),
+            "kernel" => Some(Ok(Self::AlsoKernel)),
+            "percore" => Some(Ok(Self::Option("percore=1".into()))),
+            "perf_metrics" => Some(Ok(Self::Redundant)),
+            "one_unit" => Some(Ok(Self::Counter(Counter { pmus: &["uncore"], box_number: Some(0) }))),
+            _ => {
+                let switch = field_named(&SWITCHES, word).map(|field| Self::Field(field, 1));
+                switch
+                    .or_else(|| Counter::parse(word.text).map(Self::Counter))
+                    .map(Ok)
+                    .or_else(|| Self::with_digits(word))
+            }
+        }
+    }
+
+    /// Intel's `c1`, `e1` and `u0xfc`.
+    fn with_digits(word: Word<'a>) -> Option<Result<Self, Diagnostic>> {
+        let at = word.text.find(|c: char| c.is_ascii_digit())?;
+        let (key, value) = (word.part(0..at), word.from(at));
+        if key.is("u") {
+            return value.text.starts_with("0x").then(|| Ok(Self::Field("umask", integer(key, value)?)));
+        }
+        let is_field = key.text.len() <= 3 && field_named(&SWITCHES, key).or(field_named(&VALUES, key)).is_some();
+        (is_field && number(value.text).is_some()).then(|| Self::with_value(word, key, value))
+    }
+
+    fn with_value(word: Word<'a>, key: Word<'a>, value: Word<'a>) -> Result<Self, Diagnostic> {
+        if let Some(&(_, shift, width)) = PARTS_OF_CONFIG1.iter().find(|(name, ..)| key.is(name)) {
+            let (max, given) = (u64::MAX >> (64 - width), integer(key, value)?);
+            if given > max {
+                return Err(value.error("out-of-range", format!("{key} goes from 0 to {max:#x}")));
+            }
+            return Ok(Self::Config1 { mask: max << shift, bits: given << shift });
+        }
+        Ok(match key.text.to_ascii_lowercase().as_str() {
+            "u" | "usr" | "user" => Self::Level('u', switch(key, value)?),
+            "k" | "os" | "sup" => Self::Level('k', switch(key, value)?),
+            "hv" => Self::Level('h', switch(key, value)?),
+            "kernel" => {
+                if switch(key, value)? {
+                    Self::AlsoKernel
+                } else {
+                    Self::Redundant
+                }
+            }
+            "sa" | "period" => Self::Option(format!("period={}", integer(key, value)?)),
+            "precise" | "pebs" => {
+                let level = integer(key, value).or_else(|_| switch(key, value).map(u64::from))?;
+                let letters = Modifiers::parse(&"p".repeat(level.min(4) as usize));
+                Self::Letters(letters.ok_or_else(|| value.error("out-of-range", format!("{key} goes from 0 to 3")))?)
+            }
+            _ => match (field_named(&SWITCHES, key), field_named(&VALUES, key)) {
+                // On uncore boxes libpfm's `t` is a threshold, so it takes numbers too.
+                (Some(field), _) => {
+                    Self::Field(field, integer(key, value).or_else(|_| switch(key, value).map(u64::from))?)
+                }
+                (_, Some(field)) => Self::Field(field, integer(key, value)?),
+                _ => return Self::term(word),
+            },
+        })
+    }
+
+    /// A word between slashes. A bare word that is not one of perf's options is a field set to 1.
+    pub fn term(word: Word<'a>) -> Result<Self, Diagnostic> {
+        let (key, value) = word.split_once("=").map_or((word, None), |(key, value)| (key, Some(value)));
+        match value {
+            _ if key.text.is_empty() => Err(word.error("syntax", "a term is missing here")),
+            Some(value) if key.text == "name" => {
+                let label =
+                    value.text.strip_prefix('\'').and_then(|text| text.strip_suffix('\'')).unwrap_or(value.text);
+                is_label(label).then_some(Self::Label(label)).ok_or_else(|| {
+                    value
+                        .error("bad-label", "perf would not take this name")
+                        .with_help("a name starts with a letter, a digit or _, and may also hold . - : = ,")
+                })
+            }
+            Some(value) if ["period", "freq"].contains(&key.text) => {
+                Ok(Self::Option(format!("{key}={}", integer(key, value)?)))
+            }
+            _ if OPTIONS.split(' ').any(|option| option == key.text) => {
+                let is_plain = |value: &Word| is_label(value.text) && !value.text.contains([',', '=']);
+                match value.filter(|value| !is_plain(value)) {
+                    Some(value) => Err(value.error("bad-value", format!("perf would not take this value for {key}"))),
+                    None => Ok(Self::Option(word.text.to_owned())),
+                }
+            }
+            Some(value) => Ok(Self::Field(key.text, integer(key, value)?)),
+            None => Ok(Self::Field(key.text, 1)),
+        }
+    }
+}
+
+impl Counter {
+    /// `PMC0`, `FIXC1`, `MBOX0C1`, `CBOX12C0`, `MBOX3FIX`.
+    fn parse(text: &str) -> Option<Self> {
+        let text = text.to_ascii_uppercase();
+        let (rest, pmus) = COUNTERS.iter().find_map(|&(kind, pmus)| Some((text.strip_prefix(kind)?, pmus)))?;
+        let is_number = |digits: &str| digits.parse::<u8>().is_ok();
+        match rest.strip_suffix("FIX").map(|number| (number, "0")).or_else(|| rest.split_once('C')) {
+            Some(("", counter)) => is_number(counter).then_some(Self { pmus, box_number: None }),
+            Some((number, counter)) => {
+                is_number(counter).then_some(Self { pmus, box_number: Some(number.parse().ok()?) })
+            }
+            None => is_number(rest).then_some(Self { pmus, box_number: None }),
+        }
+    }
+}
+
+/// Whether perf takes this as the value of `name=`, if need be in quotes. No such text can end the term.
+pub fn is_label(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-:=,*?![]".contains(&byte))
+}
+
+fn field_named(fields: &[(&'static str, &[&str])], key: Word) -> Option<&'static str> {
+    fields.iter().find(|(_, names)| names.iter().any(|name| key.is(name))).map(|&(field, _)| field)
+}
+
+fn integer(key: Word, value: Word) -> Result<u64, Diagnostic> {
+    number(value.text).ok_or_else(|| {
+        let error = value.error("bad-value", format!("{key} needs a number from 0 up, of at most 64 bits"));
+        let digits = value.text.strip_suffix(['h', 'H']).unwrap_or(value.text);
+        let is_hex = u64::from_str_radix(digits, 16).is_ok();
+        error.with_help(if is_hex { format!("for hex, write {key}=0x{digits}") } else { String::new() })
+    })
+}
+
+fn switch(key: Word, value: Word) -> Result<bool, Diagnostic> {
+    match value.text.to_ascii_lowercase().as_str() {
+        "1" | "0x1" | "y" | "t" | "yes" => Ok(true),
+        "0" | "0x0" | "n" | "f" | "no" => Ok(false),
+        _ => Err(value.error("bad-value", format!("{key} is 0 or 1"))),
+    }
+}

@@ -1,0 +1,109 @@
+//! The shape of perf's `-e` argument: lists, groups and `pmu/terms/modifiers`.
+
+use super::{Modifiers, Word};
+use crate::diagnostic::Diagnostic;
+
+pub const MAX_EVENT_BYTES: usize = 4 << 10;
+
+/// One event as it was written.
+#[derive(Debug)]
+pub struct Spec<'a> {
+    pub whole: Word<'a>,
+    /// What stands before any slash: a name or code with its attributes, or a PMU. Empty for a bare list of terms.
+    pub head: Word<'a>,
+    /// What stands between the slashes.
+    pub terms: Option<Vec<Word<'a>>>,
+    /// The modifiers after the slashes.
+    pub modifiers: Modifiers,
+    pub group: Option<GroupSpec>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GroupSpec {
+    /// Tells the groups of one list apart.
+    pub id: usize,
+    pub modifiers: Modifiers,
+}
+
+pub fn parse(input: &str) -> Result<Vec<Spec<'_>>, Diagnostic> {
+    let mut rest = Word::whole(input);
+    if ["event=", "umask=", "config="].iter().any(|term| input.starts_with(term)) && !input.contains('/') {
+        let (head, terms) = (rest.part(0..0), Some(checked(rest)?.split(b",:")));
+        return Ok(vec![Spec { whole: rest, head, terms, modifiers: Modifiers::default(), group: None }]);
+    }
+    let mut specs = Vec::new();
+    loop {
+        let next = rest.text.find(['{', ',', '/', '}']).filter(|&at| rest.text[at..].starts_with('{'));
+        rest = match next {
+            // What stands before the brace is a name for the group, which perf ignores too.
+            Some(brace) => group(rest.from(brace), &mut specs)?,
+            None => event(rest, &mut specs)?,
+        };
+        match rest.text.chars().next() {
+            None => return Ok(specs),
+            Some(',') => rest = rest.from(1),
+            Some(c) => return Err(rest.part(0..c.len_utf8()).error("syntax", format!("`{c}` is out of place here"))),
+        }
+    }
+}
+
+/// Reads the group at the start of `text`, and gives what follows it.
+fn group<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diagnostic> {
+    let first = specs.len();
+    let mut rest = event(text.from(1), specs)?;
+    while rest.text.starts_with(',') {
+        rest = event(rest.from(1), specs)?;
+    }
+    if rest.text.starts_with('{') {
+        return Err(rest.part(0..1).error("syntax", "a group cannot hold another"));
+    }
+    if !rest.text.starts_with('}') {
+        return Err(text.part(0..1).error("syntax", "this `{` has no closing `}`"));
+    }
+    let end = rest.text.find(',').unwrap_or(rest.text.len());
+    let group = GroupSpec { id: first, modifiers: Modifiers::suffix(rest.part(1..end))? };
+    specs[first..].iter_mut().for_each(|spec| spec.group = Some(group));
+    Ok(rest.from(end))
+}
+
+/// Reads the event at the start of `text`, and gives what follows it.
+fn event<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diagnostic> {
+    let end_from = |start: usize, ends: &[char]| text.text[start..].find(ends).map_or(text.text.len(), |at| start + at);
+    let head = text.part(0..end_from(0, &[',', '{', '}', '/']));
+    let (mut end, mut terms, mut modifiers) = (head.text.len(), None, Modifiers::default());
+    if text.text[end..].starts_with('/') {
+        let close = end_from(end + 1, &['/']);
+        if close == text.text.len() {
+            let error = checked(text)?.part(end..end + 1).error("syntax", "this `/` has no closing `/`");
+            return Err(error.with_help(format!("write {text}/")));
+        }
+        let inside = checked(text.part(end + 1..close))?;
+        terms = Some(if inside.text.is_empty() { Vec::new() } else { inside.split(b",") });
+        end = end_from(close, &[',', '{', '}']);
+        modifiers = Modifiers::suffix(text.part(close + 1..end))?;
+    }
+    let whole = checked(text.part(0..end))?;
+    if head.text.is_empty() && !text.text.starts_with('{') {
+        return Err(head.error(
+            "syntax",
+            if terms.is_some() { "a PMU's name is missing here" } else { "an event is missing here" },
+        ));
+    }
+    specs.push(Spec { whole, head, terms, modifiers, group: None });
+    Ok(text.from(end))
+}
+
+fn checked(event: Word) -> Result<Word, Diagnostic> {
+    if event.text.len() > MAX_EVENT_BYTES {
+        return Err(Diagnostic::error("too-long", "the event is longer than the limit of 4 KiB"));
+    }
+    let Some((at, odd)) = event.text.char_indices().find(|(_, c)| !c.is_ascii_graphic()) else { return Ok(event) };
+    let place = event.part(at..at + odd.len_utf8());
+    Err(match odd {
+        ' ' => place
+            .error("syntax", "an event cannot hold a space")
+            .with_help("put commas between events; to find an event by its topic, try `pmuevt search`"),
+        char::REPLACEMENT_CHARACTER => place.error("syntax", "the input holds bytes that are not UTF-8"),
+        _ => place.error("syntax", format!("an event cannot hold the character U+{:04X}", odd as u32)),
+    })
+}

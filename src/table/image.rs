@@ -1,0 +1,96 @@
+//! Packs tables into records and one string pool.
+
+use std::collections::HashMap;
+
+use super::reader::{Event, Metric};
+use super::{
+    EventRecord, GroupRecord, IndexRecord, MetricRecord, Pool, Span, Table, TableRecord, TermRecord, name_key,
+};
+
+#[derive(Default)]
+pub struct ImageBuilder {
+    pub pool: Pool,
+    pub tables: Vec<TableRecord>,
+    pub events: Vec<EventRecord>,
+    pub terms: Vec<TermRecord>,
+    pub metrics: Vec<MetricRecord>,
+    pub groups: Vec<GroupRecord>,
+    known_terms: HashMap<Vec<TermRecord>, Span>,
+}
+
+impl ImageBuilder {
+    pub fn add(&mut self, mut table: Table) {
+        table.events.sort_by_cached_key(|event| (event.name.to_lowercase(), event.pmu.clone()));
+        // Some tables list an event in two files. Perf takes the first too.
+        table.events.dedup_by(|later, first| later.name.eq_ignore_ascii_case(&first.name) && later.pmu == first.pmu);
+        table.metrics.sort_by_cached_key(|metric| metric.name.to_lowercase());
+        table.groups.sort();
+        // Names go into the pool side by side, so that a scan of them touches few pages.
+        for event in &table.events {
+            self.pool.add(&event.name);
+        }
+        let starts = (self.events.len(), self.metrics.len(), self.groups.len());
+        table.events.iter().for_each(|event| self.add_event(event));
+        table.metrics.iter().for_each(|metric| self.add_metric(metric));
+        for (name, description) in &table.groups {
+            self.groups.push(GroupRecord { name: self.pool.add(name), description: self.pool.add(description) });
+        }
+        self.tables.push(TableRecord {
+            events: Span::of(starts.0..self.events.len()),
+            metrics: Span::of(starts.1..self.metrics.len()),
+            groups: Span::of(starts.2..self.groups.len()),
+            compat: self.pool.add(&table.compat),
+        });
+    }
+
+    fn add_event(&mut self, event: &Event) {
+        let pool = &mut self.pool;
+        let terms = event.terms.iter().map(|(name, value)| TermRecord { name: pool.add(name), value: *value });
+        let terms = *self.known_terms.entry(terms.collect()).or_insert_with_key(|terms| {
+            self.terms.extend(terms);
+            Span::of(self.terms.len() - terms.len()..self.terms.len())
+        });
+        self.events.push(EventRecord {
+            name: pool.add(&event.name),
+            pmu: pool.add(&event.pmu),
+            terms,
+            brief: pool.add(&event.brief),
+            description: pool.add(&event.description),
+            counters: pool.add(&event.counters),
+            errata: pool.add(&event.errata),
+            unit: pool.add(&event.scale.1),
+            scale: event.scale.0,
+            retire_latency: event.retire_latency,
+            other_code: event.other_code,
+            flags: event.flags,
+        });
+    }
+
+    fn add_metric(&mut self, metric: &Metric) {
+        let pool = &mut self.pool;
+        self.metrics.push(MetricRecord {
+            name: pool.add(&metric.name),
+            pmu: pool.add(&metric.pmu),
+            formula: pool.add(&metric.formula),
+            threshold: pool.add(&metric.threshold),
+            groups: pool.add(&metric.groups),
+            constraint: pool.add(&metric.constraint),
+            brief: pool.add(&metric.brief),
+            description: pool.add(&metric.description),
+            unit: pool.add(&metric.scale.1),
+            scale: metric.scale.0,
+        });
+    }
+
+    pub fn index(&self) -> Vec<IndexRecord> {
+        let mut index = Vec::with_capacity(self.events.len());
+        for (table, record) in (0..).zip(&self.tables) {
+            for event in record.events.range() {
+                let key = name_key(&self.pool.as_str()[self.events[event].name.range()]);
+                index.push(IndexRecord { key, table, event: event as u32 });
+            }
+        }
+        index.sort_unstable();
+        index
+    }
+}

@@ -1,0 +1,105 @@
+//! The fixed-size records of a table image. Text is a `Span` of the image's pool.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Span;
+
+/// The bits of `EventRecord::flags`.
+pub mod flag {
+    pub const DEPRECATED: u16 = 1;
+    pub const CAN_BE_PRECISE: u16 = 1 << 1;
+    pub const MUST_BE_PRECISE: u16 = 1 << 2;
+    pub const DATA_ADDRESS: u16 = 1 << 3;
+    pub const EXPERIMENTAL: u16 = 1 << 4;
+    /// One of our fixes changed it.
+    pub const CORRECTED: u16 = 1 << 5;
+    /// `other_code` counts the same, on the second offcore response register.
+    pub const HAS_TWIN: u16 = 1 << 6;
+    /// `other_code` is the table's stand-in for a fixed counter, which the kernel does not take.
+    pub const HAS_PSEUDO_CODE: u16 = 1 << 7;
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct EventRecord {
+    pub name: Span,
+    /// Empty for every core PMU.
+    pub pmu: Span,
+    /// A run of `TermRecord`s.
+    pub terms: Span,
+    pub brief: Span,
+    pub description: Span,
+    pub counters: Span,
+    pub errata: Span,
+    pub unit: Span,
+    pub scale: f64,
+    /// In cycles; 0 if the table has none.
+    pub retire_latency: f32,
+    /// The umask and the event, a byte each; see `flag`.
+    pub other_code: u16,
+    pub flags: u16,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub struct TermRecord {
+    pub name: Span,
+    pub value: u64,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct MetricRecord {
+    pub name: Span,
+    pub pmu: Span,
+    pub formula: Span,
+    pub threshold: Span,
+    pub groups: Span,
+    pub constraint: Span,
+    pub brief: Span,
+    pub description: Span,
+    pub unit: Span,
+    pub scale: f64,
+}
+
+/// A group of metrics.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct GroupRecord {
+    pub name: Span,
+    pub description: Span,
+}
+
+/// The records of one folder, each kind sorted by name.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct TableRecord {
+    pub events: Span,
+    pub metrics: Span,
+    pub groups: Span,
+    /// For a system PMU's table, the pattern that its `identifier` file must match.
+    pub compat: Span,
+}
+
+/// An entry of the index of names, which is sorted.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+pub struct IndexRecord {
+    pub key: u64,
+    pub table: u32,
+    pub event: u32,
+}
+
+/// A hash of a name's letters and digits, in either case, so that every tool's spelling has the same key.
+pub fn name_key(name: &str) -> u64 {
+    // Bytes pile up in `recent`, and only every eighth one pays for a multiplication.
+    let mix = |hash: u64, bytes: u64| (hash.rotate_left(29) ^ bytes).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let (mut hash, mut recent) = (0, 0u64);
+    for byte in name.bytes().filter(u8::is_ascii_alphanumeric) {
+        recent = recent << 8 | u64::from(byte | 0x20);
+        if recent >> 56 != 0 {
+            hash = mix(hash, std::mem::take(&mut recent));
+        }
+    }
+    mix(hash, recent)
+}
