@@ -4,8 +4,8 @@ use super::perf_event::RAW;
 use super::pmu::{Architecture, Kind, Pmu};
 use super::record::{Event, Flags};
 use crate::table::{CpuId, Vendor, number};
-use crate::target::Host;
-use crate::target::identity::{cpuinfo_values, identify};
+use crate::target::identity::cpuinfo_values;
+use crate::target::{Host, Target};
 
 /// The newest architectural PMU that libpfm tells apart, which is taken for Intel CPUs that are newer than libpfm.
 const NEWEST_PERFMON: u8 = 5;
@@ -23,6 +23,7 @@ pub(super) struct Architectural {
 }
 
 pub struct Machine<'a> {
+    cpu: CpuId,
     /// One for each kind of core.
     cpus: Vec<CpuId>,
     /// None for a model, which has all the devices that libpfm knows for it.
@@ -30,21 +31,16 @@ pub struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn model(cpu: CpuId) -> Self {
-        Self { cpus: vec![cpu], host: None }
-    }
-
-    /// On Arm, `cpuinfo` replaces the host's /proc/cpuinfo.
-    pub fn host(host: &'a Host, cpuinfo: Option<String>) -> Self {
-        let first = identify(host);
-        let mut cpus = vec![first];
-        if Architecture::of(&first) == Architecture::Arm64 {
-            let kinds = cpuinfo.or_else(|| host.read("proc/cpuinfo")).map(|text| arm_cores(&text));
-            cpus = kinds.unwrap_or(cpus);
-            // A file that names no core still leaves the machine an Arm one.
-            cpus.push(CpuId::Arm { midr: 0 });
-        }
-        Self { cpus, host: Some(host) }
+    /// On an Arm host, `cpuinfo` replaces /proc/cpuinfo.
+    pub fn of(target: &'a Target, cpuinfo: Option<String>) -> Self {
+        let (cpu, host) = (target.cpu(), target.host());
+        let architecture = Architecture::of(&cpu);
+        let cpus = match (host.filter(|_| architecture == Architecture::Arm64), cpuinfo) {
+            (Some(_), Some(cpuinfo)) => arm_cores(&cpuinfo),
+            (Some(host), None) => [vec![cpu], arm_cores(&host.read("proc/cpuinfo").unwrap_or_default())].concat(),
+            (None, _) => vec![cpu],
+        };
+        Self { cpu, cpus, host }
     }
 
     pub(super) fn cpus(&self) -> &[CpuId] {
@@ -52,7 +48,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn architecture(&self) -> Architecture {
-        Architecture::of(&self.cpus[0])
+        Architecture::of(&self.cpu)
     }
 
     pub(super) fn has_perf_events(&self) -> bool {
@@ -68,7 +64,7 @@ impl<'a> Machine<'a> {
     pub(super) fn device_type(&self, pmu: Pmu, device: &str) -> Option<Option<u32>> {
         match self.host {
             Some(host) => host.number(&format!("{}/{device}/type", Host::PMUS)).map(Some),
-            None if !Pmu::on(&self.cpus[0]).any(|own| own.id() == pmu.id()) => None,
+            None if !Pmu::on(&self.cpu).any(|own| own.id() == pmu.id()) => None,
             // The kernel gives the raw type to the first core PMU of an x86 hybrid.
             None => Some((device == "cpu_core").then_some(RAW)),
         }
@@ -79,12 +75,12 @@ impl<'a> Machine<'a> {
         let listed = self.host.map(|host| host.list(&format!("{}/cpu/events", Host::PMUS)));
         let has_metrics =
             |pmu: Pmu| pmu.events().flat_map(Event::umasks).any(|umask| umask.flags.has(Flags::NO_MODIFIERS));
-        let modelled = listed.is_none() && core_of(&self.cpus[0]).is_some_and(has_metrics);
+        let modelled = listed.is_none() && core_of(&self.cpu).is_some_and(has_metrics);
         move |event| modelled || listed.iter().flatten().any(|name| name == event.name())
     }
 
     pub(super) fn architectural(&self) -> Option<Architectural> {
-        let cpu = &self.cpus[0];
+        let cpu = &self.cpu;
         let version = perfmon_version(cpu)?;
         match self.host {
             Some(Host::Live) => from_cpuid(),

@@ -4,6 +4,7 @@
 //! makes codes of that. [`Library`] does so exactly as libpfm does, mistakes included, for the programs that stand in
 //! for libpfm's. [`resolve`] does so for `encode`, and gives what the kernel wants.
 
+mod describe;
 mod encoded;
 mod encoders;
 mod library;
@@ -19,6 +20,7 @@ mod selection;
 mod table;
 mod verbose;
 
+pub use describe::Describer;
 pub use encoded::Encoded;
 pub use library::{Library, Settings};
 pub use machine::Machine;

@@ -9,7 +9,7 @@ use super::record::{Flags, PmuFlags, Umask};
 use super::refusal::{Error, Refusal};
 use super::request::{Pieces, Request, Word};
 use super::selection::Selection;
-use crate::table::CpuId;
+use crate::target::{CpuId, family_of};
 
 /// The version of the architectural PMU whose table has every modifier.
 const FULLEST_ARCHITECTURAL: u8 = 4;
@@ -102,6 +102,11 @@ pub fn resolve(text: &str, cpu: &CpuId) -> Result<Vec<Named>, Refusal> {
     if found.is_empty() { Err(refusal.unwrap_or_else(|| pieces.not_found())) } else { Ok(found) }
 }
 
+/// What a string without a prefix names on one PMU.
+pub(super) fn on_pmu(pmu: Pmu, text: &str) -> Option<Named> {
+    Named::of(Pieces::of(text).ok()?.request(pmu, Layer::Any)?.ok()?, text, true, false).ok()
+}
+
 /// The PMUs that a name without a prefix is looked for in: the cores, then one box of each other kind.
 fn searched(cpu: &CpuId) -> impl Iterator<Item = Pmu> + use<> {
     let pmus = Pmu::on(cpu).filter(|pmu| !pmu.is(PmuFlags::DEPRECATED));
@@ -155,7 +160,10 @@ impl Named {
         Ok(Self {
             pmu: request.pmu.name(),
             is_native,
-            device: device(request, names_box),
+            device: match request.pmu.encoder() {
+                Encoder::Perf => Device::Generic(request.event.kind.into()),
+                _ => device(request.pmu, names_box),
+            },
             config: config(request, &encoded.packed),
             extra: extra(&encoded),
             options: PerfOptions::of(request)?,
@@ -272,14 +280,13 @@ fn joined<'a>(event: &'a str, umasks: impl IntoIterator<Item = &'a str>) -> Stri
     umasks.into_iter().fold(event.to_owned(), |name, umask| name + ":" + umask)
 }
 
-fn device(request: &Request, names_box: bool) -> Device {
-    let name = request.pmu.record.device.as_str();
-    let family = name.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok());
-    match request.pmu.encoder() {
-        Encoder::Perf => Device::Generic(request.event.kind.into()),
+/// Where a hardware PMU's events go.
+pub(super) fn device(pmu: Pmu, names_box: bool) -> Device {
+    let name = pmu.record.device.as_str();
+    match pmu.encoder() {
         Encoder::Arm => Device::Core,
         _ if name.is_empty() => Device::Core,
-        _ => Device::Sysfs(family.filter(|_| !names_box).map_or(name, |(family, _)| family)),
+        _ => Device::Sysfs(if names_box { name } else { family_of(name) }),
     }
 }
 

@@ -195,7 +195,12 @@ impl Request {
                     (Word::Umask(one), Word::Umask(other)) => one.position == other.position,
                     (Word::Modifier(one, before), Word::Modifier(other, after)) if std::ptr::eq(one, other) => {
                         if before != after {
-                            let rule = format!("{} is already {before}, and cannot also be {after}", one.name);
+                            let rule = match self.terms[first].is_implied {
+                                true => {
+                                    format!("this name has {}={before} built in, which cannot be changed", one.name)
+                                }
+                                false => format!("{} is already {before}, and cannot also be {after}", one.name),
+                            };
                             return Err(Refusal::new(Error::AlreadySet, &self.terms[later].span, rule));
                         }
                         true

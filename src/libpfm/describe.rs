@@ -1,0 +1,102 @@
+//! Descriptions for libpfm's events, from the vendor's tables: by name, and failing that by code.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::named::{self, Device, Named};
+use super::pmu::{Encoder, Pmu};
+use super::record::{Event, PmuFlags, Umask};
+use crate::catalog::{Architectural, Entry, Generic, Model, Tables};
+use crate::diagnostic::printable;
+use crate::table::Span;
+use crate::target::{self, Target};
+
+/// libpfm's own words for a missing description.
+const UNKNOWN: &str = "no description available";
+const SOFTWARE: u8 = 1;
+
+pub struct Describer<'a> {
+    target: &'a Target,
+    /// The vendor's side of each of libpfm's tables that has been asked about.
+    counterparts: HashMap<Span, Option<Arc<target::Pmu>>>,
+}
+
+impl<'a> Describer<'a> {
+    pub fn new(target: &'a Target) -> Self {
+        Self { target, counterparts: HashMap::new() }
+    }
+
+    /// The vendors describe no event that has umasks, so such an event takes the text of its default.
+    pub fn event(&mut self, pmu: Pmu, event: &Event) -> Cow<'static, str> {
+        let text = match pmu.encoder() {
+            Encoder::Perf => return generic(pmu, event, self.target.model()),
+            Encoder::PerfRaw => Some("Any code of the core PMU, written as r and a hexadecimal number"),
+            _ if pmu.is(PmuFlags::ARCHITECTURAL) => Architectural::named(event.name()).map(|row| row.note.as_str()),
+            _ if pmu.record.device == "power" => Some("The energy that this part has used, in units of 2^-32 joules"),
+            _ => self.entry(pmu, event.name()).map(summary),
+        };
+        let unnamed = if event.umasks().is_empty() { UNKNOWN } else { "Counts what its umasks select" };
+        tidy(text.unwrap_or(unnamed))
+    }
+
+    pub fn umask(&mut self, pmu: Pmu, event: &Event, umask: &Umask) -> Cow<'static, str> {
+        if pmu.encoder() == Encoder::Perf {
+            let selects = if umask.group == 0 { "operation" } else { "result" };
+            return format!("Selects the {selects} {}", umask.name().to_ascii_lowercase()).into();
+        }
+        tidy(self.entry(pmu, &[event.name(), umask.name()].join(":")).map_or(UNKNOWN, summary))
+    }
+
+    fn entry(&mut self, pmu: Pmu, name: &str) -> Option<Entry> {
+        let target = self.target;
+        let vendors = self.counterparts.entry(pmu.record.table).or_insert_with(|| counterpart(pmu, target)).as_ref()?;
+        let tables = || [vendors.tables()].into_iter().chain(vendors.common_tables());
+        let by_name = tables().flat_map(|tables| tables.named(name)).find(|&entry| vendors.has(entry));
+        by_name.or_else(|| by_code(vendors, &named::on_pmu(pmu, name)?))
+    }
+}
+
+/// The PMU that the vendor's tables have for one of libpfm's: the target's own, or else that of its first CPU.
+fn counterpart(pmu: Pmu, target: &Target) -> Option<Arc<target::Pmu>> {
+    let find = |target: &Target| match named::device(pmu, false) {
+        Device::Sysfs(family) => target.pmu(family),
+        _ => target.cores().first().cloned(),
+    };
+    if Pmu::on(&target.cpu()).any(|own| own.id() == pmu.id()) {
+        return find(target);
+    }
+    find(&Target::for_model(Model::of(&pmu.first_cpu()?)))
+}
+
+fn by_code(vendors: &target::Pmu, named: &Named) -> Option<Entry> {
+    let codes = vendors.codes();
+    let (code, entry) = codes.get(codes.partition_point(|(code, _)| code[..3] < named.config[..]))?;
+    (code[..3] == named.config).then_some(*entry)
+}
+
+/// Some tables give only the name as the brief description.
+fn summary(entry: Entry) -> &'static str {
+    let texts = [entry.brief(), entry.description()];
+    texts.into_iter().find(|text| !text.is_empty() && !text.eq_ignore_ascii_case(entry.name())).unwrap_or(UNKNOWN)
+}
+
+/// One line without a full stop, which showevtinfo adds where it wants one.
+fn tidy(text: &'static str) -> Cow<'static, str> {
+    let text = text.trim().trim_end_matches('.');
+    if text.contains('\n') { printable(&text.replace('\n', " ")).into_owned().into() } else { printable(text) }
+}
+
+/// One of the kernel's own events.
+fn generic(pmu: Pmu, event: &Event, model: Model) -> Cow<'static, str> {
+    let code = named::on_pmu(pmu, event.name()).map_or(event.code, |named| named.config[0]);
+    if !event.umasks().is_empty() {
+        return "A generic cache event, whose umasks select the operation and the result".into();
+    }
+    if event.kind == SOFTWARE {
+        let is_it = |entry: &Entry| entry.pmu() == "software" && entry.terms().all(|(_, config)| config == code);
+        return tidy(Tables::software(model).entries().find(is_it).map_or(UNKNOWN, summary));
+    }
+    let top_down = "Pipeline slots for top-down analysis, counted in a group that slots leads";
+    Generic::with_code(event.kind.into(), code).map_or(top_down.into(), |generic| generic.description().into())
+}
