@@ -10,6 +10,7 @@ pub fn compile(out: &mut Out) -> Result<()> {
     pmus(out)?;
     generic_events(out)?;
     caveats(out)?;
+    precise(out)?;
     for row in tsv::read("data/sysfs-events.tsv")? {
         parse_terms(row.get("terms")?).ok_or_else(|| row.error("terms is not a list of terms"))?;
         if !row.get("scale")?.is_empty() {
@@ -85,4 +86,16 @@ fn caveats(out: &mut Out) -> Result<()> {
         }
     }
     out.rows("caveats", &rows)
+}
+
+fn precise(out: &mut Out) -> Result<()> {
+    let mut rows = Vec::new();
+    for row in tsv::read("data/precise.tsv")? {
+        let event = Some(row.get("event")?).filter(|&event| event != "*");
+        let event =
+            event.map(|digits| u64::from_str_radix(digits, 16).map_err(|error| row.error(error))).transpose()?;
+        let fields = out.fields(&row, &[("models", Models), ("text", Text)])?;
+        rows.push(format!("PreciseRow {{ {fields}, event: {event:?} }}"));
+    }
+    out.rows("precise", &rows)
 }

@@ -22,6 +22,12 @@ pub enum PmuKind {
     Tool,
 }
 
+impl PmuKind {
+    pub fn name(self) -> &'static str {
+        ["core", "uncore", "other", "software", "tracepoint", "tool"][self as usize]
+    }
+}
+
 /// A row of data/pmus.tsv.
 pub struct KnownPmu {
     models: ModelSet,

@@ -10,7 +10,7 @@ use crate::target::{PmuKind, Target};
 
 pub fn advice(target: &Target, event: &Encoding) -> Vec<Diagnostic> {
     let mut advice = Vec::new();
-    if matches!(event.pmu.kind(), PmuKind::Software | PmuKind::Tool | PmuKind::Tracepoint) {
+    if event.pmu.is_software() {
         return advice;
     }
     let name = if event.name.is_empty() { event.as_raw().perf(Style::Raw).into() } else { event.name.clone() };
@@ -47,6 +47,14 @@ fn of_raw_code(target: &Target, event: &Encoding) -> Option<Diagnostic> {
     })
 }
 
+/// A warning if the vendor's table lists errata for an event.
+pub fn errata(entry: Entry) -> Option<Diagnostic> {
+    (!entry.errata().is_empty()).then(|| {
+        Diagnostic::warning("erratum", format!("the vendor lists errata for it: {}", entry.errata()))
+            .with_help("That they apply is certain; the table gives no text, so see the CPU's specification update.")
+    })
+}
+
 fn of_entry(entry: Entry, event: &Encoding) -> Vec<Diagnostic> {
     let mut advice = Vec::new();
     if entry.is_deprecated() && event.source != Source::Raw {
@@ -55,14 +63,7 @@ fn of_entry(entry: Entry, event: &Encoding) -> Vec<Diagnostic> {
             .map_or("the table names no successor".to_owned(), |name| format!("its successor is {name}"));
         advice.push(Diagnostic::warning("deprecated", format!("the vendor has deprecated it; {successor}")));
     }
-    if !entry.errata().is_empty() {
-        let warning = Diagnostic::warning("erratum", format!("the vendor lists errata for it: {}", entry.errata()));
-        advice.push(
-            warning.with_help(
-                "That they apply is certain; the table gives no text, so see the CPU's specification update.",
-            ),
-        );
-    }
+    advice.extend(errata(entry));
     if entry.is_corrected() && event.source != Source::Raw {
         advice.push(Diagnostic::note(
             "corrected",

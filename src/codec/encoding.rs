@@ -23,6 +23,12 @@ pub enum Source {
     Raw,
 }
 
+impl Source {
+    pub fn name(self) -> &'static str {
+        ["vendor", "libpfm", "architectural", "generic", "software", "sysfs", "raw"][self as usize]
+    }
+}
+
 /// A pair of braces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Group {
@@ -91,6 +97,11 @@ impl Encoding {
     /// The `type` of its `perf_event_attr`, if there is just one and that is known. See also `Pmu::boxes`.
     pub fn type_id(&self) -> Option<u32> {
         self.generic.filter(|_| self.is_unmapped).map_or_else(|| self.pmu.type_id(), |generic| Some(generic.code().0))
+    }
+
+    /// Whether it has a name but no code to give perf.
+    pub fn is_taken_by_name(&self) -> bool {
+        self.is_unmapped || self.pmu.is_software() && !self.name.is_empty()
     }
 
     /// The value of one of `options`.

@@ -11,6 +11,11 @@ use crate::diagnostic::Diagnostic;
 use crate::syntax::Word;
 use crate::target::{Packed, Pmu};
 
+/// The generic event that a name surely means. A cache's name alone, such as `L1D`, is libpfm's first.
+pub fn generic_named(name: &str) -> Option<Generic> {
+    Generic::named(name).filter(|generic| name.contains('-') || matches!(generic, Generic::Hardware(_)))
+}
+
 /// The hardware event that Linux maps a generic one to on a core PMU, or why it has none.
 pub fn from_generic(core: &Arc<Pmu>, generic: Generic) -> Result<Encoding, Diagnostic> {
     let name = generic.name();

@@ -21,6 +21,15 @@ pub enum SectionKind {
     Sysfs,
 }
 
+impl SectionKind {
+    pub const ALL: [Self; 6] =
+        [Self::Generic, Self::Software, Self::Architectural, Self::Core, Self::Uncore, Self::Sysfs];
+
+    pub fn name(self) -> &'static str {
+        ["generic", "software", "architectural", "core", "uncore", "sysfs"][self as usize]
+    }
+}
+
 pub struct Section {
     pub kind: SectionKind,
     /// The PMU's name, even if Linux has no such PMU.
@@ -139,7 +148,13 @@ fn of_entry(entry: Entry, encoding: Result<Encoding, Diagnostic>) -> Listed {
 }
 
 fn listed(event: Encoding) -> Listed {
-    let brief = || super::decode::entries_with_code(&event).first().map_or("", |entry| entry.brief()).into();
-    let description = if event.source == Source::Sysfs { brief() } else { event.description() };
+    let vendors = || super::decode::entries_with_code(&event).first().copied();
+    let description = match event.source {
+        Source::Sysfs => vendors().map_or("", Entry::brief).into(),
+        Source::Generic => {
+            vendors().map_or(event.description(), |own| format!("{}; here {}", event.description(), own.name()).into())
+        }
+        _ => event.description(),
+    };
     Listed { name: event.name.clone(), source: event.source, description, encoding: Ok(event) }
 }

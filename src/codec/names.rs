@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::build::{from_alias, from_entry, from_uncore_entry};
 use super::listing::name_filter;
 use super::resolve::{Resolved, Resolver};
-use super::{Encoding, Source, sections, suggest};
+use super::{Encoding, Source, generic_named, sections, suggest};
 use crate::catalog::{Entry, Generic, Tables};
 use crate::diagnostic::{Diagnostic, listed};
 use crate::syntax::{Raw, Word};
@@ -108,16 +108,14 @@ impl Resolver<'_> {
         Some(events.collect::<Resolved>()).filter(|events| !events.as_ref().is_ok_and(Vec::is_empty))
     }
 
-    /// A software or generic event. A cache's name alone, such as `L1D`, is libpfm's first.
+    /// A software or generic event.
     fn perfs(&mut self, name: Word) -> Option<Resolved> {
         if let Some(entry) =
             Tables::software(self.target.model()).named(name.text).pop().filter(|&entry| is_countable(entry))
         {
             return Some(from_entry(&self.target.pmu(entry.pmu())?, entry).map(|event| vec![event]));
         }
-        let generic = Generic::named(name.text)
-            .filter(|generic| name.text.contains('-') || matches!(generic, Generic::Hardware(_)))?;
-        Some(self.generic(generic, name))
+        Some(self.generic(generic_named(name.text)?, name))
     }
 
     /// An alias of any PMU's, or a tracepoint.

@@ -5,7 +5,6 @@ use std::fmt::Write;
 use super::{Encoding, Source};
 use crate::syntax::is_label;
 use crate::table::WORDS;
-use crate::target::PmuKind;
 
 /// The bits of x86's event select register that the kernel sets itself.
 pub(super) mod control {
@@ -47,9 +46,8 @@ impl Encoding {
         let with_colon =
             |text: String| if self.modifiers.is_empty() { text } else { format!("{text}:{}", self.modifiers) };
         let (pmu, name) = (self.pmu.name(), &self.name);
-        let is_software = matches!(self.pmu.kind(), PmuKind::Software | PmuKind::Tool | PmuKind::Tracepoint);
         let mut terms = Vec::new();
-        let head = if is_software && !name.is_empty() || self.is_unmapped && self.pmu.is_only_core() {
+        let head = if self.is_taken_by_name() && (self.pmu.is_software() || self.pmu.is_only_core()) {
             if is_bare {
                 return with_colon(name.to_string());
             }

@@ -85,6 +85,11 @@ impl Pmu {
         self.kind == PmuKind::Core
     }
 
+    /// Whether its events need no hardware counter.
+    pub fn is_software(&self) -> bool {
+        matches!(self.kind, PmuKind::Software | PmuKind::Tool | PmuKind::Tracepoint)
+    }
+
     pub fn is_x86_core(&self) -> bool {
         self.is_x86 && self.is_core()
     }

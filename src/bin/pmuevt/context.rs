@@ -157,6 +157,15 @@ impl Context {
         })?;
         Ok(inputs)
     }
+
+    /// As `inputs`, for words that have no answer of their own, so that a line that cannot be read stops the command.
+    pub fn texts(&self, arguments: Vec<String>) -> Result<Vec<String>, Failure> {
+        let text = |input: Input| match input.fault.clone() {
+            Some(fault) => Err(Failure::Usage(input.locate(fault))),
+            None => Ok(input.text),
+        };
+        self.inputs(arguments)?.into_iter().map(text).collect()
+    }
 }
 
 /// The lines of a file; `-` is standard input.

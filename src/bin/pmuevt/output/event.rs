@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 /// A 64-bit value, which JSON's numbers cannot hold.
 #[derive(Clone, Copy)]
-struct Hex(u64);
+pub struct Hex(pub u64);
 
 impl Serialize for Hex {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

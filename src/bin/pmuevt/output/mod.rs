@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod event;
+mod listed;
 mod page;
 
 use std::io::{self, BufWriter, Write};
@@ -12,7 +13,8 @@ use serde::Serialize;
 
 use crate::Failure;
 pub use diagnostics::tell;
-pub use event::{EventJson, InputJson};
+pub use event::{EventJson, Hex, InputJson};
+pub use listed::ListedJson;
 pub use page::{Look, Page, Tone};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
