@@ -17,9 +17,9 @@ pub struct Packing {
 }
 
 /// Packs bundles of events, keeping each bundle whole. Each must fit the bank by itself.
-pub fn pack(bank: &Bank, bundles: &[Vec<&Demand>]) -> Packing {
+pub fn pack(bank: &Bank, bundles: &[Vec<Demand>]) -> Packing {
     let mut search = Search { bank, bundles, budget: SEARCH_BUDGET };
-    let floor = lower_bound(bank, &bundles.concat());
+    let floor = lower_bound(bank, &bundles.iter().flatten().collect::<Vec<_>>());
 
     // The order in which the events were written is tried first, because neighbours there tend to belong together.
     let mut order: Vec<usize> = (0..bundles.len()).collect();
@@ -41,7 +41,7 @@ pub fn pack(bank: &Bank, bundles: &[Vec<&Demand>]) -> Packing {
 }
 
 /// A key that puts the bundles that are hardest to place first.
-fn ease(bundle: &[&Demand]) -> impl Ord + use<> {
+fn ease(bundle: &[Demand]) -> impl Ord + use<> {
     let choices = bundle.iter().filter_map(|demand| demand.counters).map(CounterSet::len).min().unwrap_or(usize::MAX);
     let halves = bundle.iter().any(|demand| demand.halves);
     let claims = bundle.iter().any(|demand| !demand.claims.is_empty());
@@ -84,7 +84,7 @@ fn lower_bound(bank: &Bank, events: &[&Demand]) -> usize {
 
 struct Search<'a> {
     bank: &'a Bank,
-    bundles: &'a [Vec<&'a Demand>],
+    bundles: &'a [Vec<Demand>],
     budget: usize,
 }
 
@@ -93,8 +93,7 @@ impl Search<'_> {
     fn try_add(&self, group: &mut Vec<usize>, bundle: usize) -> Option<usize> {
         let place = group.partition_point(|&other| other < bundle);
         group.insert(place, bundle);
-        let events: Vec<&Demand> = group.iter().flat_map(|&member| self.bundles[member].iter().copied()).collect();
-        if self.bank.fits(&events) {
+        if self.bank.fits(group.iter().flat_map(|&member| &self.bundles[member])) {
             return Some(place);
         }
         group.remove(place);
@@ -148,7 +147,7 @@ mod tests {
         let members = |set: usize| {
             events.iter().enumerate().filter(|(i, _)| set >> i & 1 == 1).map(|(_, e)| e).collect::<Vec<_>>()
         };
-        let fits: Vec<bool> = (0..1 << events.len()).map(|set| bank.fits(&members(set))).collect();
+        let fits: Vec<bool> = (0..1 << events.len()).map(|set| bank.fits(members(set))).collect();
         let mut fewest = vec![0; fits.len()];
         for set in 1..fits.len() {
             let parts = (1..=set).filter(|part| part & !set == 0 && fits[*part]);
@@ -179,12 +178,12 @@ mod tests {
         fn packs_as_tightly_as_brute_force(events in prop::collection::vec(demand(), 0..=8), watchdog: bool) {
             let cycles = Demand { counters: Some(CounterSet(0xf | 1 << 33)), ..Demand::default() };
             let bank = Bank { general: 4, pinned: if watchdog { vec![cycles] } else { Vec::new() } };
-            let packing = pack(&bank, &events.iter().map(|event| vec![event]).collect::<Vec<_>>());
+            let packing = pack(&bank, &events.iter().map(|event| vec![event.clone()]).collect::<Vec<_>>());
 
             prop_assert!(packing.is_fewest);
             prop_assert_eq!(packing.groups.len(), brute_force(&bank, &events));
             for group in &packing.groups {
-                prop_assert!(bank.fits(&group.iter().map(|&event| &events[event]).collect::<Vec<_>>()));
+                prop_assert!(bank.fits(group.iter().map(|&event| &events[event])));
             }
             let mut placed = packing.groups.concat();
             placed.sort_unstable();
@@ -195,7 +194,7 @@ mod tests {
     #[test]
     fn finds_the_packing_that_first_fit_misses() {
         let any = Demand { counters: Some(CounterSet(0x7f)), ..Demand::default() };
-        let bundles = [3, 3, 2, 2, 2, 2].map(|size| vec![&any; size]);
+        let bundles = [3, 3, 2, 2, 2, 2].map(|size| vec![any.clone(); size]);
         assert_eq!(pack(&Bank { general: 7, pinned: Vec::new() }, &bundles).groups, [[0, 2, 3], [1, 4, 5]]);
     }
 }

@@ -137,6 +137,13 @@ pub struct Demand {
     pub claims: Vec<Claim>,
 }
 
+impl Demand {
+    /// Whether it is one of top-down's slices of the slots counter.
+    pub fn is_metric(&self) -> bool {
+        self.counters.is_some_and(|counters| !counters.and(CounterSet::METRICS).is_empty())
+    }
+}
+
 /// Why a set of events does not fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Conflict {
@@ -162,8 +169,8 @@ impl Bank {
     ///
     /// A cleverer matching could place a few more sets, but the kernel would not run them. Like `perf_assign_events`, this
     /// serves the events with the fewest choices first, prefers fixed counters, and never goes back on a choice.
-    pub fn assign(&self, events: &[&Demand]) -> Result<Vec<Counter>, Conflict> {
-        let all: Vec<&Demand> = self.pinned.iter().chain(events.iter().copied()).collect();
+    pub fn assign<'a>(&'a self, events: impl IntoIterator<Item = &'a Demand>) -> Result<Vec<Counter>, Conflict> {
+        let all: Vec<&Demand> = self.pinned.iter().chain(events).collect();
         check_registers(&all)?;
 
         let mut queue: Vec<(usize, CounterSet)> =
@@ -178,7 +185,7 @@ impl Bank {
             let special = free.without(CounterSet::GENERAL);
             if free.is_empty() {
                 // A pinned event that finds no counter was crowded out by the others, and the last of them takes the blame.
-                let last = events.len().saturating_sub(1);
+                let last = (all.len() - self.pinned.len()).saturating_sub(1);
                 return Err(Conflict::Counters(position.checked_sub(self.pinned.len()).unwrap_or(last)));
             }
             let bit = if special.is_empty() { free } else { special }.0.trailing_zeros();
@@ -192,20 +199,20 @@ impl Bank {
     }
 
     /// Whether the events can count at the same time.
-    pub fn fits(&self, events: &[&Demand]) -> bool {
+    pub fn fits<'a>(&'a self, events: impl IntoIterator<Item = &'a Demand>) -> bool {
         self.assign(events).is_ok()
     }
 
     /// The share of the time that each group will count.
     ///
     /// At each tick the kernel moves the first group to the back, then admits groups in order until one does not fit.
-    pub fn shares(&self, groups: &[Vec<&Demand>]) -> Vec<f64> {
+    pub fn shares(&self, groups: &[Vec<Demand>]) -> Vec<f64> {
         let mut ticks = vec![0u32; groups.len()];
         for first in 0..groups.len() {
             let mut admitted = Vec::new();
             for group in (first..groups.len()).chain(0..first) {
-                admitted.extend_from_slice(&groups[group]);
-                if !self.fits(&admitted) {
+                admitted.extend(&groups[group]);
+                if !self.fits(admitted.iter().copied()) {
                     break;
                 }
                 ticks[group] += 1;
@@ -242,29 +249,29 @@ mod tests {
 
     #[test]
     fn the_event_with_fewest_choices_is_served_first() {
-        let assigned = bank(4).assign(&[&on(0xf), &on(0x1), &on(0xf | 1 << 33)]);
+        let assigned = bank(4).assign(&[on(0xf), on(0x1), on(0xf | 1 << 33)]);
         assert_eq!(assigned, Ok(vec![Counter::General(1), Counter::General(0), Counter::Fixed(1)]));
     }
 
     #[test]
     fn a_set_that_needs_backtracking_is_refused_as_the_kernel_refuses_it() {
-        assert_eq!(bank(3).assign(&[&on(0b011), &on(0b101), &on(0b101)]), Err(Conflict::Counters(2)));
+        assert_eq!(bank(3).assign([&on(0b011), &on(0b101), &on(0b101)]), Err(Conflict::Counters(2)));
     }
 
     #[test]
     fn a_pair_takes_two_counters() {
         let pair = Demand { pair: true, ..on(0b0101) };
-        let assigned = bank(4).assign(&[&on(0xf), &pair]);
+        let assigned = bank(4).assign([&on(0xf), &pair]);
         assert_eq!(assigned, Ok(vec![Counter::General(2), Counter::General(0)]));
-        assert!(!bank(4).fits(&[&pair, &pair, &on(0xf)]));
+        assert!(!bank(4).fits([&pair, &pair, &on(0xf)]));
     }
 
     #[test]
     fn small_groups_share_the_counters_and_large_ones_take_turns() {
-        let any = on(0xf);
-        assert_eq!(bank(4).shares(&[vec![&any; 2], vec![&any; 2]]), [1.0, 1.0]);
-        assert_eq!(bank(4).shares(&[vec![&any; 4], vec![&any]]), [0.5, 0.5]);
-        assert_eq!(bank(4).shares(&[vec![&any; 4], vec![&any], vec![&any]]), [1.0 / 3.0, 1.0 / 3.0, 2.0 / 3.0]);
+        let of = |size| vec![on(0xf); size];
+        assert_eq!(bank(4).shares(&[of(2), of(2)]), [1.0, 1.0]);
+        assert_eq!(bank(4).shares(&[of(4), of(1)]), [0.5, 0.5]);
+        assert_eq!(bank(4).shares(&[of(4), of(1), of(1)]), [1.0 / 3.0, 1.0 / 3.0, 2.0 / 3.0]);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! What only the CPUID instruction can tell about a host. A snapshot keeps the answers as files of its own.
 
 use crate::target::Host;
+use crate::target::identity::cpuinfo_values;
 
 /// The hypervisor's signature, such as `KVMKVMKVM`.
 pub const HYPERVISOR: &str = "cpuid/hypervisor";
@@ -12,6 +13,12 @@ pub const FIXED_COUNTERS: &str = "cpuid/fixed_counters";
 /// One of the answers above, from the CPU itself or from the record of it.
 pub fn read(host: &Host, path: &str) -> Option<String> {
     if host.is_live() { ask(path) } else { host.read(path) }
+}
+
+/// CPUID's hypervisor flag, as the kernel repeats it. Only x86 has one.
+pub fn is_guest(host: &Host) -> Option<bool> {
+    let cpuinfo = host.read("proc/cpuinfo")?;
+    cpuinfo_values(&cpuinfo, "flags").next().map(|flags| flags.split(' ').any(|flag| flag == "hypervisor"))
 }
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

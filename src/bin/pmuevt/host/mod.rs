@@ -1,13 +1,23 @@
 //! Commands about what a host can count.
 
+mod plan;
+
+#[allow(unused_imports)]
+pub use plan::{ConditionOptions, PlanJson};
+
 use crate::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
-pub enum Command {}
+pub enum Command {
+    /// Split events into groups that fit the counters
+    Plan(plan::Args),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Outcome {
-        match self {}
+    pub fn run(self, context: &Context) -> Outcome {
+        match self {
+            Self::Plan(args) => plan::run(args, context),
+        }
     }
 }

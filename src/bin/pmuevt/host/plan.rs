@@ -1,0 +1,187 @@
+//! `plan`: groups that fit the counters.
+
+use std::io::{self, Write};
+
+use pmuevt::Diagnostic;
+use pmuevt::internal::codec::{self, Answer, Encoding, Style};
+use pmuevt::internal::plan::{self, Conditions, Counters, Group, Member, Plan};
+use pmuevt::internal::target::{PmuKind, Target};
+use serde::Serialize;
+
+use crate::output::{CsvRows, EventJson, Format, JsonLines, Look, Page, Render, Tone};
+use crate::{Context, Outcome, Status};
+
+/// With names, so that perf's output can be read, and without the control bits that perf warns about.
+const STYLE: Style = Style::Terms;
+
+const EXAMPLES: &str = "\
+Examples:
+  pmuevt plan --cpu icelake rc5 r8d1 re124 r10d1 r2124 r232
+  pmuevt plan --host server.json --watchdog off 'MEM_LOAD_RETIRED.*'
+  perf stat -e \"$(pmuevt plan cycles instructions LLC_MISSES)\" ./program";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Events in any spelling. Those in braces stay together
+    #[arg(value_name = "EVENT")]
+    events: Vec<String>,
+    #[command(flatten)]
+    conditions: ConditionOptions,
+}
+
+#[derive(clap::Args)]
+pub struct ConditionOptions {
+    /// Whether SMT is on in the firmware [default: as on the host, or on]
+    #[arg(long, value_name = "STATE")]
+    smt: Option<State>,
+    /// Whether the NMI watchdog holds a counter [default: as on the host, or on]
+    #[arg(long, value_name = "STATE")]
+    watchdog: Option<State>,
+    /// The general counters of each core, where a guest has fewer than its CPU
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=32))]
+    counters: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum State {
+    On,
+    Off,
+}
+
+impl ConditionOptions {
+    pub fn conditions(&self) -> Conditions {
+        let is_on = |state: Option<State>| state.map(|state| state == State::On);
+        Conditions { smt: is_on(self.smt), watchdog: is_on(self.watchdog), counters: self.counters }
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> Outcome {
+    let (target, conditions) = (context.target()?, args.conditions.conditions());
+    let mut all = Answer::default();
+    for input in context.inputs(args.events)? {
+        all.extend(context.answer(&input, codec::encode)?);
+    }
+    let mut plan = if all.error().is_none() { plan::plan(target, &all.events, conditions) } else { Plan::default() };
+    plan.diagnostics.splice(..0, all.diagnostics);
+    if plan.is_refused() {
+        plan.groups.clear();
+    }
+
+    let planned = Planned { target, conditions, plan: &plan };
+    if context.format() == Format::Text {
+        // The table goes to standard error, so that `perf stat -e "$(pmuevt plan ...)"` works.
+        let mut page = Page::new(Look::of(&io::stderr()));
+        planned.table(&mut page);
+        let _ = io::stderr().write_all(page.into_string().as_bytes());
+    }
+    context.output().finish_with(&planned)?;
+    Ok(Status::failed_if(plan.is_refused()))
+}
+
+struct Planned<'a> {
+    target: &'a Target,
+    conditions: Conditions,
+    plan: &'a Plan,
+}
+
+impl Planned<'_> {
+    fn heading(&self, number: usize, group: &Group) -> String {
+        let counters = Counters::of(self.target, &group.pmu, self.conditions).filter(|counters| counters.general() > 0);
+        let counters = counters.map_or(String::new(), |counters| format!(" ({counters} counters)"));
+        let share = group.share.map_or(String::new(), |share| format!(", {:.0}% of the time", 100.0 * share));
+        format!("group {number} on {}{counters}{share}", group.pmu.name())
+    }
+
+    fn table(&self, page: &mut Page) {
+        for (number, group) in (1..).zip(&self.plan.groups) {
+            page.wrap(Tone::Heading, &self.heading(number, group));
+            for member in &group.members {
+                let seat =
+                    if member.counter == Some(plan::Counter::Free) { "no counter".to_owned() } else { counter(member) };
+                let seat = if seat.contains(' ') { seat } else { format!("counter {seat}") };
+                page.field(&seat, 14, Tone::Name, &title(self.target, &member.event));
+            }
+        }
+        if self.plan.groups.iter().any(|group| group.pmu.kind() == PmuKind::Uncore) {
+            page.wrap(Tone::Faint, "The events outside the cores count whole sockets, and need `perf stat -a`.");
+        }
+    }
+}
+
+/// The name that a user would know it by, also if it was given as a code.
+fn title(target: &Target, event: &Encoding) -> String {
+    let named = event.name.is_empty().then(|| codec::names_of(target, event).into_iter().next()).flatten();
+    named.map_or_else(|| event.full_name(), |named| format!("{} ({})", event.full_name(), named.name))
+}
+
+fn counter(member: &Member) -> String {
+    member.counter.map_or("?".to_owned(), |counter| counter.to_string())
+}
+
+impl Render for Planned<'_> {
+    const COLUMNS: &'static [&'static str] = &["group", "pmu", "name", "counter", "share", "perf"];
+
+    fn text(&self, page: &mut Page) {
+        if !self.plan.groups.is_empty() {
+            page.line(Tone::Plain, &self.plan.perf(STYLE));
+        }
+    }
+
+    fn json(&self, lines: &mut JsonLines) {
+        lines.push(&PlanJson::of(self.plan, STYLE, self.diagnostics()));
+    }
+
+    fn csv(&self, rows: &mut CsvRows) {
+        for (number, group) in (1..).zip(&self.plan.groups) {
+            let (number, share) =
+                (number.to_string(), group.share.map_or(String::new(), |share| format!("{share:.4}")));
+            for member in &group.members {
+                let event = &member.event;
+                rows.push([&number, event.pmu.name(), &event.name, &counter(member), &share, &event.perf(STYLE)]);
+            }
+        }
+    }
+
+    fn diagnostics(&self) -> &[Diagnostic] {
+        &self.plan.diagnostics
+    }
+}
+
+#[derive(Serialize)]
+pub struct PlanJson<'a> {
+    groups: Vec<GroupJson<'a>>,
+    /// None if there is nothing to count.
+    perf: Option<String>,
+    diagnostics: &'a [Diagnostic],
+}
+
+#[derive(Serialize)]
+struct GroupJson<'a> {
+    pmu: &'a str,
+    events: Vec<MemberJson<'a>>,
+    share: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct MemberJson<'a> {
+    #[serde(flatten)]
+    event: EventJson<'a>,
+    counter: Option<String>,
+}
+
+impl<'a> PlanJson<'a> {
+    pub fn of(plan: &'a Plan, style: Style, diagnostics: &'a [Diagnostic]) -> Self {
+        let member = |member: &'a Member| MemberJson {
+            event: EventJson::of(&member.event),
+            counter: member.counter.map(|counter| counter.to_string()),
+        };
+        let group = |group: &'a Group| GroupJson {
+            pmu: group.pmu.name(),
+            events: group.members.iter().map(member).collect(),
+            share: group.share,
+        };
+        let perf = (!plan.groups.is_empty()).then(|| plan.perf(style));
+        Self { groups: plan.groups.iter().map(group).collect(), perf, diagnostics }
+    }
+}

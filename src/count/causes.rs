@@ -1,0 +1,136 @@
+//! What can be wrong with a host, and the cure. `check`, `stat` and `doctor` all say it in these words.
+
+use super::setting::{Privilege, Setting};
+use crate::catalog::Model;
+use crate::diagnostic::Diagnostic;
+use crate::target::{Pmu, PmuKind, Target};
+
+/// Why the target's host cannot count on a PMU, as far as its files show.
+pub fn obstacle(target: &Target, pmu: &Pmu) -> Option<Diagnostic> {
+    let host = target.host().filter(|_| !is_in_kernel(pmu))?;
+    let setting = Setting::of(host);
+    match pmu.kind() {
+        PmuKind::Core => (!pmu.is_present()).then(|| no_pmu(&setting)),
+        _ if !pmu.is_present() => Some(missing_pmus(&setting, pmu.model(), pmu.family(), pmu.name())),
+        PmuKind::Uncore => setting.forbids(0).then(|| paranoid(&setting, Guarded::WholeCpus)),
+        _ => None,
+    }
+}
+
+/// Whether its events are the same on every CPU.
+pub fn is_in_kernel(pmu: &Pmu) -> bool {
+    matches!(pmu.kind(), PmuKind::Software | PmuKind::Tracepoint | PmuKind::Tool)
+}
+
+/// What `perf_event_paranoid` guards, from the most harmless.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guarded {
+    Anything,
+    Kernel,
+    WholeCpus,
+}
+
+impl Guarded {
+    /// The highest level that allows it.
+    pub fn level(self) -> i32 {
+        match self {
+            Self::Anything => 2,
+            Self::Kernel => 1,
+            Self::WholeCpus => 0,
+        }
+    }
+}
+
+/// `perf_event_paranoid` is too high for what is wanted.
+pub fn paranoid(setting: &Setting, wanted: Guarded) -> Diagnostic {
+    let level = setting.paranoid.unwrap_or_default();
+    let (code, effect) = match wanted {
+        Guarded::Anything => ("paranoid", "on Debian's and Ubuntu's kernels forbids all counting"),
+        Guarded::Kernel => ("paranoid-kernel", "forbids counting in kernel mode"),
+        Guarded::WholeCpus => ("paranoid-cpu", "forbids counting whole CPUs and uncore PMUs"),
+    };
+    let capability = if level > 2 { "CAP_SYS_ADMIN" } else { "CAP_PERFMON" };
+    let mut message = format!("kernel.perf_event_paranoid is {level}, which {effect} without {capability}");
+    match setting.privilege {
+        Privilege::Namespaced => message += "; capabilities inside a user namespace do not count",
+        Privilege::Perfmon => message += "; CAP_PERFMON is not enough",
+        _ => {}
+    }
+    let lower = format!("  sudo sysctl kernel.perf_event_paranoid={}", wanted.level());
+    let help = match (&setting.container, setting.privilege) {
+        (_, Privilege::Namespaced) => format!("lower it, outside the container or namespace:\n{lower}"),
+        (Some(_), _) => format!("lower it, outside the container:\n{lower}\n{}", grant(setting, capability)),
+        (None, _) => format!("run this with sudo, or lower the level until the next boot:\n{lower}"),
+    };
+    Diagnostic::error(code, message).with_help(help)
+}
+
+fn grant(setting: &Setting, capability: &str) -> String {
+    let runtime = if setting.container.as_deref() == Some("podman") { "podman" } else { "docker" };
+    let capability = capability.trim_start_matches("CAP_");
+    format!("or give the container the capability:\n  {runtime} run --cap-add {capability} ...")
+}
+
+pub fn seccomp(setting: &Setting) -> Diagnostic {
+    let owner = setting.container.as_ref().map_or("a".to_owned(), |runtime| format!("this {runtime} container's"));
+    Diagnostic::error("seccomp", format!("{owner} seccomp filter blocks perf_event_open"))
+        .with_help("allow that system call in the container's or the service's profile,")
+        .with_help(grant(setting, "CAP_PERFMON"))
+}
+
+pub fn no_perf_events() -> Diagnostic {
+    if !cfg!(target_os = "linux") {
+        return Diagnostic::error("no-perf-events", "counting needs Linux")
+            .with_help("to encode and plan for a Linux host from here, use --cpu, or --host with its snapshot");
+    }
+    Diagnostic::error("no-perf-events", "this kernel has no perf events")
+        .with_help("boot a kernel built with CONFIG_PERF_EVENTS=y; sandboxes such as gVisor and WSL 1 have none")
+}
+
+pub fn no_pmu(setting: &Setting) -> Diagnostic {
+    let Some(hypervisor) = setting.hypervisor else {
+        return Diagnostic::error("no-pmu", "this machine has no hardware PMU, so only software events can count")
+            .with_help(
+                "the kernel may be older than the CPU, or the firmware may hold the counters; it says which at boot:",
+            )
+            .with_help("  sudo dmesg | grep -iE 'perf(ormance )?events|PMU'");
+    };
+    let name = hypervisor.name().unwrap_or("the hypervisor");
+    let message =
+        format!("this virtual machine has no hardware PMU: {name} gives it none, so only software events can count");
+    Diagnostic::error("no-pmu", message).with_help(hypervisor.remedy())
+}
+
+/// The host lacks PMUs outside the cores that its model has. `first` is one of `names`.
+pub fn missing_pmus(setting: &Setting, model: Model, first: &str, names: &str) -> Diagnostic {
+    if setting.hypervisor.is_some() {
+        let message = format!("this virtual machine has no {names}: hypervisors keep the PMUs that a socket shares");
+        return Diagnostic::error("missing-pmu", message)
+            .with_help("run on the real machine, or on a bare-metal instance");
+    }
+    let absent = Diagnostic::error("missing-pmu", format!("this host has no {names}: no driver has registered any"));
+    match driver(model, first) {
+        Some(module) => absent
+            .with_help(format!("load the driver:\n  sudo modprobe {module}"))
+            .with_help("if that changes nothing, the firmware hides the device, or the kernel is older than the CPU"),
+        None => absent.with_help("the firmware may not describe the device, or the kernel may lack its driver"),
+    }
+}
+
+/// The kernel module that registers a family of PMUs.
+pub fn driver(model: Model, family: &str) -> Option<&'static str> {
+    match family.split('_').next()? {
+        "uncore" if model.is("intel") => Some("intel-uncore"),
+        "cstate" => Some("intel-cstate"),
+        "power" => Some("rapl"),
+        "amd" => Some("amd-uncore"),
+        _ => None,
+    }
+}
+
+/// The core PMU offers no precise sampling at all.
+pub fn no_precise(setting: &Setting) -> Diagnostic {
+    let reason = if setting.hypervisor.is_some() { ": the hypervisor does not pass it on" } else { "" };
+    Diagnostic::error("no-precise", format!("this host has no precise sampling{reason}"))
+        .with_help("leave out :p; counts are exact without it, and only samples lose their accuracy")
+}

@@ -1,0 +1,176 @@
+//! The counters that a PMU has on a given host, and what an encoded event needs of them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Member;
+use super::rules::{Code, Rules, WIDEST_COPY};
+use super::schedule::{Bank, CounterSet, Demand};
+use crate::catalog::Generic;
+use crate::codec::{Encoding, from_generic};
+use crate::target::snapshot::cpuid;
+use crate::target::{Host, Pmu, Target};
+
+/// The counter that Skylake gives up when it may not abort TSX transactions.
+const TSX_COUNTER: CounterSet = CounterSet(1 << 3);
+
+/// What the user says about the machine. The host answers for the rest, and without a host the worst is assumed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Conditions {
+    /// Off means off in the firmware, which gives some cores more counters.
+    pub smt: Option<bool>,
+    pub watchdog: Option<bool>,
+    /// The number of general counters of each core.
+    pub counters: Option<u32>,
+}
+
+impl Conditions {
+    pub fn smt_on(self, target: &Target) -> Option<bool> {
+        self.smt.or_else(|| target.smt())
+    }
+
+    /// A kernel that lacks the file has no such watchdog.
+    pub fn watchdog_on(self, target: &Target) -> Option<bool> {
+        let of_host = |host: &Host| host.read("proc/sys/kernel/nmi_watchdog").is_some_and(|setting| setting != "0");
+        self.watchdog.or_else(|| target.host().map(of_host))
+    }
+}
+
+/// The counters of one hardware thread or one box.
+pub struct Counters {
+    pub(super) rules: Rules,
+    pub(super) bank: Bank,
+    /// Whether the first of the pinned events is the NMI watchdog's.
+    pub(super) has_watchdog: bool,
+    usable: CounterSet,
+    smt: bool,
+}
+
+impl Counters {
+    /// None if nothing is known of the PMU's counters.
+    pub fn of(target: &Target, pmu: &Arc<Pmu>, conditions: Conditions) -> Option<Self> {
+        let rules = Rules::of(pmu.model(), pmu.family(), pmu.is_core())?;
+        if !pmu.is_core() {
+            return Some(Self::new(
+                rules,
+                CounterSet::general(rules.general(false).unwrap_or(0)).or(rules.fixed()),
+                false,
+            ));
+        }
+        // On a hybrid CPUID gives only what the core types have in common.
+        let host = target.host().filter(|_| pmu.is_present() && pmu.is_only_core());
+        let stated = |path| cpuid::read(host?, path)?.parse::<u32>().ok();
+        let has_one_thread =
+            conditions.smt.map_or_else(|| target.host().is_some_and(smt_is_off_in_firmware), |smt| !smt);
+        let stated_general = || {
+            stated(cpuid::GENERAL_COUNTERS)
+                .filter(|&count| count > 0 && (conditions.smt.is_none() || !rules.depends_on_smt()))
+        };
+        let general = conditions.counters.or_else(stated_general).or(rules.general(has_one_thread))?;
+        let fixed = stated(cpuid::FIXED_COUNTERS).map_or(rules.fixed(), |mask| CounterSet::fixed(mask as u16));
+        let mut usable = CounterSet::general(general).or(fixed);
+        if pmu.read("allow_tsx_force_abort").is_some_and(|allowed| allowed == "0") {
+            usable = usable.without(TSX_COUNTER);
+        }
+
+        let mut counters = Self::new(rules, usable, conditions.smt_on(target).unwrap_or(true));
+        if conditions.watchdog_on(target).unwrap_or(true) && !pmu.model().is("armv7") {
+            let cycles = from_generic(pmu, Generic::Hardware(0)).ok();
+            counters.bank.pinned.extend(cycles.map(|cycles| counters.demand(&cycles)));
+            counters.has_watchdog = !counters.bank.pinned.is_empty();
+        }
+        Some(counters)
+    }
+
+    fn new(rules: Rules, usable: CounterSet, smt: bool) -> Self {
+        Self {
+            rules,
+            bank: Bank { general: usable.and(CounterSet::GENERAL).len(), pinned: Vec::new() },
+            has_watchdog: false,
+            usable,
+            smt,
+        }
+    }
+
+    pub fn general(&self) -> usize {
+        self.bank.general
+    }
+
+    /// Whether some events halve the general counters.
+    pub fn has_smt_erratum(&self) -> bool {
+        self.smt && self.rules.has_smt_erratum()
+    }
+
+    /// How many copies of an event can count at once.
+    pub fn room_for(&self, event: &Encoding) -> usize {
+        let demand = self.demand(event);
+        (1..=self.usable.len()).take_while(|&copies| self.bank.fits(vec![&demand; copies])).count()
+    }
+
+    /// The register that a core event loads with config1, and the bits that it has.
+    pub fn register(&self, event: &Encoding) -> Option<(&'static str, u64)> {
+        self.rules.register(code(event)).filter(|_| event.pmu.is_core() && !event.is_unmapped)
+    }
+
+    /// The counters that the kernel may give an event, in words, with any shared register that it loads.
+    pub fn allowed(&self, event: &Encoding) -> Option<String> {
+        let demand = self.demand(event);
+        let counters = demand.counters.filter(|_| !event.is_unmapped)?;
+        let mut words = match demand.is_metric() {
+            true => "a slice of the slots counter, which must lead its group".to_owned(),
+            false => counters.to_string().replace(" and ", " or "),
+        };
+        if demand.pair {
+            words += ", with the next one too";
+        }
+        for claim in demand.claims.iter().filter(|claim| claim.register != WIDEST_COPY) {
+            words += &match claim.copies {
+                1 => format!("; the {} register", claim.register),
+                copies => format!("; one of the {copies} {} registers", claim.register),
+            };
+        }
+        Some(words)
+    }
+
+    /// Whether the event is one of top-down's slices of the slots counter.
+    pub fn is_metric(&self, event: &Encoding) -> bool {
+        self.demand(event).is_metric()
+    }
+
+    pub(super) fn demands(&self, members: &[Member]) -> Vec<Demand> {
+        members.iter().map(|member| self.demand(&member.event)).collect()
+    }
+
+    pub(super) fn demand(&self, event: &Encoding) -> Demand {
+        match event {
+            _ if super::is_software(&event.pmu) => Demand::default(),
+            Encoding { is_unmapped: true, .. } => {
+                Demand { counters: Some(self.usable.and(CounterSet::GENERAL)), ..Demand::default() }
+            }
+            _ => self.rules.demand(code(event), self.usable, self.smt),
+        }
+    }
+}
+
+/// Such as `4 general and 3 fixed`.
+impl fmt::Display for Counters {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} general", self.general())?;
+        match self.usable.len() - self.general() {
+            0 => Ok(()),
+            fixed => write!(f, " and {fixed} fixed"),
+        }
+    }
+}
+
+fn code(event: &Encoding) -> Code {
+    Code { config: event.config()[0], config1: event.config()[1], precise: event.modifiers.precise_ip() }
+}
+
+/// Only then does a thread get its sibling's counters. Linux cannot hand them over, and a guest's host may well use SMT.
+fn smt_is_off_in_firmware(host: &Host) -> bool {
+    let read = |file| host.read(&format!("sys/devices/system/cpu/{file}"));
+    let never_was_on =
+        read("smt/control").map_or_else(|| read("present") == read("online"), |control| !control.ends_with("off"));
+    read("smt/active").is_some_and(|active| active == "0") && never_was_on && cpuid::is_guest(host) != Some(true)
+}

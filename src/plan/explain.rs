@@ -1,0 +1,196 @@
+//! Says why a plan is as it is.
+
+use super::counters::{Conditions, Counters};
+use super::pack::{Packing, pack};
+use super::rules::WIDEST_COPY;
+use super::schedule::{Bank, Claim, Conflict, Counter, CounterSet, Demand};
+use super::{Group, Member, Plan, is_software};
+use crate::codec::{Encoding, Style};
+use crate::diagnostic::{Diagnostic, listed};
+use crate::target::{Pmu, Target};
+
+const WATCHDOG_OFF: &str = "  sudo sysctl kernel.nmi_watchdog=0";
+
+fn names<'a>(events: impl IntoIterator<Item = &'a Encoding>) -> String {
+    listed(events.into_iter().map(Encoding::full_name), 6)
+}
+
+/// Why the kernel would refuse a group, or never run it.
+pub fn obstacle(group: &Group, counters: Option<&Counters>) -> Option<String> {
+    if let Some(other) = group.events().find(|event| !is_software(&event.pmu) && event.pmu.name() != group.pmu.name()) {
+        return Some(format!(
+            "a group stays on one PMU, and this one has events of {} and {}",
+            group.pmu.name(),
+            other.pmu.name()
+        ));
+    }
+    if let Some(member) = group.events().skip(1).find(|event| !event.modifiers.only("De").is_empty()) {
+        return Some(format!(
+            "only a group's leader can be pinned or exclusive, and {} is not first",
+            member.full_name()
+        ));
+    }
+    let counters = counters?;
+    let demands = counters.demands(&group.members);
+    let those = |test: &dyn Fn(&Demand) -> bool| -> Vec<&Encoding> {
+        group.events().zip(&demands).filter(|(_, demand)| test(demand)).map(|(event, _)| event).collect()
+    };
+    let levels = |event: &Encoding| event.modifiers.only("ukh");
+    if let Some(stray) =
+        those(&Demand::is_metric).into_iter().find(|event| levels(event) != levels(&group.members[0].event))
+    {
+        return Some(format!(
+            "{} would count in the modes of its leader, {}",
+            stray.full_name(),
+            group.members[0].event.full_name()
+        ));
+    }
+    let (pmu, general) = (group.pmu.name(), counters.general());
+    let empty = Bank { general, pinned: Vec::new() };
+    Some(match (counters.bank.assign(&demands).err()?, empty.assign(&demands).err()) {
+        (_, Some(Conflict::Counters(position))) => crowding(group, &demands, position, general),
+        (_, Some(Conflict::Register(Claim { register, copies, .. }))) => {
+            let rivals = names(those(&|demand| demand.claims.iter().any(|claim| claim.register == register)));
+            let held = match copies {
+                _ if register == WIDEST_COPY => "only the first offcore register has their bits".to_owned(),
+                1 => format!("{pmu} has one {register} register"),
+                _ => format!("{pmu} has {copies} {register} registers"),
+            };
+            format!("{rivals} need more different values than fit: {held}")
+        }
+        (Conflict::Halved, _) | (_, Some(Conflict::Halved)) => format!(
+            "with SMT on, an erratum of {} makes Linux use only {} of the {general} general counters; the group would open and never run",
+            names(those(&|demand| demand.halves)),
+            general / 2
+        ),
+        (_, None) => {
+            "the NMI watchdog or a pinned event holds a counter that it needs; the group would open and never run"
+                .to_owned()
+        }
+    })
+}
+
+/// Names the events that compete with the one that found no counter.
+fn crowding(group: &Group, demands: &[Demand], position: usize, general: usize) -> String {
+    let (loser, pmu) = (&group.members[position].event, group.pmu.name());
+    let wanted = demands[position].counters.unwrap_or_default();
+    let is_rival = |(_, demand): &(&Encoding, &Demand)| demand.counters.is_some_and(|own| own.is_within(wanted));
+    let rivals: Vec<_> = group.events().zip(demands).filter(is_rival).map(|(event, _)| event).collect();
+    match rivals.len() {
+        _ if wanted.is_empty() => format!("no counter of {pmu} can count {}", loser.full_name()),
+        count if count <= wanted.len() => {
+            format!("{} can use only {wanted}, and the others leave it none", loser.full_name())
+        }
+        count if wanted == CounterSet::general(general as u32) => {
+            format!("{count} of them need a general counter, and {pmu} has {general}")
+        }
+        2 => format!("{} both need {wanted}", names(rivals)),
+        _ => format!("{} all need {wanted}", names(rivals)),
+    }
+}
+
+/// The error for the user's own group, with a split that works if there is one.
+pub fn refusal(group: &Group, reason: &str, split: &Plan) -> Diagnostic {
+    let error = Diagnostic::error(
+        "group-does-not-fit",
+        format!("the group that {} leads cannot be scheduled: {reason}", group.members[0].event.full_name()),
+    );
+    if split.is_refused() {
+        return error;
+    }
+    let argument = split.perf(Style::Raw);
+    error.with_help(format!(
+        "leave out the braces, or give perf this split:\n  -e {}",
+        shlex::try_quote(&argument).unwrap_or_default()
+    ))
+}
+
+pub fn slots_leads(slots: &Member) -> Diagnostic {
+    let what = if slots.input.is_some() { "moved to the front" } else { "added" };
+    Diagnostic::note(
+        "slots-leader",
+        format!("slots is {what}: the top-down events are slices of it, and it must lead their group"),
+    )
+}
+
+pub fn unknown_counters(pmu: &Pmu) -> Diagnostic {
+    let message = format!(
+        "the counters of {} are not known, so each event has its own group and the kernel fits in what it can",
+        pmu.name()
+    );
+    Diagnostic::note("unknown-counters", message)
+}
+
+/// What made a packing need as many groups as it has.
+pub fn packing(pmu: &Pmu, counters: &Counters, bundles: &[Vec<Demand>], packing: &Packing) -> Vec<Diagnostic> {
+    let (mut notes, groups, pmu_name) = (Vec::new(), packing.groups.len(), pmu.name());
+    if !packing.is_fewest {
+        let message =
+            format!("the search for fewer than {groups} groups on {pmu_name} was cut short, so some may exist");
+        notes.push(Diagnostic::note("search-cut-short", message));
+    }
+    if groups < 2 {
+        return notes;
+    }
+    if counters.has_watchdog {
+        let freed = Bank { pinned: counters.bank.pinned[1..].to_vec(), ..counters.bank.clone() };
+        let fewer = pack(&freed, bundles).groups.len();
+        if fewer < groups {
+            let message = format!(
+                "the NMI watchdog holds a counter of {pmu_name}; without it the groups would be {fewer}, not {groups}"
+            );
+            notes.push(
+                Diagnostic::note("nmi-watchdog", message)
+                    .with_help("turn it off while you measure:")
+                    .with_help(WATCHDOG_OFF),
+            );
+        }
+    }
+    if bundles.iter().flatten().any(|demand| demand.halves) {
+        let message = format!(
+            "with SMT on, events 0xd0 to 0xd3 corrupt the sibling thread's counts, so Linux gives their groups only {} of the {} general counters",
+            counters.general() / 2,
+            counters.general()
+        );
+        notes.push(Diagnostic::note("smt-erratum", message));
+    }
+    notes
+}
+
+/// What had to be assumed about the cores.
+pub fn assumptions(target: &Target, conditions: Conditions) -> Vec<Diagnostic> {
+    let unknown = [
+        conditions.smt_on(target).is_none().then_some(("SMT", "--smt off")),
+        conditions.watchdog_on(target).is_none().then_some(("the NMI watchdog", "--watchdog off")),
+    ];
+    let (things, flags): (Vec<_>, Vec<_>) = unknown.into_iter().flatten().unzip();
+    let mut notes = Vec::new();
+    if !things.is_empty() {
+        let message =
+            format!("assuming that {} {} on", things.join(" and "), if things.len() > 1 { "are" } else { "is" });
+        notes.push(
+            Diagnostic::note("assumed", message)
+                .with_help(format!("if not, give {}, or a snapshot with --host", flags.join(" or "))),
+        );
+    }
+    if target.model().is_fallback() && conditions.counters.is_none() {
+        let message = "this CPU's constraints are not known, so a group may still not fit";
+        notes.push(Diagnostic::note("unknown-counters", message).with_help("`pmuevt check` tries a group"));
+    }
+    notes
+}
+
+/// The kernel goes by its own constraints, and a few of them are looser than the vendor's.
+pub fn table_disagrees(member: &Member) -> Option<Diagnostic> {
+    let Some(Counter::General(seat)) = member.counter else { return None };
+    let text = member.event.entry?.counters();
+    let allowed = text.split(',').map(|number| number.trim().parse().ok()).collect::<Option<Vec<u32>>>()?;
+    // The tables are written for SMT on, so they leave out the upper four counters that a lone thread gets.
+    let is_unlisted = seat >= 4 && member.event.pmu.is_core() && allowed.contains(&3);
+    let message = format!(
+        "the vendor's table allows only counter {text}, but Linux will put it on {seat}, where it may count wrongly"
+    );
+    let warning = Diagnostic::warning("wrong-counter", message).within(member.event.full_name());
+    (!allowed.contains(&seat) && !is_unlisted)
+        .then(|| warning.with_help("Linux hands out counters in order, so change its place in the group"))
+}
