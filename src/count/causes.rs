@@ -1,9 +1,8 @@
 //! What can be wrong with a host, and the cure. `check`, `stat` and `doctor` all say it in these words.
 
 use super::setting::{Privilege, Setting};
-use crate::catalog::Model;
-use crate::diagnostic::Diagnostic;
-use crate::target::{Pmu, PmuKind, Target};
+use crate::diagnostic::{Diagnostic, listed};
+use crate::target::{Host, Pmu, PmuBox, PmuKind, Target};
 
 /// Why the target's host cannot count on a PMU, as far as its files show.
 pub fn obstacle(target: &Target, pmu: &Pmu) -> Option<Diagnostic> {
@@ -11,7 +10,7 @@ pub fn obstacle(target: &Target, pmu: &Pmu) -> Option<Diagnostic> {
     let setting = Setting::of(host);
     match pmu.kind() {
         PmuKind::Core => (!pmu.is_present()).then(|| no_pmu(&setting)),
-        _ if !pmu.is_present() => Some(missing_pmus(&setting, pmu.model(), pmu.family(), pmu.name())),
+        _ if !pmu.is_present() => Some(missing_pmus(target, &setting, &[pmu])),
         PmuKind::Uncore => setting.forbids(0).then(|| paranoid(&setting, Guarded::WholeCpus)),
         _ => None,
     }
@@ -101,31 +100,48 @@ pub fn no_pmu(setting: &Setting) -> Diagnostic {
     Diagnostic::error("no-pmu", message).with_help(hypervisor.remedy())
 }
 
-/// The host lacks PMUs outside the cores that its model has. `first` is one of `names`.
-pub fn missing_pmus(setting: &Setting, model: Model, first: &str, names: &str) -> Diagnostic {
+/// The host lacks PMUs outside the cores that its model has. They have one `driver`.
+pub fn missing_pmus(host: &Target, setting: &Setting, pmus: &[&Pmu]) -> Diagnostic {
+    let names = listed(pmus.iter().map(|pmu| pmu.name()), 4).replace(" and ", " or ");
     if setting.hypervisor.is_some() {
         let message = format!("this virtual machine has no {names}: hypervisors keep the PMUs that a socket shares");
         return Diagnostic::error("missing-pmu", message)
             .with_help("run on the real machine, or on a bare-metal instance");
     }
-    let absent = Diagnostic::error("missing-pmu", format!("this host has no {names}: no driver has registered any"));
-    match driver(model, first) {
-        Some(module) => absent
-            .with_help(format!("load the driver:\n  sudo modprobe {module}"))
-            .with_help("if that changes nothing, the firmware hides the device, or the kernel is older than the CPU"),
-        None => absent.with_help("the firmware may not describe the device, or the kernel may lack its driver"),
+    let absent = |reason| Diagnostic::error("missing-pmu", format!("this host has no {names}: {reason}"));
+    match driver(pmus[0]) {
+        Some(module) if is_loaded(host, module) => absent("the driver is loaded, and found no such device")
+            .with_help("this part may lack it, the firmware may hide it, or the kernel may be older than the CPU"),
+        Some(module) => absent("the driver is not loaded, or does not know this CPU")
+            .with_help(format!("load it:\n  sudo modprobe {module}")),
+        None => absent("no driver has registered any")
+            .with_help("the firmware may not describe the device, or the kernel may lack its driver"),
     }
 }
 
-/// The kernel module that registers a family of PMUs.
-pub fn driver(model: Model, family: &str) -> Option<&'static str> {
-    match family.split('_').next()? {
-        "uncore" if model.is("intel") => Some("intel-uncore"),
+/// The kernel module that registers a PMU.
+pub fn driver(pmu: &Pmu) -> Option<&'static str> {
+    match pmu.family().split('_').next()? {
+        "uncore" if pmu.model().is("intel") => Some("intel-uncore"),
         "cstate" => Some("intel-cstate"),
         "power" => Some("rapl"),
         "amd" => Some("amd-uncore"),
         _ => None,
     }
+}
+
+pub fn is_loaded(host: &Target, module: &str) -> bool {
+    host.pmus().iter().any(|pmu| pmu.is_present() && driver(pmu) == Some(module))
+}
+
+/// A file of a PMU's boxes that it cannot be opened without, and that cannot be read.
+pub fn garbled_box(pmu: &Pmu, boxes: &[PmuBox]) -> Option<Diagnostic> {
+    boxes.iter().find_map(|own| {
+        let lacks_cpus = pmu.kind() == PmuKind::Uncore && own.cpus.as_ref().is_none_or(Vec::is_empty);
+        let file = if own.type_id.is_none() { "type" } else { lacks_cpus.then_some("cpumask")? };
+        let message = format!("/{}/{}/{file} is empty or garbled, so the PMU cannot be opened", Host::PMUS, own.name);
+        Some(Diagnostic::error("garbled-sysfs", message))
+    })
 }
 
 /// The core PMU offers no precise sampling at all.

@@ -10,7 +10,7 @@ use super::setting::Privilege;
 use crate::codec::Encoding;
 use crate::diagnostic::{Diagnostic, Severity, listed};
 use crate::plan::{Conditions, Counters};
-use crate::target::{Host, Pmu, PmuKind};
+use crate::target::{Pmu, PmuKind};
 
 const ANY_THREAD_BIT: u64 = 1 << 21;
 /// The software events that happen only in kernel mode: context switches, CPU migrations and cgroup switches.
@@ -32,14 +32,14 @@ impl Failure {
 }
 
 /// Each cause once, after the names of its events.
-pub fn merged<'a>(causes: impl IntoIterator<Item = (&'a Encoding, Diagnostic)>) -> Vec<Diagnostic> {
+pub fn merged(causes: impl IntoIterator<Item = (String, Diagnostic)>) -> Vec<Diagnostic> {
     let (mut merged, mut positions) = (Vec::<(Diagnostic, Vec<String>)>::new(), HashMap::new());
-    for (event, cause) in causes {
+    for (name, cause) in causes {
         let position = *positions.entry(cause.clone()).or_insert(merged.len());
         if position == merged.len() {
             merged.push((cause, Vec::new()));
         }
-        merged[position].1.push(event.full_name());
+        merged[position].1.push(name);
     }
     merged.into_iter().map(|(cause, names)| cause.within(listed(names, 3))).collect()
 }
@@ -56,24 +56,11 @@ impl Machine<'_> {
                 error.with_help("run this on that machine, or leave out --cpu, --host and PMUEVT_CPU"),
             ));
         }
-        let boxes = self.boxes(pmu);
-        if boxes.is_empty() {
-            return Some(Failure::unopened(causes::missing_pmus(
-                self.setting(),
-                pmu.model(),
-                pmu.family(),
-                pmu.name(),
-            )));
+        match &self.boxes(pmu)[..] {
+            [] => Some(causes::missing_pmus(&self.here, self.setting(), &[pmu])),
+            boxes => causes::garbled_box(pmu, boxes),
         }
-        let garbled = boxes.iter().find_map(|own| match own.type_id {
-            None => Some(format!("{}/type", own.name)),
-            Some(_) if pmu.kind() == PmuKind::Uncore && own.cpus.as_ref().is_none_or(Vec::is_empty) => {
-                Some(format!("{}/cpumask", own.name))
-            }
-            Some(_) => None,
-        })?;
-        let message = format!("not opened: /{}/{garbled} is empty or garbled", Host::PMUS);
-        Some(Failure::unopened(Diagnostic::error("garbled-sysfs", message)))
+        .map(Failure::unopened)
     }
 
     /// What it means for an event that kernel mode was refused.

@@ -36,6 +36,12 @@ impl From<std::io::Error> for Errno {
     }
 }
 
+impl serde::Serialize for Errno {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 impl fmt::Display for Errno {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.name() {

@@ -84,6 +84,18 @@ impl<'a> Machine<'a> {
         local.boxes().first()?.cpus.clone()
     }
 
+    /// Does some work on the cores of one type, as far as this thread may go there.
+    pub(super) fn on_core_type<T>(&self, pmu: &Pmu, work: impl FnOnce() -> T) -> T {
+        let Some(cpus) = self.cpus_of_core_type(pmu) else { return work() };
+        let before = self.kernel.affinity();
+        let moved = self.kernel.set_affinity(&cpus).is_ok();
+        let result = work();
+        if moved {
+            let _ = self.kernel.set_affinity(&before);
+        }
+        result
+    }
+
     fn online(&self) -> Vec<u32> {
         let listed = self.host().cpus("sys/devices/system/cpu/online").filter(|cpus| !cpus.is_empty());
         listed.unwrap_or_else(|| self.kernel.affinity())

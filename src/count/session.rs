@@ -95,7 +95,9 @@ impl<'a> Session<'a> {
     /// Why events failed or count less than was asked for. Those with the same cause share a diagnostic.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         diagnose::merged(
-            self.slots.iter().flat_map(|slot| self.causes(slot).into_iter().map(|cause| (&slot.event, cause))),
+            self.slots
+                .iter()
+                .flat_map(|slot| self.causes(slot).into_iter().map(|cause| (slot.event.full_name(), cause))),
         )
     }
 
@@ -188,7 +190,15 @@ impl<'a> Session<'a> {
         Ok(run)
     }
 
-    pub(super) fn begin(&mut self) {
+    /// Counts while this thread does some work.
+    pub(super) fn during<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        self.begin();
+        let result = work();
+        self.stop();
+        result
+    }
+
+    fn begin(&mut self) {
         self.cpu_times = sys::cpu_times(self.watch == Watch::Command);
         // A command inherits our own counters while they are stopped, and its exec starts its copies.
         self.switch(true, |place| self.watch != Watch::Command || place.thread.is_none());

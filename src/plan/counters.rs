@@ -44,6 +44,7 @@ pub struct Counters {
     pub(super) has_watchdog: bool,
     usable: CounterSet,
     smt: bool,
+    is_core: bool,
 }
 
 impl Counters {
@@ -73,7 +74,8 @@ impl Counters {
             usable = usable.without(TSX_COUNTER);
         }
 
-        let mut counters = Self::new(rules, usable, conditions.smt_on(target).unwrap_or(true));
+        let mut counters =
+            Self { is_core: true, ..Self::new(rules, usable, conditions.smt_on(target).unwrap_or(true)) };
         if conditions.watchdog_on(target).unwrap_or(true) && !pmu.model().is("armv7") {
             let cycles = from_generic(pmu, Generic::Hardware(0)).ok();
             counters.bank.pinned.extend(cycles.map(|cycles| counters.demand(&cycles)));
@@ -89,6 +91,7 @@ impl Counters {
             has_watchdog: false,
             usable,
             smt,
+            is_core: false,
         }
     }
 
@@ -157,8 +160,9 @@ impl fmt::Display for Counters {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} general", self.general())?;
         match self.usable.len() - self.general() {
-            0 => Ok(()),
-            fixed => write!(f, " and {fixed} fixed"),
+            // Whether a box has a fixed counter is not known.
+            fixed @ 1.. if self.is_core => write!(f, " and {fixed} fixed"),
+            _ => Ok(()),
         }
     }
 }

@@ -68,6 +68,10 @@ impl Snapshot {
         keep("proc/self/uid_map", in_user_namespace(host).then(String::new));
         Self { format: FORMAT, files }
     }
+
+    pub fn is_empty(&self) -> bool {
+        !self.files.keys().any(|path| path.starts_with("proc/") || path.starts_with("sys/"))
+    }
 }
 
 /// Such as `6.12.9`. The rest of the release string can hold the name of whoever built the kernel.
@@ -107,11 +111,11 @@ pub fn parse(file: impl Read) -> Result<Host, Diagnostic> {
         }
         other => return Err(bad(format!("there is no snapshot format {other}"))),
     }
-    let Snapshot { files, .. } = serde_json::from_slice(&bytes).map_err(|error| damaged(&bytes, &error))?;
-    if !files.keys().any(|path| path.starts_with("proc/") || path.starts_with("sys/")) {
+    let snapshot: Snapshot = serde_json::from_slice(&bytes).map_err(|error| damaged(&bytes, &error))?;
+    if snapshot.is_empty() {
         return Err(bad("the snapshot holds no file of proc/ or sys/".to_owned()));
     }
-    Ok(Host::Files(files))
+    Ok(Host::Files(snapshot.files))
 }
 
 fn damaged(bytes: &[u8], error: &serde_json::Error) -> Diagnostic {

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use pmuevt::Diagnostic;
-use pmuevt::internal::codec::{self, Answer, Encoding, Style};
-use pmuevt::internal::plan::{self, Conditions, Counters, Group, Member, Plan};
+use pmuevt::internal::codec::{self, Answer, Style};
+use pmuevt::internal::plan::{self, Conditions, Counter, Counters, Group, Member, Plan};
 use pmuevt::internal::target::{PmuKind, Target};
 use serde::Serialize;
 
@@ -63,6 +63,8 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         all.extend(context.answer(&input, codec::encode)?);
     }
     let mut plan = if all.error().is_none() { plan::plan(target, &all.events, conditions) } else { Plan::default() };
+    // The table names each code.
+    all.diagnostics.retain(|diagnostic| diagnostic.code() != "raw-code");
     plan.diagnostics.splice(..0, all.diagnostics);
     if plan.is_refused() {
         plan.groups.clear();
@@ -97,26 +99,19 @@ impl Planned<'_> {
         for (number, group) in (1..).zip(&self.plan.groups) {
             page.wrap(Tone::Heading, &self.heading(number, group));
             for member in &group.members {
-                let seat =
-                    if member.counter == Some(plan::Counter::Free) { "no counter".to_owned() } else { counter(member) };
-                let seat = if seat.contains(' ') { seat } else { format!("counter {seat}") };
-                page.field(&seat, 14, Tone::Name, &title(self.target, &member.event));
+                let seat = match member.counter {
+                    Some(Counter::General(number)) => format!("counter {number}"),
+                    Some(Counter::Free) => "no counter".to_owned(),
+                    Some(special) => special.to_string(),
+                    None => "counter ?".to_owned(),
+                };
+                page.field(&seat, 14, Tone::Name, &member.event.full_name());
             }
         }
         if self.plan.groups.iter().any(|group| group.pmu.kind() == PmuKind::Uncore) {
             page.wrap(Tone::Faint, "The events outside the cores count whole sockets, and need `perf stat -a`.");
         }
     }
-}
-
-/// The name that a user would know it by, also if it was given as a code.
-fn title(target: &Target, event: &Encoding) -> String {
-    let named = event.name.is_empty().then(|| codec::names_of(target, event).into_iter().next()).flatten();
-    named.map_or_else(|| event.full_name(), |named| format!("{} ({})", event.full_name(), named.name))
-}
-
-fn counter(member: &Member) -> String {
-    member.counter.map_or("?".to_owned(), |counter| counter.to_string())
 }
 
 impl Render for Planned<'_> {
@@ -138,7 +133,8 @@ impl Render for Planned<'_> {
                 (number.to_string(), group.share.map_or(String::new(), |share| format!("{share:.4}")));
             for member in &group.members {
                 let event = &member.event;
-                rows.push([&number, event.pmu.name(), &event.name, &counter(member), &share, &event.perf(STYLE)]);
+                let counter = member.counter.map(|counter| counter.to_string()).unwrap_or_default();
+                rows.push([&number, event.pmu.name(), &event.name, &counter, &share, &event.perf(STYLE)]);
             }
         }
     }

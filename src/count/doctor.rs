@@ -1,0 +1,246 @@
+//! What a host can count, what stands in the way, and the cure.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use super::causes::{self, Guarded};
+use super::machine::{Machine, Watch};
+use super::session::Session;
+use super::setting::{Privilege, Setting};
+use super::sys;
+use crate::catalog::Generic;
+use crate::codec::{self, Encoding};
+use crate::diagnostic::{Diagnostic, Severity, listed};
+use crate::plan::{self, Conditions, Counters};
+use crate::target::identity::cpuinfo_values;
+use crate::target::{Host, Pmu, Target, snapshot};
+
+/// Ten million instructions, beside which those that start and stop the counter are nothing.
+const LOOP_ROUNDS: NonZeroU64 = NonZeroU64::new(5_000_000).unwrap();
+const LOOP_TOLERANCE: f64 = 0.01;
+
+/// A fact, which is a note, or a problem, which is a warning.
+pub struct Finding {
+    pub topic: &'static str,
+    pub diagnostic: Diagnostic,
+}
+
+/// With a machine, which must be the target's host, it also tries to count.
+pub fn examine(target: &Target, machine: Option<&Machine>) -> Vec<Finding> {
+    let mut doctor = Doctor { target, machine, findings: Vec::new() };
+    doctor.cpu();
+    let Some(host) = target.host() else {
+        doctor.pmus();
+        doctor.counters();
+        let note = Diagnostic::note("no-host", "only a CPU model was named, so no host was examined");
+        doctor.add("Host", note.with_help("leave out --cpu and PMUEVT_CPU, or give --host"));
+        return doctor.findings;
+    };
+    let setting = Setting::of(host);
+    doctor.surroundings(host, &setting);
+    doctor.pmus();
+    doctor.missing_pmus(&setting);
+    if target.cores()[0].is_present() {
+        doctor.counters();
+    }
+    doctor.smt();
+    doctor.watchdog();
+    if doctor.permissions(host, &setting) {
+        target.cores().iter().for_each(|core| doctor.known_loop(core));
+    }
+    doctor.findings
+}
+
+struct Doctor<'a> {
+    target: &'a Target,
+    machine: Option<&'a Machine<'a>>,
+    findings: Vec<Finding>,
+}
+
+impl Doctor<'_> {
+    fn add(&mut self, topic: &'static str, diagnostic: Diagnostic) {
+        self.findings.push(Finding { topic, diagnostic });
+    }
+
+    fn fact(&mut self, topic: &'static str, code: &'static str, message: impl Into<String>) {
+        self.add(topic, Diagnostic::note(code, message));
+    }
+
+    fn problem(&mut self, topic: &'static str, diagnostic: Diagnostic) {
+        if self.findings.iter().all(|found| found.diagnostic.message() != diagnostic.message()) {
+            self.add(topic, diagnostic.with_severity(Severity::Warning));
+        }
+    }
+
+    fn cpu(&mut self) {
+        let target = self.target;
+        let cpuinfo = target.host().and_then(|host| host.read("proc/cpuinfo")).unwrap_or_default();
+        let titles = || listed(target.tables().map(|tables| tables.model().title()), 4);
+        let name = cpuinfo_values(&cpuinfo, "model name").next().map_or_else(titles, str::to_owned);
+        self.fact("CPU", "cpu", format!("{name} ({})", target.cpu()));
+        let tables = listed(target.tables().map(|tables| tables.model().name()), 4);
+        self.fact("Table", "table", format!("{tables}, for {}: {} events", titles(), target.entries().count()));
+        target.notes().iter().for_each(|note| self.problem("Table", note.clone()));
+    }
+
+    fn surroundings(&mut self, host: &Host, setting: &Setting) {
+        let system =
+            snapshot::kernel_version(host).map_or("an unknown kernel".to_owned(), |version| format!("Linux {version}"));
+        let machine = match setting.hypervisor.map(|hypervisor| hypervisor.name()) {
+            Some(Some(name)) => format!("in a virtual machine under {name}"),
+            Some(None) => "in a virtual machine".to_owned(),
+            None => "with no sign of a hypervisor".to_owned(),
+        };
+        let container =
+            setting.container.as_ref().map_or(String::new(), |runtime| format!(", inside a {runtime} container"));
+        self.fact("System", "system", format!("{system} {machine}{container}"));
+    }
+
+    fn pmus(&mut self) {
+        let is_listed =
+            |pmu: &Arc<Pmu>| !causes::is_in_kernel(pmu) && (pmu.is_present() || self.target.host().is_none());
+        let pmus: Vec<_> = self.target.pmus().into_iter().filter(is_listed).collect();
+        let names = pmus.iter().map(|pmu| match pmu.box_count() {
+            1 => pmu.name().to_owned(),
+            boxes => format!("{}*{boxes}", pmu.name()),
+        });
+        self.fact("PMUs", "pmus", names.chain(["software".to_owned()]).collect::<Vec<_>>().join(", "));
+        for pmu in &pmus {
+            causes::garbled_box(pmu, pmu.boxes()).into_iter().for_each(|garbled| self.problem("PMUs", garbled));
+            if !pmu.format().garbled.is_empty() {
+                let message = format!("{} cannot be read as a format", listed(&pmu.format().garbled, 2));
+                self.problem("PMUs", Diagnostic::warning("garbled-sysfs", message));
+            }
+        }
+    }
+
+    fn missing_pmus(&mut self, setting: &Setting) {
+        let target = self.target;
+        if !target.cores()[0].is_present() {
+            self.problem("PMUs", causes::no_pmu(setting));
+        } else if target.cores()[0].read("caps/max_precise").is_some_and(|most| most == "0")
+            && target.model().is("intel")
+        {
+            self.problem("PMUs", causes::no_precise(setting));
+        }
+        let pmus = target.pmus();
+        let is_missing = |pmu: &&Pmu| !pmu.is_present() && !pmu.is_core() && !causes::is_in_kernel(pmu);
+        let mut missing: Vec<_> = pmus.iter().map(|pmu| &**pmu).filter(is_missing).collect();
+        let cause = |pmu: &Pmu| causes::driver(pmu).filter(|_| setting.hypervisor.is_none());
+        missing.sort_by_key(|pmu| (cause(pmu), !pmu.name().starts_with("uncore_imc")));
+        for alike in missing.chunk_by(|a, b| cause(a) == cause(b)) {
+            let diagnostic = causes::missing_pmus(target, setting, alike);
+            // Few parts of a model have every box that its driver knows.
+            match cause(alike[0]).is_some_and(|module| causes::is_loaded(target, module)) {
+                true => self.add("Absent", Diagnostic::note("missing-pmu", diagnostic.message())),
+                false => self.problem("PMUs", diagnostic),
+            }
+        }
+    }
+
+    fn counters(&mut self) {
+        for core in self.target.cores() {
+            if let Some(counters) = Counters::of(self.target, core, Conditions::default()) {
+                self.fact("Counters", "counters", format!("{counters} for each thread of {}", core.name()));
+            }
+        }
+    }
+
+    fn smt(&mut self) {
+        let Some(is_on) = self.target.smt() else { return };
+        self.fact("SMT", "smt", if is_on { "SMT is on: the threads of a core share its caches" } else { "SMT is off" });
+        let core = &self.target.cores()[0];
+        if core.is_present()
+            && Counters::of(self.target, core, Conditions::default()).is_some_and(|counters| counters.has_smt_erratum())
+        {
+            let message = "with SMT on, an erratum makes this CPU's load and store events undercount, and halves the counters beside them";
+            let help = "turn SMT off in the firmware, or boot with this option:\n  nosmt";
+            self.problem("SMT", Diagnostic::warning("smt-erratum", message).with_help(help));
+        }
+    }
+
+    fn watchdog(&mut self) {
+        let is_on = Conditions::default().watchdog_on(self.target) == Some(true);
+        self.fact("Watchdog", "watchdog", if is_on { "the NMI watchdog is on" } else { "the NMI watchdog is off" });
+        if is_on && self.target.cores()[0].is_present() {
+            let warning =
+                Diagnostic::warning("nmi-watchdog", "the NMI watchdog holds a counter, so a full group may never run");
+            self.problem(
+                "Watchdog",
+                warning.with_help("turn it off while you measure:\n  sudo sysctl kernel.nmi_watchdog=0"),
+            );
+        }
+    }
+
+    /// Says whether anything at all was seen to count.
+    fn permissions(&mut self, host: &Host, setting: &Setting) -> bool {
+        let level = setting.paranoid.map_or("not known".to_owned(), |level| level.to_string());
+        let user = match setting.privilege {
+            Privilege::SysAdmin => "this user has CAP_SYS_ADMIN, which overrides it",
+            Privilege::Perfmon => "this user has CAP_PERFMON",
+            Privilege::Namespaced => "this user has capabilities only inside a user namespace",
+            Privilege::None if host.read("proc/self/status").is_none() => "what follows is for an ordinary user",
+            Privilege::None => "this user has no capability that overrides it",
+        };
+        let filter = if setting.seccomp { "; a seccomp filter is on" } else { "" };
+        self.fact("Permissions", "permissions", format!("kernel.perf_event_paranoid is {level}; {user}{filter}"));
+
+        let tried =
+            self.machine.map(|machine| count(machine, &codec::resolve(self.target, "task-clock").events, || ()));
+        let refusals = match &tried {
+            Some(Err(causes)) => causes.clone(),
+            None if setting.forbids(Guarded::Anything.level()) => vec![causes::paranoid(setting, Guarded::Anything)],
+            _ => {
+                let forbidden = [Guarded::Kernel, Guarded::WholeCpus]
+                    .into_iter()
+                    .filter(|guarded| setting.forbids(guarded.level()));
+                forbidden.map(|guarded| causes::paranoid(setting, guarded)).collect()
+            }
+        };
+        refusals.into_iter().for_each(|refusal| self.problem("Permissions", refusal));
+        matches!(tried, Some(Ok(_)))
+    }
+
+    fn known_loop(&mut self, core: &Arc<Pmu>) {
+        let (Some(machine), Ok(event)) = (self.machine, codec::from_generic(core, Generic::Hardware(1))) else {
+            return;
+        };
+        let event = Encoding { modifiers: event.modifiers.with("u"), ..event };
+        let name = core.name();
+        match machine.on_core_type(core, || count(machine, &[event], || sys::known_loop(LOOP_ROUNDS))) {
+            Ok((Some(counted), Some(length))) => {
+                let message = format!("a loop of {length} instructions counts {counted:.0} on {name}");
+                if (counted / length as f64 - 1.0).abs() <= LOOP_TOLERANCE {
+                    return self.fact("Test", "known-loop", message + ", which is right");
+                }
+                let warning = Diagnostic::warning("wrong-count", message + ", which is wrong");
+                self.problem(
+                    "Test",
+                    warning.with_help("do not trust this host's counts; a hypervisor may emulate them poorly"),
+                );
+            }
+            Ok((None, _)) => {
+                let warning =
+                    Diagnostic::warning("never-ran", format!("instructions opens on {name}, but never got a counter"));
+                self.problem("Test", warning.with_help("this says why:\n  pmuevt check instructions"));
+            }
+            Ok((_, None)) => {}
+            Err(causes) => causes.into_iter().for_each(|cause| self.problem("Test", cause)),
+        }
+    }
+}
+
+/// What one event counts during some work, and the work's result; or why the event does not open.
+fn count<T>(
+    machine: &Machine,
+    event: &[Encoding],
+    work: impl FnOnce() -> T,
+) -> Result<(Option<f64>, T), Vec<Diagnostic>> {
+    let groups = plan::plan(machine.target, event, Conditions::default()).groups;
+    let mut session = Session::open(machine, &groups, &Watch::ThisThread).map_err(|error| vec![error])?;
+    if let Some(failure) = &session.slots()[0].failure {
+        return Err(failure.causes.clone());
+    }
+    let result = session.during(work);
+    Ok((session.read().tallies[0].estimate, result))
+}
