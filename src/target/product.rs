@@ -2,6 +2,7 @@
 
 use regex_lite::Regex;
 
+use super::{CpuId, Vendor};
 use crate::catalog::{Model, ModelSet, Text, sheet};
 
 /// A row of data/products.tsv.
@@ -21,6 +22,35 @@ const LONGEST_NAME: usize = 256;
 /// The models that a product name, a code name or the output of lscpu can mean: none if it is unknown, several if it
 /// is ambiguous. A CPU that is known but has no tables gives a fallback model.
 pub fn candidates(text: &str) -> Vec<Model> {
+    // A virtual machine may hide the part's name, but seldom its numbers.
+    let named = by_name(text);
+    if named.len() == 1 { named } else { by_numbers(text).unwrap_or(named) }
+}
+
+/// `family 6 model 85`, the same in the lines of lscpu or /proc/cpuinfo, or `06_55H` as in Intel's manuals.
+fn by_numbers(text: &str) -> Option<Vec<Model>> {
+    let text = text.to_ascii_lowercase();
+    let words: Vec<_> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let hex = |digits| u32::from_str_radix(digits, 16).ok();
+    let number = |word| str::strip_prefix(word, "0x").or(word.strip_suffix('h')).map_or(word.parse().ok(), hex);
+    let after = |key| words.windows(2).filter(|pair| pair[0] == key).find_map(|pair| number(pair[1]));
+    let (family, model) = match words[..] {
+        ["06", model] => (6, hex(model.trim_end_matches('h'))?),
+        _ => (after("family")?, after("model")?),
+    };
+    let vendor = match family {
+        _ if model > 0xff => return None,
+        6 | 18 | 19 => Vendor::Intel,
+        23.. => Vendor::Amd,
+        _ => return None,
+    };
+    let steppings = (0..16).filter(|&stepping| after("stepping").is_none_or(|given| given == stepping));
+    let models: ModelSet =
+        steppings.map(|stepping| Model::of(&CpuId::X86 { vendor, family, model, stepping })).collect();
+    (!models.is_empty()).then(|| models.iter().collect())
+}
+
+fn by_name(text: &str) -> Vec<Model> {
     let name = model_name(text);
     if name.len() > LONGEST_NAME {
         return Vec::new();

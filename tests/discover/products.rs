@@ -20,6 +20,12 @@ fn only_the_model_name_line_of_lscpu_is_read() {
     assert_eq!(models(lscpu), "skylakex");
 }
 
+#[test]
+fn the_numbers_decide_where_the_name_says_too_little() {
+    let cpuinfo = "cpu family\t: 6\nmodel\t\t: 79\nmodel name\t: Intel(R) Xeon(R) CPU @ 2.20GHz\nstepping\t: 0\n";
+    assert_eq!(models(cpuinfo), "broadwellx");
+}
+
 proptest! {
     #![proptest_config(crate::seeded(32))]
 
