@@ -8,7 +8,7 @@ pub fn compile(out: &mut Out) -> Result<()> {
     products(out)?;
     renames(out)?;
     out.sheet("synonyms", "SynonymRow", &[("words", Cell::Text), ("related", Cell::Text)])?;
-    out.sheet("topics", "TopicRow", &[("questions", Cell::Text), ("events", Cell::Text)])
+    out.sheet("topics", "TopicRow", &[("questions", Cell::Text), ("recipe", Cell::Text), ("events", Cell::Text)])
 }
 
 fn products(out: &mut Out) -> Result<()> {
