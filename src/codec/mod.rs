@@ -3,6 +3,7 @@
 mod advice;
 mod build;
 mod changes;
+mod choose;
 mod decode;
 mod encoding;
 mod generic;
@@ -21,6 +22,7 @@ mod terms;
 
 pub use advice::{advice, errata};
 pub use build::{from_alias, from_entry};
+pub use choose::choose_target;
 pub use decode::{Decoded, decode, names_of};
 pub use encoding::{Encoding, Group, Source};
 pub use generic::{from_generic, generic_named};

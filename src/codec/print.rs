@@ -16,13 +16,14 @@ pub(super) mod control {
 }
 
 /// How to write an event that `rNNN` can hold. Any other is written as `pmu/.../`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Style {
     /// With x86's control bits, as libpfm gives it: `r53412e`.
     Register,
-    /// `r412e`.
+    /// Without those bits, which Linux ignores: `r412e`.
     Raw,
-    /// `cpu/event=0x2e,umask=0x41,name=LLC_MISSES/`.
+    /// With named fields: `cpu/event=0x2e,umask=0x41,name=LLC_MISSES/`.
     Terms,
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use pmuevt::Diagnostic;
-use pmuevt::internal::codec::Answer;
+use pmuevt::internal::codec::{self, Answer};
 use pmuevt::internal::lines::Lines;
 use pmuevt::internal::target::{Choice, Target};
 
@@ -78,7 +78,7 @@ impl Context {
         }
         let Options { cpu, host, tables, .. } = &self.options;
         let choice = Choice { cpu: cpu.as_deref(), host: host.as_deref(), tables: tables.as_deref() };
-        let target = Target::choose(choice).map_err(Failure::Usage)?;
+        let target = codec::choose_target(choice).map_err(Failure::Usage)?;
         self.notes.replace(target.notes().to_vec());
         Ok(self.target.get_or_init(|| target))
     }
