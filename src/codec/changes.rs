@@ -122,7 +122,8 @@ impl Resolver<'_> {
         changes: &Changes,
     ) -> Result<(), Diagnostic> {
         let family = event.pmu.family().to_owned();
-        let fits = if event.pmu.is_core() {
+        // LIKWID treats the registers that Linux has under msr as fixed counters.
+        let fits = if event.pmu.is_core() || family == "msr" {
             counter.pmus.is_empty()
         } else {
             counter.pmus.iter().any(|pmu| family.starts_with(pmu))
@@ -236,6 +237,7 @@ pub(super) fn refusal(pmu: &Pmu, misfit: Misfit) -> Diagnostic {
             let fields = listed(pmu.format().fields().iter().map(|field| &field.name), 24);
             let hint = match term {
                 "(null)" => "some versions of `perf list` print (null) for period; leave it out".to_owned(),
+                "umask_ext" | "umaskext" => "to Linux those are the bits of umask above its low 8".to_owned(),
                 _ if fields.is_empty() => {
                     "its format is not known, so only config=, config1= and config2= can be used".to_owned()
                 }

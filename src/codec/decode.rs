@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::build::from_alias;
-use super::generic::{from_architectural, from_generic};
+use super::generic::{architectural_events, from_generic};
 use super::slips::Explanation;
 use super::{Encoding, Source, advice, libpfm, resolve};
-use crate::catalog::{Architectural, Entry, Generic};
+use crate::catalog::{Entry, Generic};
 use crate::diagnostic::Diagnostic;
 use crate::target::{Config, Pmu, Target};
 
@@ -51,11 +51,9 @@ pub fn names_of(target: &Target, event: &Encoding) -> Vec<Encoding> {
     let has_vendor_name = !names.is_empty();
     let mut others: Vec<_> = if has_vendor_name { Vec::new() } else { libpfm::names_of(target, event) };
     if pmu.is_core() {
-        others.extend(
-            Architectural::all()
-                .filter(|_| pmu.model().is("intel"))
-                .filter_map(|row| from_architectural(pmu, row).ok()),
-        );
+        if pmu.model().is("intel") {
+            others.extend(architectural_events(target, pmu).map(|(event, _)| event));
+        }
         others.extend(Generic::all().filter_map(|generic| from_generic(pmu, generic).ok()));
     }
     others.extend(pmu.aliases().iter().filter_map(|alias| from_alias(pmu, alias.clone()).ok()));

@@ -9,7 +9,7 @@ use super::{Encoding, Source, Style};
 use crate::catalog::{Architectural, Generic, Mapping, MeaningKind};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::Word;
-use crate::target::{Packed, Pmu};
+use crate::target::{Packed, Pmu, Target};
 
 /// The generic event that a name surely means. A cache's name alone, such as `L1D`, is libpfm's first.
 pub fn generic_named(name: &str) -> Option<Generic> {
@@ -46,7 +46,7 @@ fn unsupported(core: &Pmu, generic: Generic, mapping: Mapping) -> Diagnostic {
 }
 
 /// The nearest thing to an architectural event on a core PMU.
-pub(super) fn from_architectural(core: &Arc<Pmu>, event: &Architectural) -> Result<Encoding, Diagnostic> {
+fn from_architectural(core: &Arc<Pmu>, event: &Architectural) -> Result<Encoding, Diagnostic> {
     let row = event.on(core.model());
     let found = row.and_then(|row| match (row.config, Generic::named(&row.event)) {
         (0, Some(generic)) => from_generic(core, generic).ok().filter(|event| !event.is_unmapped),
@@ -67,6 +67,16 @@ pub(super) fn from_architectural(core: &Arc<Pmu>, event: &Architectural) -> Resu
         Diagnostic::error("no-equivalent", message).with_help(reason)
     })?;
     Ok(Encoding::new(event.name.as_str(), Source::Architectural, core, found.packed))
+}
+
+/// The architectural events of a core, with the codes that their names resolve to: libpfm's own, where it has any.
+pub(super) fn architectural_events(target: &Target, core: &Arc<Pmu>) -> impl Iterator<Item = (Encoding, &'static str)> {
+    Architectural::all().filter_map(move |row| {
+        let mut event = from_architectural(core, row).ok()?;
+        let resolved = super::resolve(target, &row.name).events.into_iter().find(|own| own.pmu.name() == core.name());
+        event.packed = resolved.map_or(event.packed, |own| own.packed);
+        Some((event, row.on(core.model())?.note.as_str()))
+    })
 }
 
 impl Resolver<'_> {

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::build::{from_alias, from_entry, from_uncore_entry};
-use super::generic::{from_architectural, from_generic};
+use super::generic::{architectural_events, from_generic};
 use super::names::is_countable;
 use super::{Encoding, Source};
-use crate::catalog::{Architectural, Entry, Generic, Tables};
+use crate::catalog::{Entry, Generic, Tables};
 use crate::diagnostic::Diagnostic;
 use crate::target::{Pmu, Target};
 
@@ -90,11 +90,8 @@ pub fn sections(target: &Target, is_wanted: &dyn Fn(&str) -> bool, wants_pmu: &d
         );
     }
     for core in target.cores() {
-        let intels = Architectural::all().filter(|event| is_wanted(&event.name)).filter_map(|event| {
-            let mut listed = listed(from_architectural(core, event).ok()?);
-            listed.description = event.on(core.model())?.note.as_str().into();
-            Some(listed)
-        });
+        let intels = architectural_events(target, core).filter(|(event, _)| is_wanted(&event.name));
+        let intels = intels.map(|(event, note)| Listed { description: note.into(), ..listed(event) });
         add(
             SectionKind::Architectural,
             core.name(),

@@ -2,7 +2,7 @@
 
 use super::resolve::{Resolved, Resolver};
 use super::{Encoding, Source};
-use crate::catalog::{Entry, models_with, renames, similar_name};
+use crate::catalog::{Entry, Generic, models_with, renames, similar_name};
 use crate::diagnostic::{Diagnostic, listed};
 use crate::syntax::{Attribute, Word};
 
@@ -10,6 +10,7 @@ impl Resolver<'_> {
     /// `attributes` may hold a LIKWID counter, which tells one box's event from another's.
     pub fn loosely(&mut self, name: Word, attributes: &[Word]) -> Option<Resolved> {
         let own = self.spelt_loosely(name.text).or_else(|| self.precise_variant(name.text));
+        let own = own.or_else(|| self.on_offcore_register(name.text)).or_else(|| self.with_underscores(name));
         if let Some(events) =
             own.or_else(|| self.likwid_uncore(name.text, attributes)).or_else(|| self.likwid_offcore(name.text))
         {
@@ -18,10 +19,9 @@ impl Resolver<'_> {
                 self.say(Diagnostic::note("loose-match", format!("{name} is read as {}", events[0].name)));
             }));
         }
-        let (events, note) = renames::spellings(name.text)
-            .into_iter()
-            .skip(1)
-            .find_map(|(other, note)| Some((self.spelt_loosely(&other)?, note)))?;
+        let (events, note) = renames::spellings(name.text).into_iter().skip(1).find_map(|(other, note)| {
+            Some((self.spelt_loosely(&other).or_else(|| self.sysfs(Word::whole(&other)))?, note))
+        })?;
         Some(events.and_then(|events| unambiguous(name, events)).inspect(|events| {
             let message =
                 format!("{} has no {name}; its name for that event is {}", self.target.model().title(), events[0].name);
@@ -42,6 +42,20 @@ impl Resolver<'_> {
         let (plain, _) = name.rsplit_once('_').filter(|(_, suffix)| suffix.eq_ignore_ascii_case("ps"))?;
         let precise = |event: Encoding| Encoding { modifiers: event.modifiers.with("pp"), ..event };
         Some(self.spelt_loosely(plain)?.map(|events| events.into_iter().map(precise).collect()))
+    }
+
+    /// ocperf and old VTune add `_0` or `_1` for the offcore register, which the kernel picks by itself.
+    fn on_offcore_register(&self, name: &str) -> Option<Resolved> {
+        let is_offcore = |event: &Encoding| event.entry.is_some_and(|entry| entry.twin_code().is_some());
+        let events = self.spelt_loosely(name.strip_suffix("_0").or(name.strip_suffix("_1"))?)?;
+        Some(events).filter(|events| events.as_ref().is_ok_and(|events| events.iter().all(is_offcore)))
+    }
+
+    /// `cache_misses` and `task_clock`. Only main names count, or `L2_MISS` would be a miss of the last level.
+    fn with_underscores(&mut self, name: Word) -> Option<Resolved> {
+        let dashed = name.text.replace('_', "-");
+        let is_main = Generic::named(&dashed).is_none_or(|generic| generic.name().eq_ignore_ascii_case(&dashed));
+        (is_main && dashed != name.text).then(|| self.perfs(Word::whole(&dashed)))?
     }
 
     /// LIKWID leaves out the `UNC_M_` and its like.

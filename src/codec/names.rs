@@ -109,7 +109,7 @@ impl Resolver<'_> {
     }
 
     /// A software or generic event.
-    fn perfs(&mut self, name: Word) -> Option<Resolved> {
+    pub fn perfs(&mut self, name: Word) -> Option<Resolved> {
         if let Some(entry) =
             Tables::software(self.target.model()).named(name.text).pop().filter(|&entry| is_countable(entry))
         {

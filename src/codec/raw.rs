@@ -15,6 +15,11 @@ const AMD_HOST: u64 = 1 << 41;
 
 impl Resolver<'_> {
     pub fn raw(&mut self, raw: Raw, word: Word, attributes: &[Word]) -> Resolved {
+        // Some memory controllers have an event called `read`, which is not r0ead.
+        let is_word = word.text.bytes().all(|byte| byte.is_ascii_alphabetic());
+        if let Some(events) = is_word.then(|| self.sysfs(word)).flatten() {
+            return self.with_attributes(events?, attributes);
+        }
         // Intel's kernel gives a bare code to the P-cores. On Arm the numbers mean the same on each core type.
         let cores = self.target.cores();
         let cores = if cores[0].is_x86_core() { &cores[..1] } else { cores };

@@ -60,7 +60,7 @@ impl Resolver<'_> {
         {
             return vec![pmu];
         }
-        if head.text.is_empty() || head.text == "cpu" {
+        if head.text.is_empty() || head.is("cpu") {
             return self.target.cores().to_vec();
         }
         let patterns = [head.text.to_owned(), format!("uncore_{head}")].map(|text| glob::Pattern::new(&text).ok());
@@ -86,7 +86,7 @@ impl Resolver<'_> {
 
     /// The event that stands between the slashes of this PMU.
     fn named_on(&mut self, pmu: &Arc<Pmu>, name: Word, changes: &Changes) -> Resolved {
-        if let Some(Ok(Raw::Config(config))) = Raw::parse(name) {
+        if let Some(Ok(Raw::Config(config))) = Raw::parse(name).filter(|_| pmu.alias(name.text).is_none()) {
             return Ok(vec![Encoding::new("", Source::Raw, pmu, Packed::words(&[config]))]);
         }
         let words = name.split(b":");

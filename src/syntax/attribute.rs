@@ -30,7 +30,7 @@ const PARTS_OF_CONFIG1: [(&str, u32, u32); 4] =
 const OPTIONS: &str = "period freq branch_type time call-graph stack-size max-stack nr inherit no-inherit overwrite \
     no-overwrite percore aux-output aux-action aux-sample-size metric-id cpu ratio-to-prev";
 /// LIKWID's counters, and the PMUs that each kind can be on. None means the core.
-const COUNTERS: [(&str, &[&str]); 18] = [
+const COUNTERS: [(&str, &[&str]); 19] = [
     ("PMC", &[]),
     ("FIXC", &[]),
     ("TMA", &[]),
@@ -46,6 +46,7 @@ const COUNTERS: [(&str, &[&str]); 18] = [
     ("PBOX", &["uncore_r2pcie", "uncore_m2pcie"]),
     ("IBOX", &["uncore_irp", "uncore_iio"]),
     ("M2M", &["uncore_m2m"]),
+    ("PWR", &["power"]),
     ("CPMC", &["amd_l3"]),
     ("DFC", &["amd_df"]),
     ("UMC", &["amd_umc"]),
@@ -197,7 +198,7 @@ impl<'a> Attribute<'a> {
 
 impl Counter {
     /// `PMC0`, `FIXC1`, `MBOX0C1`, `CBOX12C0`, `MBOX3FIX`.
-    fn parse(text: &str) -> Option<Self> {
+    pub(super) fn parse(text: &str) -> Option<Self> {
         let text = text.to_ascii_uppercase();
         let (rest, pmus) = COUNTERS.iter().find_map(|&(kind, pmus)| Some((text.strip_prefix(kind)?, pmus)))?;
         let is_number = |digits: &str| digits.parse::<u8>().is_ok();

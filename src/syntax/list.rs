@@ -75,7 +75,7 @@ fn event<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diag
         let close = end_from(end + 1, &['/']);
         if close == text.text.len() {
             let error = checked(text)?.part(end..end + 1).error("syntax", "this `/` has no closing `/`");
-            return Err(error.with_help(format!("write {text}/")));
+            return Err(error.with_help("the form is pmu/term,term/modifiers"));
         }
         let inside = checked(text.part(end + 1..close))?;
         terms = Some(if inside.text.is_empty() { Vec::new() } else { inside.split(b",") });

@@ -3,6 +3,7 @@
 mod attribute;
 mod list;
 mod modifiers;
+mod published;
 mod raw;
 mod tidy;
 mod word;

@@ -2,28 +2,38 @@
 
 use std::borrow::Cow;
 
+use super::published::{may_be_published, rewritten};
 use crate::diagnostic::{Diagnostic, listed};
 
 /// The options after which perf, LIKWID and VTune take events.
 const EVENT_OPTIONS: [&str; 5] = ["-e", "--event", "-g", "-knob", "-event-config"];
 const EVENT_PREFIXES: [&str; 3] = ["event-config=", "--event=", "-e"];
+/// Intel's tools write `OFFCORE_RESPONSE:request=A:response=B` for the name `OFFCORE_RESPONSE.A.B`.
+const OFFCORE_PARTS: [&str; 2] = [":request=", ":response="];
 
-/// The events alone, and a note on any words that were left out.
+/// The events alone, and a note if words were left out or rewritten.
 pub fn tidy(input: &str) -> (Cow<'_, str>, Option<Diagnostic>) {
     let is_plain = |byte: u8| byte.is_ascii_graphic() && !b"\"`(\\;&".contains(&byte);
     let has_wrapping =
         input.starts_with(['\'', '-']) || input.ends_with(['.', ',']) || input.starts_with(EVENT_PREFIXES[0]);
-    if input.bytes().all(is_plain) && !has_wrapping {
+    if input.bytes().all(is_plain) && !has_wrapping && !may_be_published(input) && !input.contains(OFFCORE_PARTS[0]) {
         return (input.into(), None);
     }
     let text =
         input.replace("\\\n", " ").replace("&nbsp;", " ").chars().filter_map(plain_character).collect::<String>();
     let mut dropped = Vec::new();
-    let text = close_gaps(without_remarks(text.trim(), &mut dropped));
-    let events = from_command(&text, &mut dropped).unwrap_or_else(|| unwrapped(&text).to_owned());
-    let note = (!dropped.is_empty()).then(|| {
+    let text = OFFCORE_PARTS.iter().fold(text, |text, part| text.replace(part, "."));
+    let text = without_remarks(text.trim(), &mut dropped);
+    let rewritten = rewritten(unwrapped(text));
+    let is_rewritten = rewritten.is_some();
+    let events = rewritten.unwrap_or_else(|| {
+        let text = close_gaps(text);
+        from_command(&text, &mut dropped).unwrap_or_else(|| unwrapped(&text).to_owned())
+    });
+    let note = (is_rewritten || !dropped.is_empty()).then(|| {
+        let left_out = if dropped.is_empty() { "" } else { ", leaving out " };
         let dropped = listed(dropped.iter().map(|words| format!("`{words}`")), 3);
-        Diagnostic::note("tidied", format!("read the input as `{events}`, leaving out {dropped}"))
+        Diagnostic::note("tidied", format!("read the input as `{events}`{left_out}{dropped}"))
     });
     (events.into(), note)
 }

@@ -114,7 +114,7 @@ pub(super) fn event(row: &Row, dialect: Dialect) -> Result<Option<Event>, String
 
 fn terms(row: &Row, dialect: Dialect) -> Result<Vec<(String, u64)>, String> {
     let is_intel = matches!(dialect, Dialect::Intel { .. });
-    if is_intel && row.get("Unit").is_some() && row.text("Counter") == "FIXED" {
+    if is_intel && row.get("Unit").is_some() && row.text("Counter").eq_ignore_ascii_case("fixed") {
         return Ok(vec![("event".to_owned(), UNCORE_FIXED)]);
     }
     let code = match (row.get("ConfigCode"), row.get("EventidCode")) {
@@ -124,7 +124,9 @@ fn terms(row: &Row, dialect: Dialect) -> Result<Vec<(String, u64)>, String> {
     };
     // On IIO boxes UMaskExt only repeats PortMask and FCMask.
     let extension = if row.text("Unit") == "IIO" { 0 } else { row.number("UMaskExt")? };
-    let mut rest = vec![("umask", extension << 8 | row.number("UMask")?)];
+    let umask = extension << 8 | row.number("UMask")?;
+    // The power unit's drivers give those bits other names, which differ between models.
+    let mut rest = vec![if is_intel && row.text("Unit") == "PCU" { ("config", umask << 8) } else { ("umask", umask) }];
     for (key, name) in TERMS {
         rest.push((name, row.number(key)?));
     }

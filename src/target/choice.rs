@@ -134,6 +134,6 @@ fn unknown_cpu(model: Model, cpu: &CpuId) -> Diagnostic {
         format!("the tables lack CPU {cpu}")
     };
     let working = if model.name() == "other" { "generic" } else { "generic, architectural" };
-    Diagnostic::note("unknown-cpu", format!("{which}, so only {working} and sysfs events are known"))
+    Diagnostic::note("unknown-cpu", format!("{which}; {working} and sysfs events still work"))
         .with_help("load newer tables with --tables DIR, or name a close relative with --cpu MODEL --host /")
 }

@@ -65,6 +65,14 @@ struct Encoded<'a> {
     style: As,
 }
 
+#[derive(serde::Serialize)]
+struct EncodedJson<'a> {
+    #[serde(flatten)]
+    input: InputJson<'a, EventJson<'a>>,
+    /// All the events, with their groups.
+    perf: Option<String>,
+}
+
 impl Encoded<'_> {
     fn perf_style(&self) -> Style {
         match self.style {
@@ -96,7 +104,9 @@ impl Render for Encoded<'_> {
 
     fn json(&self, lines: &mut JsonLines) {
         let events = self.answer.events.iter().map(|event| EventJson::in_style(event, self.perf_style())).collect();
-        lines.push(&InputJson { input: self.input(), events, diagnostics: self.diagnostics() });
+        let input = InputJson { input: self.input(), events, diagnostics: self.diagnostics() };
+        let perf = codec::perf_argument(&self.answer.events, self.perf_style());
+        lines.push(&EncodedJson { input, perf: Some(perf).filter(|perf| !perf.is_empty()) });
     }
 
     fn csv(&self, rows: &mut CsvRows) {

@@ -2,6 +2,7 @@
 
 use pmuevt::internal::catalog::{Entry, Generic, MeaningKind, precise_sampling};
 use pmuevt::internal::codec::{self, Answer, Encoding, Source, Style};
+use pmuevt::internal::plan::{Conditions, Counters};
 use pmuevt::internal::target::{Pmu, Target};
 use pmuevt::{Diagnostic, Severity};
 use serde::{Serialize, Serializer};
@@ -120,6 +121,8 @@ impl<'a> Facts<'a> {
         let address =
             if entry.is_some_and(Entry::has_data_address) { "; a sample holds the data's address" } else { "" };
         let others = names.iter().filter(|named| named.name != event.name || !event.variant.is_empty());
+        let counters = Counters::of(target, pmu, Conditions::default()).filter(|_| !event.is_unmapped);
+        let allowed = counters.and_then(|counters| counters.allowed(event));
         let hardware = with_code.filter(|_| event.entry.is_none());
         let errata = hardware.and_then(codec::errata);
         Self {
@@ -130,7 +133,8 @@ impl<'a> Facts<'a> {
             entry,
             counts: meanings(MeaningKind::Counts),
             omits: meanings(MeaningKind::Omits),
-            counters: entry.map(Entry::counters).filter(|counters| !counters.is_empty()).map(str::to_owned),
+            counters: allowed
+                .or_else(|| Some(format!("counters {}", entry.map(Entry::counters).filter(|own| !own.is_empty())?))),
             precise: precise.map(|precise| format!("{precise}{address}")),
             spellings: codec::spellings(target, event),
             same_code: others.map(|named| named.name.to_string()).collect(),
@@ -165,7 +169,7 @@ impl<'a> Facts<'a> {
         if event.scale != 1.0 || !event.unit.is_empty() {
             field(page, "unit", &format!("one count is {} {}", event.scale, event.unit));
         }
-        field(page, "counters", self.counters.as_deref().unwrap_or_default());
+        field(page, "runs on", self.counters.as_deref().unwrap_or_default());
         field(page, "precise", self.precise.as_deref().unwrap_or_default());
         if self.entry.is_some_and(Entry::is_experimental) {
             field(page, "status", "experimental: the vendor has not validated it");

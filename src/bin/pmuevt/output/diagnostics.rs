@@ -32,7 +32,7 @@ impl Page {
             _ => Tone::Name,
         };
         self.put(tone, &format!("{}: ", diagnostic.severity())).wrap(Tone::Plain, &printable(diagnostic.message()));
-        if let Some((input, span)) = diagnostic.place() {
+        if let Some((input, span)) = diagnostic.place().filter(|(input, _)| !input.is_empty()) {
             self.carets(tone, input, span);
         }
         if let Some(help) = diagnostic.help() {
