@@ -203,12 +203,13 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// A word without its ending: `miss` for misses and missed, `stor` for store and stores.
 fn stem(word: &str) -> &str {
-    let without = |ending: &str, shortest: usize| {
-        let (start, end) = word.split_at(word.len().checked_sub(ending.len())?);
-        (start.len() >= shortest && end.eq_ignore_ascii_case(ending)).then_some(start)
+    let without = |len: usize, ending: &str, shortest: usize| {
+        let start = len.checked_sub(ending.len()).filter(|&start| start >= shortest)?;
+        word[start..len].eq_ignore_ascii_case(ending).then_some(start)
     };
-    let plural = || without("s", 2).filter(|start| !start.ends_with(['s', 'S']));
-    ["ing", "es", "ed", "e"].into_iter().find_map(|ending| without(ending, 3)).or_else(plural).unwrap_or(word)
+    let len =
+        ["ing", "es", "ed", "e"].into_iter().find_map(|ending| without(word.len(), ending, 3)).unwrap_or(word.len());
+    &word[..without(len, "s", 2).filter(|_| without(len, "ss", 0).is_none()).unwrap_or(len)]
 }
 
 /// A word's place in `Query::starts`. Letters that share one only cost a closer look.

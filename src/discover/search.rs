@@ -139,7 +139,9 @@ fn keep_fullest(hits: &mut Vec<Hit>, query: &Query) -> Option<Diagnostic> {
     let concepts = query.concepts.iter().zip(0..);
     let unknown = concepts.filter(|&(_, at)| hits.iter().all(|hit| hit.weights[at] == 0.0));
     let unknown = listed(unknown.map(|(concept, _)| format!("`{}`", concept.typed)), 4);
-    hits.retain(|hit| hit.place.is_some() || matched(hit) == most.max(1));
+    // One word too many should not hide an event whose name has all the others.
+    let is_close = |hit: &Hit| most > 2 && hit.weights.iter().filter(|&&weight| weight > IN_BRIEF).count() + 1 == most;
+    hits.retain(|hit| hit.place.is_some() || matched(hit) == most.max(1) || is_close(hit));
     let cause = if unknown.is_empty() { "has all of these words".into() } else { format!("mentions {unknown}") };
     (most < query.concepts.len())
         .then(|| Diagnostic::warning("partial-match", format!("no event {cause}, so these match only in part")))

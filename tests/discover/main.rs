@@ -4,6 +4,9 @@
 mod common;
 mod products;
 mod renames;
+mod search;
+mod shell;
+mod translate;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -1,4 +1,9 @@
-use pmuevt::internal::catalog::renames::{Likeness, equivalents, same_name};
+use std::collections::{BTreeSet, HashMap};
+
+use pmuevt::internal::catalog::Entry;
+use pmuevt::internal::catalog::renames::{Likeness, equivalents, same_name, spellings};
+use pmuevt::internal::codec::from_entry;
+use pmuevt::internal::target::Target;
 use proptest::prelude::*;
 
 fn likeness(from: &str, to: &str) -> Option<Likeness> {
@@ -38,6 +43,32 @@ fn similarity_does_not_chain() {
 #[test]
 fn a_half_remembered_name_is_no_rename() {
     assert_eq!(likeness("MEM_UOPS_RETIRED_LFB_HIT", "MEM_LOAD_UOPS_RETIRED.HIT_LFB"), None);
+}
+
+#[test]
+fn names_of_one_event_have_one_code_where_a_table_has_both() {
+    let mut clashes = BTreeSet::new();
+    let mut known = HashMap::new();
+    for core in ["hsw", "skx", "spr", "lnl", "zen2", "zen4"]
+        .into_iter()
+        .flat_map(|cpu| Target::for_cpu(cpu).unwrap().cores().to_vec())
+    {
+        let plain = core.codes().iter().filter(|(config, _)| config[1] == 0);
+        for (config, entry) in plain {
+            for (name, _) in known.entry(entry.name()).or_insert_with(|| spellings(entry.name())) {
+                let others = core.tables().named(name).into_iter().filter(|&other| core.has(other));
+                let differs = |other: &Entry| from_entry(&core, *other).is_ok_and(|event| event.config() != config);
+                clashes.extend(
+                    others
+                        .filter(differs)
+                        .map(|other| (entry.name().min(other.name()), entry.name().max(other.name()))),
+                );
+            }
+        }
+    }
+    // A fixed counter has a code of its own, beside that of its twin for the general counters.
+    clashes.retain(|(_, name)| !name.ends_with("_P"));
+    assert_eq!(Vec::from_iter(clashes), []);
 }
 
 proptest! {

@@ -10,6 +10,7 @@ use pmuevt::internal::{codec, libpfm};
 use super::line::Line;
 use crate::Cli;
 use crate::context::{Context, Options};
+use crate::libpfm::PROGRAMS;
 
 pub enum Offer {
     Words(Vec<Candidate>),
@@ -37,9 +38,12 @@ pub fn offer(line: &Line) -> Offer {
         ("PATH" | "FILE" | "DIR", _) => return Offer::Files,
         ("CMD", _) => return if line.starts_program() { Offer::Commands } else { Offer::Files },
         ("MODEL", _) => found.models(),
-        ("EVENT" | "PATTERN", _) => context.target().into_iter().for_each(|target| found.events(target)),
+        ("EVENT" | "EVENTS" | "PATTERN", _) => context.target().into_iter().for_each(|target| found.events(target)),
         (_, Some(argument)) if argument.get_id() == "pmu" => {
             context.target().into_iter().for_each(|target| found.pmus(target))
+        }
+        _ if PROGRAMS.contains(&place.command.get_name()) => {
+            context.target().into_iter().for_each(|target| found.libpfms_events(target, ""));
         }
         (_, Some(argument)) => found.choices(argument),
     }
@@ -143,7 +147,11 @@ impl Matches<'_> {
         self.add(&format!("cycles{end}"), "");
         // libpfm has most of the vendor's names over again.
         if self.candidates.is_empty() {
-            libpfm::names(&target.cpu()).for_each(|name| self.add(&format!("{name}{end}"), ""));
+            self.libpfms_events(target, end);
         }
+    }
+
+    fn libpfms_events(&mut self, target: &Target, end: &str) {
+        libpfm::names(&target.cpu()).for_each(|name| self.add(&format!("{name}{end}"), ""));
     }
 }

@@ -4,7 +4,8 @@ function __pmuevt_complete
     set -l found ($program completions fish -- (commandline -pc | string collect) 2>/dev/null)
     switch "$found[1]"
         case :files
-            __fish_complete_path (commandline -ct)
+            set -l option (string match -r -- '^--[^=]*=' (commandline -ct); or echo)
+            string join \n -- $option(__fish_complete_path (string replace -r -- '^--[^=]*=' '' (commandline -ct)))
         case :commands
             __fish_complete_command
         case '*'

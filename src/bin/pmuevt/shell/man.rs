@@ -15,6 +15,15 @@ Examples:
   pmuevt man | man -l -
   pmuevt man > ~/.local/share/man/man1/pmuevt.1";
 
+const DESCRIPTION: &str = "\
+pmuevt takes an event as perf, libpfm, VTune, LIKWID or ocperf spell it, and gives the code for perf -e. It also says \
+what an event counts, finds events by topic and on other CPUs, tries whether they count, and measures memory traffic.
+
+It answers for this host, unless --cpu names a CPU or --host gives another host's files. Options go before or after \
+the command. Standard output holds the answer alone; notes, warnings and errors go to standard error, or with --json \
+into the objects.";
+const SEE_ALSO: &str = "perf-stat(1), perf-list(1), perf_event_open(2), libpfm(3)";
+
 const STATUSES: &[(&str, &str)] = &[
     ("0", "Done."),
     ("1", "An event did not resolve, open or match."),
@@ -45,10 +54,14 @@ fn manual() -> io::Result<String> {
     cli.build();
     let page = Man::new(cli.clone()).title("PMUEVT");
     let mut manual = sections(&page, &[Man::render_title, Man::render_name_section])?;
+    // A hyphen or a stretched space would spoil an event's name for copying.
+    manual += ".nh\n.ds AD l\n.ad l\n.nr HY 0\n";
     manual += &Roff::new()
         .control("SH", ["SYNOPSIS"])
         .text([bold("pmuevt"), roman(" [OPTIONS] COMMAND [ARGUMENTS]")])
         .to_roff();
+    manual += &Roff::new().control("SH", ["DESCRIPTION"]).to_roff();
+    manual += &paragraphs(DESCRIPTION);
     manual += &sections(&page, &[Man::render_options_section])?;
     manual += ".SH EXAMPLES\n";
     manual += &verbatim(after_help(&cli).trim_start_matches("Examples:\n"));
@@ -56,7 +69,11 @@ fn manual() -> io::Result<String> {
     for command in cli.get_subcommands().filter(|command| !command.is_hide_set()) {
         manual += &subsection(command)?;
     }
-    Ok(manual + &list("EXIT STATUS", STATUSES) + &list("ENVIRONMENT", VARIABLES))
+    Ok(manual
+        + &list("EXIT STATUS", STATUSES)
+        + &list("ENVIRONMENT", VARIABLES)
+        + ".SH SEE ALSO\n"
+        + &paragraphs(SEE_ALSO))
 }
 
 fn subsection(command: &clap::Command) -> io::Result<String> {
@@ -67,9 +84,7 @@ fn subsection(command: &clap::Command) -> io::Result<String> {
     let usage = command.clone().render_usage().to_string();
     let mut text =
         Roff::new().control("SS", [command.get_name()]).text([bold(usage.trim_start_matches("Usage: "))]).to_roff();
-    for paragraph in about.split("\n\n") {
-        text += &Roff::new().control("PP", []).text([roman(paragraph)]).to_roff();
-    }
+    text += &paragraphs(&about);
     let options = sections(&page, &[Man::render_options_section])?;
     text.extend(options.split_inclusive('\n').filter(|line| !line.starts_with(".SH")));
     Ok(text + ".PP\n" + &verbatim(&after_help(command)))
@@ -85,6 +100,10 @@ fn sections(page: &Man, sections: &[Section]) -> io::Result<String> {
 
 fn after_help(command: &clap::Command) -> String {
     command.get_after_long_help().or(command.get_after_help()).map(ToString::to_string).unwrap_or_default()
+}
+
+fn paragraphs(text: &str) -> String {
+    text.split("\n\n").map(|paragraph| Roff::new().control("PP", []).text([roman(paragraph)]).to_roff()).collect()
 }
 
 fn verbatim(text: &str) -> String {
