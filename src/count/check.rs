@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::process::Stdio;
 
+use super::causes::is_in_kernel;
+use super::diagnose::is_kernel_only;
 use super::kernel::Errno;
 use super::machine::{Machine, Watch};
 use super::process::NotStarted;
@@ -192,15 +194,26 @@ impl Checker<'_> {
         };
         match verdict {
             Verdict::NeverRan => causes.push(self.why_never_ran(&slot.event, tally, groups)),
+            Verdict::Zero if slot.user_only && is_kernel_only(&slot.event) => {}
             Verdict::Zero => causes.push(self.why_zero(&slot.event)),
             _ => {}
+        }
+        if slot.failure.is_none()
+            && slot.event.pmu.is_core()
+            && !slot.event.pmu.is_x86_core()
+            && slot.event.modifiers.precise_ip() > 0
+        {
+            causes.push(Diagnostic::warning(
+                "no-precise",
+                "Arm's driver accepts :p and ignores it; precise samples come from arm_spe",
+            ));
         }
         let errno = slot.failure.as_ref().and_then(|failure| failure.errno);
         Checked { event: slot.event.clone(), verdict, count, errno, causes }
     }
 
     fn why_zero(&self, event: &Encoding) -> Diagnostic {
-        let doubt = match super::causes::is_in_kernel(&event.pmu) {
+        let doubt = match is_in_kernel(&event.pmu) {
             true => "",
             false => "; a code that this CPU lacks, or that a hypervisor filters out, also opens and counts 0",
         };
@@ -216,7 +229,7 @@ impl Checker<'_> {
         let error = |reason: &str| Diagnostic::error("never-ran", format!("it opened but never ran: {reason}"));
         let cpus = self.machine.cpus_of_core_type(&event.pmu).unwrap_or_default();
         let may_go_there = || self.machine.kernel.affinity().iter().any(|cpu| cpus.contains(cpu));
-        let is_multiplexed = groups > 1 && !super::causes::is_in_kernel(&event.pmu);
+        let is_multiplexed = groups > 1 && !is_in_kernel(&event.pmu);
         let has_watchdog = event.pmu.is_core() && Conditions::default().watchdog_on(&self.machine.here) == Some(true);
         match cpus.first() {
             Some(cpu) if tally.is_idle() || !may_go_there() => {

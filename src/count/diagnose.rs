@@ -8,13 +8,11 @@ use super::machine::Machine;
 use super::open::Refusal;
 use super::setting::Privilege;
 use crate::codec::Encoding;
-use crate::diagnostic::{Diagnostic, Severity, listed};
+use crate::diagnostic::{Diagnostic, listed};
 use crate::plan::{Conditions, Counters};
 use crate::target::{Pmu, PmuKind};
 
 const ANY_THREAD_BIT: u64 = 1 << 21;
-/// The software events that happen only in kernel mode: context switches, CPU migrations and cgroup switches.
-const KERNEL_ONLY: [u64; 3] = [3, 4, 11];
 
 /// Why an event does not count.
 #[derive(Clone, Debug)]
@@ -31,6 +29,11 @@ impl Failure {
     }
 }
 
+/// Whether it is context switches, CPU migrations or cgroup switches, none of which happens in user mode.
+pub(super) fn is_kernel_only(event: &Encoding) -> bool {
+    event.pmu.kind() == PmuKind::Software && matches!(event.config()[0], 3 | 4 | 11)
+}
+
 /// Each cause once, after the names of its events.
 pub fn merged(causes: impl IntoIterator<Item = (String, Diagnostic)>) -> Vec<Diagnostic> {
     let (mut merged, mut positions) = (Vec::<(Diagnostic, Vec<String>)>::new(), HashMap::new());
@@ -39,7 +42,10 @@ pub fn merged(causes: impl IntoIterator<Item = (String, Diagnostic)>) -> Vec<Dia
         if position == merged.len() {
             merged.push((cause, Vec::new()));
         }
-        merged[position].1.push(name);
+        let names = &mut merged[position].1;
+        if names.last() != Some(&name) {
+            names.push(name);
+        }
     }
     merged.into_iter().map(|(cause, names)| cause.within(listed(names, 3))).collect()
 }
@@ -65,11 +71,10 @@ impl Machine<'_> {
 
     /// What it means for an event that kernel mode was refused.
     pub(super) fn user_only(&self, event: &Encoding) -> Option<Diagnostic> {
-        let (is_software, code) = (event.pmu.kind() == PmuKind::Software, event.config()[0]);
         let effect = match event.pmu.kind() {
             // The two clocks run in every mode, whatever is asked for.
-            _ if is_software && code < 2 => return None,
-            _ if is_software && KERNEL_ONLY.contains(&code) => "it happens only in kernel mode, so it will stay 0",
+            PmuKind::Software if event.config()[0] < 2 => return None,
+            _ if is_kernel_only(event) => "it happens only in kernel mode, so it stays 0",
             PmuKind::Tracepoint => "only what happens on the way from user mode is counted",
             _ => "only user mode is counted",
         };
@@ -77,7 +82,7 @@ impl Machine<'_> {
             true => causes::paranoid(self.setting(), Guarded::Kernel),
             false => Diagnostic::error("refused", "a security policy forbids counting in kernel mode"),
         };
-        let warning = Diagnostic::new(Severity::Warning, "user-only", format!("{effect}: {}", cause.message()));
+        let warning = Diagnostic::warning("user-only", format!("{effect}: {}", cause.message()));
         Some(warning.with_help(cause.help().unwrap_or_default()))
     }
 

@@ -21,6 +21,7 @@ const LOOP_TOLERANCE: f64 = 0.01;
 
 /// A fact, which is a note, or a problem, which is a warning.
 pub struct Finding {
+    /// The label of a fact.
     pub topic: &'static str,
     pub diagnostic: Diagnostic,
 }
@@ -32,8 +33,8 @@ pub fn examine(target: &Target, machine: Option<&Machine>) -> Vec<Finding> {
     let Some(host) = target.host() else {
         doctor.pmus();
         doctor.counters();
-        let note = Diagnostic::note("no-host", "only a CPU model was named, so no host was examined");
-        doctor.add("Host", note.with_help("leave out --cpu and PMUEVT_CPU, or give --host"));
+        let warning = Diagnostic::warning("no-host", "only a CPU model was named, so no host was examined");
+        doctor.problem(warning.with_help("leave out --cpu and PMUEVT_CPU, or give --host"));
         return doctor.findings;
     };
     let setting = Setting::of(host);
@@ -58,17 +59,13 @@ struct Doctor<'a> {
 }
 
 impl Doctor<'_> {
-    fn add(&mut self, topic: &'static str, diagnostic: Diagnostic) {
-        self.findings.push(Finding { topic, diagnostic });
-    }
-
     fn fact(&mut self, topic: &'static str, code: &'static str, message: impl Into<String>) {
-        self.add(topic, Diagnostic::note(code, message));
+        self.findings.push(Finding { topic, diagnostic: Diagnostic::note(code, message) });
     }
 
-    fn problem(&mut self, topic: &'static str, diagnostic: Diagnostic) {
+    fn problem(&mut self, diagnostic: Diagnostic) {
         if self.findings.iter().all(|found| found.diagnostic.message() != diagnostic.message()) {
-            self.add(topic, diagnostic.with_severity(Severity::Warning));
+            self.findings.push(Finding { topic: "", diagnostic: diagnostic.with_severity(Severity::Warning) });
         }
     }
 
@@ -80,7 +77,7 @@ impl Doctor<'_> {
         self.fact("CPU", "cpu", format!("{name} ({})", target.cpu()));
         let tables = listed(target.tables().map(|tables| tables.model().name()), 4);
         self.fact("Table", "table", format!("{tables}, for {}: {} events", titles(), target.entries().count()));
-        target.notes().iter().for_each(|note| self.problem("Table", note.clone()));
+        target.notes().iter().for_each(|note| self.problem(note.clone()));
     }
 
     fn surroundings(&mut self, host: &Host, setting: &Setting) {
@@ -106,10 +103,10 @@ impl Doctor<'_> {
         });
         self.fact("PMUs", "pmus", names.chain(["software".to_owned()]).collect::<Vec<_>>().join(", "));
         for pmu in &pmus {
-            causes::garbled_box(pmu, pmu.boxes()).into_iter().for_each(|garbled| self.problem("PMUs", garbled));
+            causes::garbled_box(pmu, pmu.boxes()).into_iter().for_each(|garbled| self.problem(garbled));
             if !pmu.format().garbled.is_empty() {
                 let message = format!("{} cannot be read as a format", listed(&pmu.format().garbled, 2));
-                self.problem("PMUs", Diagnostic::warning("garbled-sysfs", message));
+                self.problem(Diagnostic::warning("garbled-sysfs", message));
             }
         }
     }
@@ -117,11 +114,11 @@ impl Doctor<'_> {
     fn missing_pmus(&mut self, setting: &Setting) {
         let target = self.target;
         if !target.cores()[0].is_present() {
-            self.problem("PMUs", causes::no_pmu(setting));
+            self.problem(causes::no_pmu(setting));
         } else if target.cores()[0].read("caps/max_precise").is_some_and(|most| most == "0")
             && target.model().is("intel")
         {
-            self.problem("PMUs", causes::no_precise(setting));
+            self.problem(causes::no_precise(setting));
         }
         let pmus = target.pmus();
         let is_missing = |pmu: &&Pmu| !pmu.is_present() && !pmu.is_core() && !causes::is_in_kernel(pmu);
@@ -132,8 +129,8 @@ impl Doctor<'_> {
             let diagnostic = causes::missing_pmus(target, setting, alike);
             // Few parts of a model have every box that its driver knows.
             match cause(alike[0]).is_some_and(|module| causes::is_loaded(target, module)) {
-                true => self.add("Absent", Diagnostic::note("missing-pmu", diagnostic.message())),
-                false => self.problem("PMUs", diagnostic),
+                true => self.fact("Absent", "missing-pmu", diagnostic.message()),
+                false => self.problem(diagnostic),
             }
         }
     }
@@ -148,14 +145,14 @@ impl Doctor<'_> {
 
     fn smt(&mut self) {
         let Some(is_on) = self.target.smt() else { return };
-        self.fact("SMT", "smt", if is_on { "SMT is on: the threads of a core share its caches" } else { "SMT is off" });
+        self.fact("SMT", "smt", if is_on { "SMT is on" } else { "SMT is off" });
         let core = &self.target.cores()[0];
         if core.is_present()
             && Counters::of(self.target, core, Conditions::default()).is_some_and(|counters| counters.has_smt_erratum())
         {
             let message = "with SMT on, an erratum makes this CPU's load and store events undercount, and halves the counters beside them";
             let help = "turn SMT off in the firmware, or boot with this option:\n  nosmt";
-            self.problem("SMT", Diagnostic::warning("smt-erratum", message).with_help(help));
+            self.problem(Diagnostic::warning("smt-erratum", message).with_help(help));
         }
     }
 
@@ -165,10 +162,7 @@ impl Doctor<'_> {
         if is_on && self.target.cores()[0].is_present() {
             let warning =
                 Diagnostic::warning("nmi-watchdog", "the NMI watchdog holds a counter, so a full group may never run");
-            self.problem(
-                "Watchdog",
-                warning.with_help("turn it off while you measure:\n  sudo sysctl kernel.nmi_watchdog=0"),
-            );
+            self.problem(warning.with_help("turn it off while you measure:\n  sudo sysctl kernel.nmi_watchdog=0"));
         }
     }
 
@@ -190,14 +184,15 @@ impl Doctor<'_> {
         let refusals = match &tried {
             Some(Err(causes)) => causes.clone(),
             None if setting.forbids(Guarded::Anything.level()) => vec![causes::paranoid(setting, Guarded::Anything)],
-            _ => {
-                let forbidden = [Guarded::Kernel, Guarded::WholeCpus]
-                    .into_iter()
-                    .filter(|guarded| setting.forbids(guarded.level()));
-                forbidden.map(|guarded| causes::paranoid(setting, guarded)).collect()
+            _ if setting.forbids(Guarded::Kernel.level()) => {
+                let further =
+                    "whole CPUs and uncore PMUs need a level lower still:\n  sudo sysctl kernel.perf_event_paranoid=0";
+                vec![causes::paranoid(setting, Guarded::Kernel).with_help(further)]
             }
+            _ if setting.forbids(Guarded::WholeCpus.level()) => vec![causes::paranoid(setting, Guarded::WholeCpus)],
+            _ => Vec::new(),
         };
-        refusals.into_iter().for_each(|refusal| self.problem("Permissions", refusal));
+        refusals.into_iter().for_each(|refusal| self.problem(refusal));
         matches!(tried, Some(Ok(_)))
     }
 
@@ -215,17 +210,16 @@ impl Doctor<'_> {
                 }
                 let warning = Diagnostic::warning("wrong-count", message + ", which is wrong");
                 self.problem(
-                    "Test",
                     warning.with_help("do not trust this host's counts; a hypervisor may emulate them poorly"),
                 );
             }
             Ok((None, _)) => {
                 let warning =
                     Diagnostic::warning("never-ran", format!("instructions opens on {name}, but never got a counter"));
-                self.problem("Test", warning.with_help("this says why:\n  pmuevt check instructions"));
+                self.problem(warning.with_help("this says why:\n  pmuevt check instructions"));
             }
             Ok((_, None)) => {}
-            Err(causes) => causes.into_iter().for_each(|cause| self.problem("Test", cause)),
+            Err(causes) => causes.into_iter().for_each(|cause| self.problem(cause)),
         }
     }
 }

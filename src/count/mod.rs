@@ -23,4 +23,5 @@ pub use kernel::{Attr, Count, Descriptor, Errno, Kernel, Place};
 pub use machine::{Machine, Watch};
 pub use process::{End, NotStarted, Run};
 pub use session::{Session, Slot};
+pub use sys::System;
 pub use tally::{Reading, Tally};

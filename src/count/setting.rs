@@ -31,7 +31,8 @@ pub enum Hypervisor {
 
 impl Hypervisor {
     pub fn of(host: &Host) -> Option<Self> {
-        let vendor = host.read("sys/class/dmi/id/sys_vendor").unwrap_or_default();
+        let board = || host.read("sys/firmware/devicetree/base/compatible");
+        let vendor = host.read("sys/class/dmi/id/sys_vendor").or_else(board).unwrap_or_default();
         let signature = cpuid::read(host, cpuid::HYPERVISOR).or_else(|| host.read("sys/hypervisor/type"));
         let clues = format!("{vendor} {}", signature.as_deref().unwrap_or_default()).to_lowercase();
         let names = [
@@ -40,13 +41,14 @@ impl Hypervisor {
             ("vmware", Self::Vmware),
             ("kvm", Self::Kvm),
             ("qemu", Self::Kvm),
+            ("linux,dummy-virt", Self::Other),
             ("microsoft", Self::HyperV),
             ("xen", Self::Xen),
         ];
         let named = names.into_iter().find_map(|(clue, name)| clues.contains(clue).then_some(name));
         // Arm has no flag for it, and there only the firmware's vendor tells. The others also sell real machines.
-        let is_guest =
-            signature.is_some() || cpuid::is_guest(host).unwrap_or(matches!(named, Some(Self::Kvm | Self::Vmware)));
+        let is_guest = signature.is_some()
+            || cpuid::is_guest(host).unwrap_or(matches!(named, Some(Self::Kvm | Self::Vmware | Self::Other)));
         is_guest.then(|| named.unwrap_or(Self::Other))
     }
 

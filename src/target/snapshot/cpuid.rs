@@ -3,12 +3,18 @@
 use crate::target::Host;
 use crate::target::identity::cpuinfo_values;
 
+/// The CPU's id, such as `GenuineIntel-6-55-4`. An emulator or a sandbox can show another in /proc/cpuinfo.
+pub const IDENTITY: &str = "cpuid/identity";
 /// The hypervisor's signature, such as `KVMKVMKVM`.
 pub const HYPERVISOR: &str = "cpuid/hypervisor";
 /// The number of general counters.
 pub const GENERAL_COUNTERS: &str = "cpuid/general_counters";
 /// The fixed counters, one bit each, as a decimal number.
 pub const FIXED_COUNTERS: &str = "cpuid/fixed_counters";
+/// The rate of the time-stamp counter.
+pub const TSC_HERTZ: &str = "cpuid/tsc_hertz";
+
+pub const ALL: [&str; 5] = [IDENTITY, HYPERVISOR, GENERAL_COUNTERS, FIXED_COUNTERS, TSC_HERTZ];
 
 /// One of the answers above, from the CPU itself or from the record of it.
 pub fn read(host: &Host, path: &str) -> Option<String> {
@@ -35,6 +41,7 @@ fn ask(path: &str) -> Option<String> {
         Some(stated.unwrap_or(if has_six { 6 } else { 4 }))
     };
     match path {
+        IDENTITY => Some(crate::target::identity::identify(&Host::Live).to_string()),
         HYPERVISOR => cpu.get_feature_info()?.has_hypervisor().then(|| {
             let leaf = cpuid!(0x4000_0000u32);
             let signature = [leaf.ebx, leaf.ecx, leaf.edx].map(u32::to_le_bytes).concat();
@@ -47,6 +54,7 @@ fn ask(path: &str) -> Option<String> {
             let scattered = if info.version_id() >= 5 { cpuid!(0xa).ecx } else { 0 };
             Some((((1u32 << info.fixed_function_counters()) - 1) | scattered).to_string())
         }
+        TSC_HERTZ => Some(cpu.get_tsc_info()?.tsc_frequency()?.to_string()),
         _ => None,
     }
 }

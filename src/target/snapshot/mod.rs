@@ -21,7 +21,7 @@ const MAX_BYTES: u64 = 16 << 20;
 /// `*` is any name, and `name#` is that name followed by a number.
 const COPIED: &str = "\
     proc/sys/kernel/perf_event_paranoid proc/sys/kernel/nmi_watchdog run/systemd/container
-    sys/hypervisor/type sys/class/dmi/id/sys_vendor
+    sys/hypervisor/type sys/class/dmi/id/sys_vendor sys/firmware/devicetree/base/compatible
     sys/devices/system/cpu/online sys/devices/system/cpu/possible sys/devices/system/cpu/present
     sys/devices/system/cpu/smt/active sys/devices/system/cpu/smt/control
     sys/devices/system/cpu/cpu#/regs/identification/midr_el1
@@ -33,7 +33,7 @@ const COPIED: &str = "\
 /// The same, under each PMU's folder.
 const COPIED_OF_PMU: &str = "type alias identifier cpus cpumask allow_tsx_force_abort format/* events/* caps/*";
 /// Only the fact that these exist is kept.
-const MARKERS: [&str; 2] = [".dockerenv", "run/.containerenv"];
+const MARKERS: [&str; 3] = [".dockerenv", "run/.containerenv", "sys/firmware/acpi/tables/NFIT"];
 const CPUINFO_KEYS: &str = "processor,vendor_id,cpu family,model,model name,stepping,physical id,siblings,core id,\
     cpu cores,flags,Features,CPU implementer,CPU architecture,CPU variant,CPU part,CPU revision";
 const STATUS_KEYS: &str = "CapEff,Seccomp";
@@ -59,9 +59,12 @@ impl Snapshot {
             keep(path, host.read(path).map(|text| only_keys(&text, keys)));
         }
         for path in MARKERS {
-            keep(path, host.read(path).map(|_| String::new()));
+            let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+            // Only root may read an ACPI table, but anyone may list it.
+            let exists = host.read(path).is_some() || host.list(folder).iter().any(|own| own == name);
+            keep(path, exists.then(String::new));
         }
-        for path in [cpuid::HYPERVISOR, cpuid::GENERAL_COUNTERS, cpuid::FIXED_COUNTERS] {
+        for path in cpuid::ALL {
             keep(path, cpuid::read(host, path));
         }
         keep("proc/sys/kernel/osrelease", kernel_version(host));

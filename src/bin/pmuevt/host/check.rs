@@ -64,9 +64,20 @@ pub fn run(args: Args, context: &Context) -> Outcome {
             checker.some(answers.collect::<Result<_, _>>()?, &mut output)
         }
     };
-    let Seen { verdicts, causes, remarks } = checker.seen;
+    let Seen { verdicts, mut causes, remarks } = checker.seen;
+    if args.all {
+        // A server has a dozen kinds of box, and they go missing together.
+        let missing =
+            Diagnostic::error("missing-pmu", "the PMU is missing from this host").with_help("`pmuevt doctor` says why");
+        causes
+            .iter_mut()
+            .filter(|(_, cause)| cause.code() == "missing-pmu")
+            .for_each(|(_, cause)| *cause = missing.clone());
+    }
+    let mut diagnostics = [remarks.diagnostics, count::merged(causes)].concat();
+    diagnostics.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity()));
     output.flush()?;
-    tell(&[remarks.diagnostics, count::merged(causes)].concat());
+    tell(&diagnostics);
     if args.all && output.format() != Format::Csv && !verdicts.is_empty() {
         output.emit(&Summary(verdicts))?;
     }
