@@ -134,11 +134,15 @@ impl Lane {
     /// Puts `slots` first in a group that has any of its slices, and says so if that changes the group.
     fn lead_with_slots(&self, group: &mut Group) -> Option<Diagnostic> {
         let metric = group.members.iter().find(|member| self.is_metric(member))?.event.clone();
-        let leader = match group.members.iter().position(|member| is_slots_for(&member.event, &metric)) {
+        let mut leader = match group.members.iter().position(|member| is_slots_for(&member.event, &metric)) {
             Some(0) => return None,
             Some(position) => group.members.remove(position),
             None => slots_for(&metric),
         };
+        // Pinning is the leader's business.
+        let former = &mut group.members[0].event.modifiers;
+        leader.event.modifiers = leader.event.modifiers.and(former.only("De"));
+        *former = former.without("De");
         let note = explain::slots_leads(&leader);
         group.members.insert(0, leader);
         Some(note)
@@ -271,5 +275,9 @@ fn slots_for(metric: &Encoding) -> Member {
     let published = metric.pmu.alias("slots").and_then(|alias| from_alias(&metric.pmu, alias).ok());
     let slots = published
         .unwrap_or_else(|| Encoding::new("slots", Source::Architectural, &metric.pmu, Packed::words(&[SLOTS])));
-    Member { event: Encoding { modifiers: metric.modifiers.only(LEVELS), ..slots }, input: None, counter: None }
+    Member {
+        event: Encoding { modifiers: metric.modifiers.only(LEVELS), group: metric.group, ..slots },
+        input: None,
+        counter: None,
+    }
 }
