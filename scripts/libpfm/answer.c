@@ -3,6 +3,7 @@
  *
  * Prints libpfm's answer to each line in the words of the named program, which itself stops at the first bad event.
  */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,6 +64,8 @@ int main(int argc, char **argv)
 		return 2;
 	while (fgets(line, sizeof(line), stdin)) {
 		line[strcspn(line, "\n")] = '\0';
+		/* After one overflow, perf_raw would refuse every later code. */
+		errno = 0;
 		(strcmp(argv[1], "evt2raw") ? check_events : evt2raw)(line);
 	}
 	return 0;

@@ -124,7 +124,10 @@ impl Encoding {
             (_, _, Some(event)) => event.note.as_str().into(),
             (Some(entry), ..) => entry.description().into(),
             (_, Some(generic), _) => generic.description().into(),
-            _ => super::decode::entries_with_code(self).first().map_or("", |entry| entry.description()).into(),
+            _ => match super::decode::entries_with_code(self).first() {
+                Some(entry) => entry.description().into(),
+                None => super::libpfm::description(self).into(),
+            },
         }
     }
 }

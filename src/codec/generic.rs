@@ -46,7 +46,7 @@ fn unsupported(core: &Pmu, generic: Generic, mapping: Mapping) -> Diagnostic {
 }
 
 /// The nearest thing to an architectural event on a core PMU.
-fn from_architectural(core: &Arc<Pmu>, event: &Architectural) -> Result<Encoding, Diagnostic> {
+pub(super) fn from_architectural(core: &Arc<Pmu>, event: &Architectural) -> Result<Encoding, Diagnostic> {
     let row = event.on(core.model());
     let found = row.and_then(|row| match (row.config, Generic::named(&row.event)) {
         (0, Some(generic)) => from_generic(core, generic).ok().filter(|event| !event.is_unmapped),

@@ -17,17 +17,10 @@ impl Resolver<'_> {
         if head.text.contains("::") {
             return self.libpfm_with_prefix(head);
         }
-        // Intel spells Cascade Lake's offcore events `OFFCORE_RESPONSE:request=A:response=B`.
         let words = head.split(b":.");
-        if let [event, request, response, rest @ ..] = &words[..]
-            && let (Some(request), Some(response)) =
-                (request.text.strip_prefix("request="), response.text.strip_prefix("response="))
-            && let Some(events) = self.vendor(&format!("{event}.{request}.{response}"))
-        {
-            return self.with_attributes(events?, rest);
-        }
         if let Some(raw) = Raw::parse(words[0]) {
-            return self.raw(raw?, words[0], &words[1..]);
+            let events = self.raw(raw?, words[0], &words[1..]);
+            return events.or_else(|error| self.libpfm(head, &words).and_then(Result::ok).ok_or(error));
         }
         // Each way to cut the words into a name and its attributes, the longest name first.
         let attributes = words[1..].iter().rev().take_while(|&&word| self.is_attribute(word)).count();
@@ -40,12 +33,12 @@ impl Resolver<'_> {
             return self.with_attributes(events, most_attributes);
         }
         for &(name, rest) in &cuts {
-            if rest.first().is_some_and(|&word| self.is_libpfm_umask(words[0], word)) {
-                break;
-            }
-            if let Some(events) = self.vendor(name.text).or_else(|| self.common(name.text)).or_else(|| self.perfs(name))
-            {
-                return self.with_attributes(events?, rest);
+            let events = self.vendor(name.text).or_else(|| {
+                let events = self.common(name.text).or_else(|| self.perfs(name));
+                events.filter(|events| !self.is_otherwise_in_libpfm(name, events))
+            });
+            if let Some(events) = events {
+                return self.with_words(events?, head, &words, rest);
             }
         }
         let refusal = match self.libpfm(head, &words) {
@@ -53,7 +46,9 @@ impl Resolver<'_> {
             other => other.and_then(Result::err),
         };
         for &(name, rest) in cuts.iter().rev() {
-            let found = self.architectural(name).or_else(|| self.sysfs(name)).or_else(|| self.loosely(name, rest));
+            // libpfm's rules hold for the architectural names too.
+            let architectural = if refusal.is_none() { self.architectural(name) } else { None };
+            let found = architectural.or_else(|| self.sysfs(name)).or_else(|| self.loosely(name, rest));
             if let Some(events) = found.or_else(|| Generic::named(name.text).map(|generic| self.generic(generic, name)))
             {
                 return self.with_attributes(events?, rest);

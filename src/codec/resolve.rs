@@ -1,10 +1,12 @@
 //! The way in: from text to encodings.
 
+use std::sync::Arc;
+
 use super::{Encoding, Group, advice};
 use crate::diagnostic::Diagnostic;
 use crate::lines::MAX_LINE_BYTES;
 use crate::syntax::{self, Modifiers, Spec};
-use crate::target::Target;
+use crate::target::{Pmu, Target};
 
 /// Patterns can make a short input into very many events.
 const MAX_EVENTS: usize = 1 << 16;
@@ -56,6 +58,9 @@ pub fn resolve(target: &Target, input: &str) -> Answer {
     if let Some(Ok(events)) = resolver.vendor(input) {
         resolver.note_missing_cores(&events);
         return Answer { events, ..resolver.answer };
+    }
+    if let Some(event) = resolver.libpfm_name(input) {
+        return Answer { events: vec![event], ..resolver.answer };
     }
     if input.len() > MAX_LINE_BYTES {
         return Answer::failure(Diagnostic::error(
@@ -118,7 +123,9 @@ impl Resolver<'_> {
         let mut events = match &spec.terms {
             Some(terms) => self.with_terms(spec.head, terms)?,
             None => self.head(spec.head).inspect(|events| {
-                if spec.head.text.matches(':').count() == 0 && !spec.head.text.contains(['*', '?']) {
+                let picks_core = |core: &Arc<Pmu>| spec.head.text.contains(core.name());
+                let names_pmu = || spec.head.text.contains("::") || self.target.cores().iter().any(picks_core);
+                if self.target.is_hybrid() && !names_pmu() && !spec.head.text.contains(['*', '?']) {
                     self.note_missing_cores(events);
                 }
             })?,

@@ -14,6 +14,11 @@ pub(super) fn unknown_name(resolver: &Resolver, words: &[Word], name: Word, refu
     let target = resolver.target;
     let title = target.model().title();
     let (event, own_words) = (words[0], words.iter().take_while(|word| word.span().end <= name.span().end).count());
+    if event.text.is_empty() {
+        return event
+            .error("syntax", "an event's name is missing here")
+            .with_help("modifiers follow a name, as in cycles:u");
+    }
     let sub_events: Vec<_> = unique(target.entries().filter_map(|entry| after_family(entry, event.text)));
     let is_sub_event = |word: Word| sub_events.iter().any(|own| own.split('.').any(|part| word.is(part)));
     let stranger = words[1..own_words]
@@ -31,7 +36,11 @@ pub(super) fn unknown_name(resolver: &Resolver, words: &[Word], name: Word, refu
             return unknown_attribute(word);
         }
     }
-    if let Some(refusal) = refusal.filter(|_| sub_events.is_empty() || own_words > 1 && stranger.is_none()) {
+    let is_on_modifier = |refusal: &Diagnostic| refusal.place().is_some_and(|(_, span)| span.start > name.span().end);
+    let is_telling = |refusal: &Diagnostic| {
+        sub_events.is_empty() || stranger.is_none() && (own_words > 1 || is_on_modifier(refusal))
+    };
+    if let Some(refusal) = refusal.filter(is_telling) {
         return refusal;
     }
     let error = if !sub_events.is_empty() && own_words == 1 {
@@ -57,7 +66,14 @@ pub(super) fn unknown_name(resolver: &Resolver, words: &[Word], name: Word, refu
         event.is("mem").then(|| "breakpoints have no code to translate; give them to perf as they are".to_owned()),
     ];
     let error = hints.into_iter().flatten().fold(error, Diagnostic::with_help);
-    if error.help().is_some() { error } else { error.with_help("`pmuevt search WORD...` finds events by topic") }
+    let is_tracepoint = own_words == 2 && !words[1].follows_dot() && !name.text.contains(char::is_uppercase);
+    match error.help() {
+        Some(_) => error,
+        None if is_tracepoint => {
+            error.with_help("if it is a tracepoint, it resolves only on its own host, with read access to tracefs")
+        }
+        None => error.with_help("`pmuevt search WORD...` finds events by topic"),
+    }
 }
 
 pub(super) fn unknown_attribute(word: Word) -> Diagnostic {

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::named::{self, Device, Named};
+use super::lookup::on_pmu;
+use super::named::{Device, Named};
 use super::pmu::{Encoder, Pmu};
 use super::record::{Event, PmuFlags, Umask};
 use crate::catalog::{Architectural, Entry, Generic, Model, Tables};
@@ -53,13 +54,13 @@ impl<'a> Describer<'a> {
         let vendors = self.counterparts.entry(pmu.record.table).or_insert_with(|| counterpart(pmu, target)).as_ref()?;
         let tables = || [vendors.tables()].into_iter().chain(vendors.common_tables());
         let by_name = tables().flat_map(|tables| tables.named(name)).find(|&entry| vendors.has(entry));
-        by_name.or_else(|| by_code(vendors, &named::on_pmu(pmu, name)?))
+        by_name.or_else(|| by_code(vendors, &on_pmu(pmu, name)?))
     }
 }
 
 /// The PMU that the vendor's tables have for one of libpfm's: the target's own, or else that of its first CPU.
 fn counterpart(pmu: Pmu, target: &Target) -> Option<Arc<target::Pmu>> {
-    let find = |target: &Target| match named::device(pmu, false) {
+    let find = |target: &Target| match Device::of(pmu, false) {
         Device::Sysfs(family) => target.pmu(family),
         _ => target.cores().first().cloned(),
     };
@@ -89,7 +90,7 @@ fn tidy(text: &'static str) -> Cow<'static, str> {
 
 /// One of the kernel's own events.
 fn generic(pmu: Pmu, event: &Event, model: Model) -> Cow<'static, str> {
-    let code = named::on_pmu(pmu, event.name()).map_or(event.code, |named| named.config[0]);
+    let code = on_pmu(pmu, event.name()).map_or(event.code, |named| named.config[0]);
     if !event.umasks().is_empty() {
         return "A generic cache event, whose umasks select the operation and the result".into();
     }

@@ -53,6 +53,18 @@ pub struct Modifier {
 
 static MODIFIERS: &[Modifier] = sheet!("libpfm-modifiers");
 
+/// Where each encoder's rows start and end.
+static ROWS: [(usize, usize); Encoder::COUNT] = {
+    let (mut rows, mut row) = ([(0, 0); Encoder::COUNT], 0);
+    while row < MODIFIERS.len() {
+        let (start, end) = rows[MODIFIERS[row].encoder as usize];
+        assert!(end == 0 || end == row, "an encoder's rows must stand together");
+        rows[MODIFIERS[row].encoder as usize] = (if end == 0 { row } else { start }, row + 1);
+        row += 1;
+    }
+    rows
+};
+
 impl Modifier {
     pub fn is_boolean(&self) -> bool {
         self.max == 0
@@ -73,7 +85,8 @@ impl Modifier {
 
     /// The modifiers of an encoder that are in a set.
     pub(super) fn among(encoder: Encoder, set: u32) -> impl Iterator<Item = &'static Self> + Clone {
-        MODIFIERS.iter().filter(move |modifier| modifier.encoder == encoder && modifier.is_in(set))
+        let (start, end) = ROWS[encoder as usize];
+        MODIFIERS[start..end].iter().filter(move |modifier| modifier.is_in(set))
     }
 }
 

@@ -29,10 +29,10 @@ pub struct Levels {
 
 /// What the modifiers ask of the kernel and not of the registers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct PerfOptions {
+pub(super) struct PerfOptions {
     /// None unless the string names a level.
     pub levels: Option<Levels>,
-    /// `mg` or AMD's `g`: count in guests. With only one of these two given, the other side is not counted.
+    /// `mg`: count in guests. With only one of these two given, the other side is not counted.
     pub guest: Option<bool>,
     /// `mh`: count on the host.
     pub host: Option<bool>,
@@ -41,7 +41,6 @@ pub struct PerfOptions {
     pub precise: u8,
     pub exclusive: bool,
     pub pinned: bool,
-    pub cpu: Option<u32>,
 }
 
 impl PerfOptions {
@@ -51,21 +50,20 @@ impl PerfOptions {
             let is_on = value != 0;
             check_range(modifier, value, term)?;
             match modifier.role {
+                Role::Period if options.frequency.is_none() => options.period = Some(value),
+                Role::Frequency if options.period.or(options.frequency).is_none() => options.frequency = Some(value),
+                Role::Period | Role::Frequency => {
+                    return Err(Refusal::new(Error::Value, &term.span, "period and freq exclude each other"));
+                }
                 Role::User => options.levels.get_or_insert_default().user = is_on,
                 Role::Kernel => options.levels.get_or_insert_default().kernel = is_on,
                 Role::Hypervisor => options.levels.get_or_insert_default().hypervisor = is_on,
-                Role::Guest if modifier.is_for_perf() || is_on => options.guest = Some(is_on),
+                Role::Guest => options.guest = Some(is_on),
                 Role::Host => options.host = Some(is_on),
-                Role::Period => options.period = Some(value),
-                Role::Frequency => options.frequency = Some(value),
                 Role::Precise | Role::HardwareSampling => options.precise = value as u8,
                 Role::Exclusive => options.exclusive = is_on,
                 Role::Pinned => options.pinned = is_on,
-                Role::Cpu => options.cpu = Some(value as u32),
                 _ => {}
-            }
-            if options.period.is_some() && options.frequency.is_some() {
-                return Err(Refusal::new(Error::Value, &term.span, "period and freq exclude each other"));
             }
         }
         Ok(options)

@@ -48,6 +48,10 @@ pub enum Encoder {
     PerfRaw,
 }
 
+impl Encoder {
+    pub(super) const COUNT: usize = Self::PerfRaw as usize + 1;
+}
+
 #[derive(Debug)]
 pub(super) struct PmuRecord {
     pub name: Text,

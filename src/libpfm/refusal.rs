@@ -59,11 +59,12 @@ impl Refusal {
 
     /// As an error that points into `input`, the string that was refused.
     pub fn diagnostic(&self, input: &str) -> Diagnostic {
-        let code = match self.error {
-            Error::NotFound => "unknown-event",
-            _ => "libpfm-rule",
-        };
-        let diagnostic = Diagnostic::error(code, self.rule.clone());
-        diagnostic.with_help(self.help.clone().unwrap_or_default()).at(input, self.span.clone())
+        self.unplaced().at(input, self.span.clone())
+    }
+
+    /// As an error that points nowhere yet.
+    pub fn unplaced(&self) -> Diagnostic {
+        let code = if self.error == Error::NotFound { "unknown-event" } else { "libpfm-rule" };
+        Diagnostic::error(code, self.rule.clone()).with_help(self.help.clone().unwrap_or_default())
     }
 }

@@ -29,7 +29,12 @@ pub(super) struct Term {
     pub span: Range<usize>,
     /// Whether an alias brought it in.
     pub is_implied: bool,
+    /// The umask that was typed there, which may be that alias.
+    pub typed: Option<&'static Umask>,
 }
+
+/// Whether the word at these bytes is another dialect's, given whether the event has a modifier of its name.
+pub type IsForeign<'a> = &'a dyn Fn(&Range<usize>, bool) -> bool;
 
 /// A string cut at its separators, before any table is asked.
 pub(super) struct Pieces<'a> {
@@ -37,6 +42,7 @@ pub(super) struct Pieces<'a> {
     pub prefix: Option<&'a str>,
     pub name: Namesakes<'a>,
     pub span: Range<usize>,
+    is_foreign: IsForeign<'a>,
 }
 
 impl<'a> Pieces<'a> {
@@ -47,7 +53,23 @@ impl<'a> Pieces<'a> {
         let prefix = text.as_bytes().windows(2).position(|pair| pair == b"::").map(|end| &text[..end]);
         let start = prefix.map_or(0, |prefix| prefix.len() + 2);
         let end = text[start..].find(SEPARATORS).map_or(text.len(), |length| start + length);
-        Ok(Self { text, prefix, name: Namesakes::of(&text[start..end]), span: start..end })
+        Ok(Self { text, prefix, name: Namesakes::of(&text[start..end]), span: start..end, is_foreign: &|_, _| false })
+    }
+
+    pub fn passing_over(self, is_foreign: IsForeign<'a>) -> Self {
+        Self { is_foreign, ..self }
+    }
+
+    fn words(&self) -> Option<&'a str> {
+        self.text.get(self.span.end + 1..)
+    }
+
+    /// As `request`, if every word is a umask. No refusal is made for a word that is not.
+    pub fn umasks_only(&self, pmu: Pmu) -> Option<Request> {
+        let event = pmu.event(self.name)?;
+        let mut words = self.words().into_iter().flat_map(|words| words.split(SEPARATORS));
+        (event.alias().is_some() || words.all(|word| event.umask(word).is_some())).then_some(())?;
+        self.request(pmu, Layer::Any)?.ok()
     }
 
     pub fn not_found(&self) -> Refusal {
@@ -61,7 +83,16 @@ impl<'a> Pieces<'a> {
         } else {
             pmu.event(self.name).map(|event| (event, event.code))?
         };
-        let mut request = Request { pmu, layer, typed, event: typed, code, span: self.span.clone(), terms: Vec::new() };
+        let mut request = Request {
+            pmu,
+            layer,
+            typed,
+            event: typed,
+            code,
+            span: self.span.clone(),
+            terms: Vec::new(),
+            foreign: Vec::new(),
+        };
         Some(request.read(self).map(|()| request))
     }
 }
@@ -78,6 +109,8 @@ pub(super) struct Request {
     /// Where the event's name is.
     pub span: Range<usize>,
     pub terms: Vec<Term>,
+    /// The words that were passed over.
+    pub foreign: Vec<Range<usize>>,
 }
 
 impl Request {
@@ -88,12 +121,12 @@ impl Request {
             self.event = self.pmu.event(Namesakes::of(name)).ok_or_else(|| pieces.not_found())?;
             self.code = self.event.code;
             if let Some(words) = words {
-                self.add_words(words, Origin::Alias(&pieces.span))?;
+                self.add_words(words, Origin::Alias(&pieces.span, None))?;
             }
             self.drop_repeats()?;
         }
-        if let Some(words) = pieces.text.get(pieces.span.end + 1..) {
-            self.add_words(words, Origin::Typed(pieces.span.end + 1))?;
+        if let Some(words) = pieces.words() {
+            self.add_words(words, Origin::Typed(pieces.span.end + 1, pieces.is_foreign))?;
         }
         self.drop_repeats()
     }
@@ -112,19 +145,30 @@ impl Request {
             }
             has_named |= umask.is_some();
             has_raw |= is_raw;
+            let typed = match origin {
+                Origin::Alias(_, typed) => typed,
+                Origin::Typed(..) => umask,
+            };
             let word = match umask {
                 Some(umask) if umask.alias().is_some() => {
-                    self.add_words(umask.alias().unwrap_or_default(), Origin::Alias(&span))?;
+                    self.add_words(umask.alias().unwrap_or_default(), Origin::Alias(&span, typed))?;
                     continue;
                 }
                 Some(umask) => Word::Umask(umask),
                 None if is_raw => self.raw_umask(name, value, &span)?,
-                None => self.modifier(name, value, &span)?,
+                None => {
+                    let modifier = self.offered().find(|modifier| modifier.name.eq_ignore_ascii_case(name));
+                    if matches!(origin, Origin::Typed(_, is_foreign) if is_foreign(&span, modifier.is_some())) {
+                        self.foreign.push(span);
+                        continue;
+                    }
+                    with_value(modifier.ok_or_else(|| self.unknown_word(text, name, &span))?, value, &span)?
+                }
             };
             if self.terms.len() == MAX_TERMS {
                 return refuse(Error::TooMany, "an event takes at most 64 umasks and modifiers");
             }
-            self.terms.push(Term { word, span, is_implied: matches!(origin, Origin::Alias(_)) });
+            self.terms.push(Term { word, span, typed, is_implied: matches!(origin, Origin::Alias(..)) });
         }
         Ok(())
     }
@@ -144,33 +188,12 @@ impl Request {
         }
     }
 
-    fn modifier(&self, name: &str, value: Option<&str>, span: &Range<usize>) -> Result<Word, Refusal> {
-        let found = self.offered().find(|modifier| modifier.name.eq_ignore_ascii_case(name));
-        let modifier = found.ok_or_else(|| self.unknown_word(name, span))?;
-        let number = match value {
-            None if modifier.is_boolean() => Some(1),
-            Some("1" | "y" | "Y" | "t" | "T") if modifier.is_boolean() => Some(1),
-            Some("0" | "n" | "N" | "f" | "F") if modifier.is_boolean() => Some(0),
-            Some(digits) if !modifier.is_boolean() && !digits.is_empty() => c_number(digits, None),
-            _ => None,
-        };
-        number.map(|number| Word::Modifier(modifier, number)).ok_or_else(|| {
-            let name = modifier.name;
-            let rule = if modifier.is_boolean() {
-                format!("{name} is a switch: write {name}, {name}=1 or {name}=0")
-            } else {
-                format!("{name} needs a number, as in {name}=1")
-            };
-            Refusal::new(Error::Value, span, rule).with_help(format!("{name}: {}", modifier.help))
-        })
-    }
-
-    fn unknown_word(&self, name: &str, span: &Range<usize>) -> Refusal {
+    fn unknown_word(&self, word: &str, name: &str, span: &Range<usize>) -> Refusal {
         let (event, umasks) = (self.event.name(), self.event.umasks());
         let rule = match name {
-            "" => "a separator has no word after it".to_owned(),
+            _ if word.is_empty() => "a separator has no word after it".to_owned(),
             _ if self.event.umask(name).is_some() => format!("{name} is a umask, which takes no value"),
-            _ => format!("{event} has no umask or modifier {name}"),
+            _ => format!("{event} has no umask or modifier {word}"),
         };
         Refusal { is_unknown_word: true, ..Refusal::new(Error::Attribute, span, rule) }.with_help({
             let mut modifiers: Vec<_> = Vec::new();
@@ -247,18 +270,37 @@ impl Request {
 #[derive(Clone, Copy)]
 enum Origin<'a> {
     /// The words start at this byte of the input.
-    Typed(usize),
-    /// The words are what this part of the input stands for.
-    Alias(&'a Range<usize>),
+    Typed(usize, IsForeign<'a>),
+    /// The words are what this part of the input stands for: the event, or this umask.
+    Alias(&'a Range<usize>, Option<&'static Umask>),
 }
 
 impl Origin<'_> {
     fn span(self, within: Range<usize>) -> Range<usize> {
         match self {
-            Self::Typed(start) => start + within.start..start + within.end,
-            Self::Alias(span) => span.clone(),
+            Self::Typed(start, _) => start + within.start..start + within.end,
+            Self::Alias(span, _) => span.clone(),
         }
     }
+}
+
+fn with_value(modifier: &'static Modifier, value: Option<&str>, span: &Range<usize>) -> Result<Word, Refusal> {
+    let number = match value {
+        None if modifier.is_boolean() => Some(1),
+        Some("1" | "y" | "Y" | "t" | "T") if modifier.is_boolean() => Some(1),
+        Some("0" | "n" | "N" | "f" | "F") if modifier.is_boolean() => Some(0),
+        Some(digits) if !modifier.is_boolean() && !digits.is_empty() => c_number(digits, None),
+        _ => None,
+    };
+    number.map(|number| Word::Modifier(modifier, number)).ok_or_else(|| {
+        let name = modifier.name;
+        let rule = if modifier.is_boolean() {
+            format!("{name} is a switch: write {name}, {name}=1 or {name}=0")
+        } else {
+            format!("{name} needs a number, as in {name}=1")
+        };
+        Refusal::new(Error::Value, span, rule).with_help(format!("{name}: {}", modifier.help))
+    })
 }
 
 /// The code of `r412e`.

@@ -108,6 +108,11 @@ impl Target {
         Some(pmu)
     }
 
+    /// A PMU that only another tool's table names, so that nothing is known of its format.
+    pub fn unlisted_pmu(&self, name: &str, kind: PmuKind) -> Arc<Pmu> {
+        Arc::new(self.make(name, kind, self.tables, None, Vec::new()))
+    }
+
     fn find(&self, name: &str) -> Option<Pmu> {
         let software = |kind| Some(self.make(name, kind, Tables::software(self.model()), None, Vec::new()));
         match name {

@@ -3,7 +3,9 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod bulk;
 mod detection;
+mod encode;
 mod programs;
 mod resolve;
 mod rules;

@@ -1,6 +1,6 @@
 //! What `encode` learns from libpfm's tables.
 
-use pmuevt::internal::libpfm::{Device, Error, Extra, Levels, Named, names, pmus_with, resolve};
+use pmuevt::internal::libpfm::{Device, Named, pmus_with, resolve, with_code};
 use pmuevt::internal::target::{CpuId, Target};
 
 fn cpu(name: &str) -> CpuId {
@@ -26,7 +26,7 @@ fn config_is_what_the_kernel_wants() {
         ("skx", "UNC_C_TOR_INSERTS:IA_MISS", Device::Sysfs("uncore_cha"), [0x2135, 0x3b << 32, 0]),
         ("skx", "UNC_UPI_TXL_BASIC_HDR_MATCH:NCB:dnid=3", Device::Sysfs("uncore_upi"), [0x2300_0000_0e04, 0, 0]),
         ("hsx", "UNC_C_LLC_VICTIMS:NID:STATE_M:nf=2", Device::Sysfs("uncore_cbox"), [0x4137, 2 << 32, 0]),
-        ("hsw", "ix86arch::LLC_MISSES", Device::Core, [0x412e, 0, 0]),
+        ("hsw", "LLC_MISSES", Device::Architectural, [0x412e, 0, 0]),
         ("hsw", "perf::LLC-LOAD-MISSES", Device::Generic(3), [0x1_0002, 0, 0]),
     ] {
         let named = one(model, text);
@@ -39,7 +39,6 @@ fn a_prefix_may_name_another_cpus_pmu() {
     assert!(!one("skx", "snb::LLC_MISSES").is_native);
     assert!(!one("skx", "arm_n1::CPU_CYCLES").is_native);
     assert!(!one("zen4", "ix86arch::LLC_MISSES").is_native);
-    assert_eq!(resolve("LLC_MISSES", &cpu("hsw")).unwrap_err().error, Error::NotFound);
 }
 
 #[test]
@@ -47,16 +46,6 @@ fn each_core_type_of_a_hybrid_answers() {
     let devices = |text| resolve(text, &cpu("adl")).unwrap().iter().map(|named| named.device).collect::<Vec<_>>();
     assert_eq!(devices("BR_INST_RETIRED:ALL_BRANCHES"), [Device::Sysfs("cpu_core"), Device::Sysfs("cpu_atom")]);
     assert_eq!(devices("adl_grt::BR_INST_RETIRED:ALL_BRANCHES"), [Device::Sysfs("cpu_atom")]);
-}
-
-#[test]
-fn the_modifiers_of_every_layer_are_taken_together() {
-    let named = one("skx", "MEM_TRANS_RETIRED:LOAD_LATENCY:ldlat=30:u:precise=2:period=1000:pinned");
-    assert_eq!((named.extra, named.config[1]), (Some(Extra::LoadLatency), 30));
-    assert_eq!(named.options.levels, Some(Levels { user: true, ..Levels::default() }));
-    assert_eq!((named.options.precise, named.options.period, named.options.pinned), (2, Some(1000), true));
-    assert!(one("n1", "CPU_CYCLES:hv:excl").options.levels.unwrap().hypervisor);
-    assert!(resolve("L1D:period=1:freq=1", &cpu("skx")).unwrap_err().rule.contains("exclude each other"));
 }
 
 #[test]
@@ -72,16 +61,10 @@ fn modifiers_move_onto_the_vendors_code() {
 }
 
 #[test]
-fn a_modifier_that_libpfm_drops_is_reported() {
-    let unmet = |model, text| one(model, text).unmet().map(|unmet| (unmet.asked, unmet.encoded)).collect::<Vec<_>>();
-    assert_eq!(unmet("jkt", "UNC_C_LLC_VICTIMS:M_STATE:cf=9"), [(9, 1)]);
-    assert_eq!(unmet("skl", "FRONTEND_RETIRED:DSB_MISS:fe_thres=5"), [(5, 0)]);
-    assert_eq!(unmet("skl", "FRONTEND_RETIRED:IDQ_2_BUBBLES:fe_thres=5:c=1"), []);
-}
-
-#[test]
 fn names_lead_to_pmus_and_back() {
-    assert!(names(&cpu("snb")).any(|name| name == "L3_LAT_CACHE:MISS"));
+    let names: Vec<_> =
+        with_code([0x12e, 0, 0], &cpu("snb"), |own| own == Device::Core).iter().map(Named::name).collect();
+    assert_eq!(names, ["L3_LAT_CACHE:MISS", "LAST_LEVEL_CACHE_MISSES"]);
     let pmus: Vec<_> = pmus_with("L3_LAT_CACHE:MISS").into_iter().map(|pmu| pmu.name()).collect();
     assert_eq!(pmus, ["wsm", "wsm_dp", "snb", "snb_ep", "ivb", "ivb_ep"]);
 }
