@@ -1,7 +1,49 @@
-//! Compiles the recipes.
+//! Compiles the recipes, and checks that their files refer to each other rightly.
 
-use crate::{Out, Result};
+use crate::sheet::Cell::{Models, Text, Variant};
+use crate::{Out, Result, tsv};
 
-pub fn compile(_out: &mut Out) -> Result<()> {
+/// Every word in a column must be the name of a row in another file.
+fn check(file: &str, column: &str, names_in: &str) -> Result<()> {
+    let named = tsv::read(&format!("data/recipes/{names_in}.tsv"))?;
+    for row in tsv::read(&format!("data/recipes/{file}.tsv"))? {
+        for word in row.get(column)?.split_whitespace() {
+            if !named.iter().any(|other| other.get("name").is_ok_and(|name| name == word)) {
+                return Err(row.error(format!("{names_in}.tsv has no {word}")));
+            }
+        }
+    }
     Ok(())
+}
+
+pub fn compile(out: &mut Out) -> Result<()> {
+    check("recipes", "sections", "sections")?;
+    check("recipes", "fallback", "sections")?;
+    check("figures", "section", "sections")?;
+    check("notes", "section", "sections")?;
+    check("formulas", "figure", "figures")?;
+
+    out.sheet("recipes/recipes", "Recipe", &["name", "sections", "fallback", "question"].map(|name| (name, Text)))?;
+    out.sheet("recipes/sections", "Section", &[("name", Text), ("layout", Variant("Layout")), ("title", Text)])?;
+    let figure = [("name", Text), ("section", Text), ("kind", Variant("Kind")), ("meaning", Text)];
+    out.sheet("recipes/figures", "FigureRow", &figure)?;
+    let formula = [
+        ("figure", Text),
+        ("models", Models),
+        ("cores", Text),
+        ("mode", Variant("Mode")),
+        ("formula", Text),
+        ("note", Text),
+    ];
+    out.sheet("recipes/formulas", "FormulaRow", &formula)?;
+    let note = [
+        ("section", Text),
+        ("models", Models),
+        ("when", Variant("When")),
+        ("severity", Variant("Severity")),
+        ("code", Text),
+        ("message", Text),
+        ("help", Text),
+    ];
+    out.sheet("recipes/notes", "NoteRow", &note)
 }
