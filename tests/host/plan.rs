@@ -53,7 +53,7 @@ fn slots_is_added_or_moved_to_lead_top_down() {
     assert_eq!(each(&added, "name"), [["slots", "topdown-retiring"]]);
     assert!(codes(&added).contains(&"slots-leader"));
     assert_eq!(each(&planned(&["--cpu", "spr", "{topdown-retiring,slots}"]), "config"), [["0x400", "0x8000"]]);
-    assert!(each(&planned(&["--cpu", "spr", "topdown-retiring:D"]), "perf")[0][0].ends_with(":D"));
+    assert!(each(&planned(&["--cpu", "spr", "topdown-retiring:D"]), "perf")[0][0].ends_with("/D"));
 }
 
 #[test]
