@@ -109,12 +109,21 @@ impl Run {
 }
 
 fn not_started(program: &OsString, error: &io::Error) -> NotStarted {
+    let is_missing =
+        error.kind() == ErrorKind::NotFound || error.kind() == ErrorKind::PermissionDenied && is_off_path(program);
     let program = program.to_string_lossy();
-    let (status, diagnostic) = match error.kind() {
-        ErrorKind::NotFound => (127, Diagnostic::error("command-not-found", format!("{program}: command not found"))),
-        _ => (126, Diagnostic::error("cannot-run", format!("cannot run {program}: {error}"))),
+    let (status, diagnostic) = match is_missing {
+        true => (127, Diagnostic::error("command-not-found", format!("{program}: command not found"))),
+        false => (126, Diagnostic::error("cannot-run", format!("cannot run {program}: {error}"))),
     };
     NotStarted { status, diagnostic }
+}
+
+/// execvp reports a missing command as forbidden if PATH has a folder that may not be searched, as it often has after `su`.
+fn is_off_path(program: &OsString) -> bool {
+    let is_bare = !program.as_encoded_bytes().contains(&b'/');
+    let path = std::env::var_os("PATH").filter(|_| is_bare);
+    path.is_some_and(|path| std::env::split_paths(&path).all(|folder| !folder.join(program).exists()))
 }
 
 /// The threads of a process; none if it does not exist.

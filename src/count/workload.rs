@@ -1,4 +1,4 @@
-//! A few milliseconds of work that causes most kinds of event.
+//! Some milliseconds of work that causes most kinds of event.
 
 use std::hint::black_box;
 use std::time::Duration;

@@ -1,5 +1,6 @@
 //! Real system calls. Where the machine forbids even software events, the diagnosis is checked instead.
 
+use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use pmuevt::internal::count::{Attr, Descriptor, Errno, Kernel, Machine, Place, Session, System, Watch};
@@ -75,7 +76,9 @@ fn a_command_that_fails_or_is_missing_is_reported() {
     if may_count() {
         let failed = run(&["check", "task-clock", "--", "sh", "-c", "exit 3"]);
         assert!(failed.status == 0 && failed.said().contains("ended with status 3"));
-        let missing = run(&["check", "task-clock", "--", "no such program"]);
+        assert_eq!(run(&["check", "task-clock", "--", "/dev/null"]).status, 126);
+        let closed = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o600)).tempdir().unwrap();
+        let missing = Run::of(pmuevt(&["check", "task-clock", "--", "no such program"]).env("PATH", closed.path()));
         assert!(missing.status == 127 && missing.stdout.is_empty() && missing.said().contains("command not found"));
     }
 }
