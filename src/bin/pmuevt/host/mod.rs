@@ -6,7 +6,6 @@ mod plan;
 mod progress;
 mod snapshot;
 
-#[allow(unused_imports)]
 pub use plan::{ConditionOptions, PlanJson};
 
 use crate::{Context, Outcome};
