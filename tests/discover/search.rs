@@ -1,6 +1,7 @@
 use pmuevt::internal::catalog::{Model, renames};
 use pmuevt::internal::codec::sections;
 use pmuevt::internal::discover::search;
+use pmuevt::internal::metric::Recipe;
 use pmuevt::internal::target::Target;
 use proptest::prelude::*;
 use snapbox::assert_data_eq;
@@ -51,6 +52,13 @@ fn every_event_of_a_topic_exists_somewhere() {
     let named = rows(include_str!("../../data/topics.tsv")).skip(1).flat_map(|row| row[2].split(' '));
     let exists = |name: &&str| renames::spellings(name).iter().any(|(name, _)| known.contains(name.as_str()));
     assert_eq!(named.filter(|name| !exists(name)).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn every_recipe_of_a_topic_exists() {
+    for row in rows(include_str!("../../data/topics.tsv")).skip(1).filter(|row| row[1] != "-") {
+        assert!(Recipe::named(row[1]).is_some(), "{}", row[1]);
+    }
 }
 
 #[test]

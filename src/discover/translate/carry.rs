@@ -18,6 +18,9 @@ pub(super) fn over(
     for (name, value) in fields {
         let refusal =
             |cause: String| Diagnostic::error("unknown-term", format!("{} is there, but {cause}", event.name));
+        if event.pmu.is_x86_core() && !event.is_unmapped && event.field("event") == 0 {
+            return Err(refusal(format!("only on a fixed counter, which takes no {name}")));
+        }
         // Arm's threshold has the name of x86's counter mask, but works on a few events and cores only.
         let is_portable = !event.is_unmapped && own.pmu.model().is_x86() == event.pmu.model().is_x86();
         let result = if is_portable {

@@ -189,12 +189,14 @@ fn means_one_thing(generic: Generic) -> bool {
 /// What the user should know of a choice, beyond how close it is.
 fn differences(origin: &Origin, closeness: Match, choice: &Choice, choices: &[Choice]) -> Option<Diagnostic> {
     let (from, note) = (origin.name(), choice.candidate.note);
-    let names = listed(choice.events.iter().map(|event| &event.name), 4);
+    let names = listed(choice.events.iter().map(|event| format!("{}{}", event.name, event.variant)), 4);
     if closeness != Match::Similar {
         return note.map(|note| Diagnostic::note("renamed", format!("{from} is {names} there; {note}")));
     }
     let message = match &choice.events[..] {
-        [event] if event.name == origin.event.name => format!("{names} does not count quite the same there"),
+        [event] if event.name == origin.event.name && event.variant == origin.event.variant => {
+            format!("{names} does not count quite the same there")
+        }
         [_] => format!("{names} does not count quite the same as {from}"),
         _ => format!("the sum of {names} is the nearest to {from}"),
     };

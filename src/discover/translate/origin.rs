@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Match;
+use crate::catalog::Entry;
 use crate::catalog::renames::{self, Likeness};
 use crate::codec::{self, Encoding, Source, Style};
 use crate::target::{Pmu, Target};
@@ -103,8 +104,21 @@ impl<'t> Origin<'t> {
                 }
             }
         }
+        candidates.extend(self.rebuilt());
         candidates.sort_by_key(|candidate| candidate.closeness);
         candidates
+    }
+
+    /// A named event such as UOPS_ISSUED.STALL_CYCLES is a plainer one with a counter mask, which may be there instead.
+    fn rebuilt(&self) -> Vec<Candidate> {
+        let Some((fields, base)) = self.base_of_code() else { return Vec::new() };
+        let note = Some(
+            "it is built from the same counter mask and flags; a mask that stood for the core's width may need changing",
+        );
+        let names = renames::spellings(&base.name).into_iter();
+        names
+            .map(|(name, _)| Candidate { names: vec![name], closeness: Match::Similar, note, fields: fields.clone() })
+            .collect()
     }
 
     /// Its own name first. On one CPU, all the names of a code are the same event.
@@ -145,16 +159,17 @@ impl<'t> Origin<'t> {
         }
     }
 
-    /// For a code without a name: the event that becomes it when some portable fields are added.
+    /// The event that becomes this one when some portable fields are added.
     fn base_of_code(&self) -> Option<(Vec<(String, u64)>, Encoding)> {
         let pmu = &self.event.pmu;
         let is_near = |config| pmu.format().get(config, "event") == self.event.field("event");
         let bases = pmu.codes().iter().filter(|(config, _)| is_near(config)).filter_map(|&(_, entry)| {
             let base = codec::from_entry(pmu, entry).ok()?;
             let fields = self.fields_on_top_of(&base)?;
-            fields.iter().all(|(name, _)| name == "ldlat" || base.field(name) == 0).then_some((fields, base))
+            let are_added = fields.iter().all(|(name, _)| name == "ldlat" || base.field(name) == 0);
+            (are_added && !fields.is_empty()).then_some((fields, base))
         });
-        bases.min_by_key(|(fields, _)| fields.len())
+        bases.min_by_key(|(fields, base)| (fields.len(), base.entry.is_some_and(Entry::is_deprecated)))
     }
 
     /// None if the event differs from `base` in more than portable fields.

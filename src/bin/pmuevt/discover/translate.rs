@@ -124,7 +124,8 @@ impl Render for Translated<'_> {
             }
             for (closeness, event) in &counterpart.events {
                 let (closeness, perf) = (closeness.to_string(), event.perf(Style::Register));
-                rows.push([input, from, &closeness, event.pmu.model().name(), &event.name, event.pmu.name(), &perf]);
+                let name = format!("{}{}", event.name, event.variant);
+                rows.push([input, from, &closeness, event.pmu.model().name(), &name, event.pmu.name(), &perf]);
             }
         }
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use clap::{Arg, Command, CommandFactory};
 use pmuevt::internal::catalog::{Model, same_name};
+use pmuevt::internal::metric::{Recipe, metric_groups};
 use pmuevt::internal::target::Target;
 use pmuevt::internal::{codec, libpfm};
 
@@ -36,12 +37,14 @@ pub fn offer(line: &Line) -> Offer {
         _ if place.takes_options && line.current.starts_with('-') => found.options(place.command),
         (_, None) => found.commands(place.command),
         ("PATH" | "FILE" | "DIR", _) => return Offer::Files,
-        ("CMD", _) => return if line.starts_program() { Offer::Commands } else { Offer::Files },
+        ("CMD", _) => return if place.positionals == 0 { Offer::Commands } else { Offer::Files },
         ("MODEL", _) => found.models(),
         ("EVENT" | "EVENTS" | "PATTERN", _) => context.target().into_iter().for_each(|target| found.events(target)),
         (_, Some(argument)) if argument.get_id() == "pmu" => {
             context.target().into_iter().for_each(|target| found.pmus(target))
         }
+        ("NAME", _) if place.command.get_name() == "recipe" => found.recipes(),
+        ("NAME", _) => context.target().into_iter().for_each(|target| found.metrics(target)),
         _ if PROGRAMS.contains(&place.command.get_name()) => {
             context.target().into_iter().for_each(|target| found.libpfms_events(target, ""));
         }
@@ -125,6 +128,17 @@ impl Matches<'_> {
         for model in Model::all() {
             [model.name()].into_iter().chain(model.aliases()).for_each(|name| self.add(name, model.title()));
         }
+    }
+
+    fn recipes(&mut self) {
+        self.skip_past(&[',']);
+        Recipe::all().iter().for_each(|recipe| self.add(&recipe.name, recipe.question));
+    }
+
+    fn metrics(&mut self, target: &Target) {
+        self.recipes();
+        metric_groups(target).iter().for_each(|group| self.add(group.name, group.description));
+        target.metrics().for_each(|metric| self.add(metric.name(), metric.brief()));
     }
 
     fn pmus(&mut self, target: &Target) {

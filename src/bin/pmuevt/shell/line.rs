@@ -17,6 +17,8 @@ pub struct Place<'a> {
     /// The bytes of the current word before that value, as in `--cpu=`.
     pub value_start: usize,
     pub takes_options: bool,
+    /// The words before it that are not options, since the command's name or `--`.
+    pub positionals: usize,
 }
 
 impl Line {
@@ -56,8 +58,13 @@ impl Line {
                 takes_options &= !command.get_positionals().any(Arg::is_trailing_var_arg_set);
             }
         }
-        let place =
-            Place { command, argument: awaited, value_start: 0, takes_options: takes_options && awaited.is_none() };
+        let place = Place {
+            command,
+            argument: awaited,
+            value_start: 0,
+            positionals,
+            takes_options: takes_options && awaited.is_none(),
+        };
         if awaited.is_some() {
             return place;
         }
@@ -77,11 +84,6 @@ impl Line {
         let mut usual = command.get_positionals().filter(|argument| !argument.is_last_set()).enumerate();
         let argument = last.or_else(|| Some(usual.find(|&(at, argument)| at == positionals || repeats(argument))?.1));
         Place { argument, ..place }
-    }
-
-    /// Whether the current word is the first of a program to run.
-    pub fn starts_program(&self) -> bool {
-        self.words.iter().position(|word| word == "--").is_none_or(|at| at + 1 == self.words.len())
     }
 }
 
