@@ -59,7 +59,7 @@ impl Resolver<'_> {
                 ("count neither user nor kernel mode", "count on the host only", "write :H for the host only")
             }
             "G" if is_amd => ("count in guests only", "set the register's guest bit, which Linux ignores", ""),
-            other if other.len() > 1 && other.contains('e') => {
+            other if other.len() > 1 && other.contains('e') && Modifiers::parse(other).is_some() => {
                 ("`e` takes the PMU for itself", "`e` detects edges", "write :e apart for that")
             }
             _ => return,

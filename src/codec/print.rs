@@ -123,8 +123,10 @@ impl Encoding {
         if is_pinned || self.pmu.is_core() && !self.pmu.is_only_core() {
             let _ = write!(name, ":{}", self.pmu.name());
         }
-        if !self.modifiers.is_empty() {
-            let _ = write!(name, ":{}", self.modifiers);
+        // After a name, `e` would be read as edge.
+        let modifiers = self.modifiers.without("e");
+        if !modifiers.is_empty() {
+            let _ = write!(name, ":{modifiers}");
         }
         name
     }

@@ -92,7 +92,8 @@ impl Resolver<'_> {
         let words = name.split(b":");
         let is_known = self.vendor(words[0].text).is_some() || pmu.is_core() && Generic::named(words[0].text).is_some();
         let Some(alias) = pmu.alias(words[0].text).filter(|_| !is_known) else {
-            return on_pmu(self.head(name)?, pmu).map_err(|error| name.mark(error));
+            let events = self.head(name).map_err(|error| unknown_on(pmu, name, error))?;
+            return on_pmu(events, pmu).map_err(|error| name.mark(error));
         };
         let given: Vec<_> = changes
             .iter()
@@ -125,6 +126,18 @@ impl Resolver<'_> {
         let near = if near.is_empty() { String::new() } else { format!("the nearest: {}", listed(near, 3)) };
         error.with_help(near).with_help("`pmuevt pmus` lists them")
     }
+}
+
+/// For a PMU that has only the events that its driver names, those are the help.
+fn unknown_on(pmu: &Pmu, name: Word, error: Diagnostic) -> Diagnostic {
+    if error.code() != "unknown-event" || pmu.is_core() || pmu.is_software() || pmu.entries().next().is_some() {
+        return error;
+    }
+    let help = match pmu.aliases() {
+        [] => "its driver names no events here".to_owned(),
+        aliases => format!("it has {}", listed(aliases.iter().map(|alias| &alias.name), 24)),
+    };
+    name.error("unknown-event", format!("{} has no event `{name}`", pmu.name())).with_help(help)
 }
 
 /// perf takes `event=NAME` as `NAME`.
