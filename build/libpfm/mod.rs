@@ -59,7 +59,7 @@ pub fn compile(out: &mut Out) -> Result<()> {
                 let index = unknown.trailing_zeros();
                 return Err(row.error(format!("modifier {index} has no row in data/libpfm-modifiers.tsv")));
             }
-            numbers.insert(row.get("name")?.to_owned(), pmus.len() as u16);
+            numbers.insert(row.get("name")?.to_owned(), (row.get("type")? != "core", pmus.len() as u16));
             pmus.push(pmu_source(out, &row, architecture, table)?);
         }
         for row in read("cpus")? {
@@ -101,7 +101,8 @@ fn pmu_source(out: &mut Out, row: &Row, architecture: &str, table: Span) -> Resu
     ))
 }
 
-fn cpu_run(row: &Row, numbers: &HashMap<String, u16>, detected: &mut Vec<u16>) -> Result<Cpus> {
+/// `numbers` has each PMU's number, after whether it is other than a core. The cores are put first.
+fn cpu_run(row: &Row, numbers: &HashMap<String, (bool, u16)>, detected: &mut Vec<u16>) -> Result<Cpus> {
     let vendor = match row.get("vendor")? {
         "GenuineIntel" => record::INTEL,
         "AuthenticAMD" => record::AMD,
@@ -109,9 +110,10 @@ fn cpu_run(row: &Row, numbers: &HashMap<String, u16>, detected: &mut Vec<u16>) -
         other => return Err(row.error(format!("unknown vendor {other}"))),
     };
     let start = detected.len();
-    for name in row.get("pmus")?.split(' ') {
-        detected.push(*numbers.get(name).ok_or_else(|| row.error(format!("no PMU {name}")))?);
-    }
+    let numbered = |name| numbers.get(name).copied().ok_or_else(|| row.error(format!("no PMU {name}")));
+    let mut pmus = row.get("pmus")?.split(' ').map(numbered).collect::<Result<Vec<_>>>()?;
+    pmus.sort_by_key(|&(is_other, _)| is_other);
+    detected.extend(pmus.iter().map(|&(_, number)| number));
     let number = |column| -> Result<u32> {
         Ok(record::cpu_number(vendor, row.number("family")? as u32, row.number(column)? as u32))
     };

@@ -1,11 +1,17 @@
 //! Finds libpfm's events for pmuevt's own commands: by a string, or by a code.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use super::encoders;
+use super::machine::perfmon_version;
 use super::modifier::Layer;
 use super::named::{Device, Named};
-use super::pmu::{Encoder, Kind, Pmu};
+use super::pmu::{Architecture, Encoder, Kind, Pmu};
 use super::record::{Event, Flags, PmuFlags, Umask};
 use super::refusal::{Error, Refusal};
 use super::request::{IsForeign, Pieces};
+use super::table::Namesakes;
 use crate::diagnostic::listed;
 use crate::target::CpuId;
 
@@ -69,6 +75,19 @@ pub fn exactly(name: &str, cpu: &CpuId) -> impl Iterator<Item = Named> {
     std::iter::from_fn(move || pmus.as_mut()?.find_map(|pmu| Named::of(pieces.as_ref()?.umasks_only(pmu)?, false).ok()))
 }
 
+/// The name and `config` of an x86 core's `EVENT` or `EVENT:UMASK` that no rule bears on. Most names are such.
+pub fn plain(text: &str, cpu: &CpuId) -> Option<(Cow<'static, str>, u64)> {
+    let cut = text.bytes().position(|byte| matches!(byte, b':' | b'.'));
+    let pmu = searched(cpu).next().filter(|pmu| pmu.kind() == Kind::Core)?;
+    let event = pmu.event(Namesakes::of(&text[..cut.unwrap_or(text.len())]))?;
+    let umask = match cut {
+        Some(cut) => Some(event.umask(&text[cut + 1..])?),
+        None => None,
+    };
+    let config = encoders::plain_config(pmu.encoder(), event, umask)?;
+    Some((if umask.is_some() { name_with(event, umask).into() } else { event.name().into() }, config))
+}
+
 /// Whether a word is a umask of an event on a CPU.
 pub fn has_umask(event: &str, word: &str, cpu: &CpuId) -> bool {
     let Ok(pieces) = Pieces::of(event) else { return false };
@@ -77,20 +96,23 @@ pub fn has_umask(event: &str, word: &str, cpu: &CpuId) -> bool {
 
 /// A CPU's hardware PMUs: the cores, then one box of each other kind.
 fn searched(cpu: &CpuId) -> impl Iterator<Item = Pmu> + use<> {
-    let pmus = Pmu::on(cpu).filter(|pmu| !pmu.is(PmuFlags::DEPRECATED));
     let mut previous = None;
-    let others = pmus.clone().filter(move |pmu| previous.replace(pmu.record.table) != Some(pmu.record.table));
-    pmus.filter(|pmu| pmu.kind() == Kind::Core).chain(others.filter(|pmu| pmu.kind() != Kind::Core))
+    Pmu::on(cpu).filter(move |pmu| {
+        !pmu.is(PmuFlags::DEPRECATED) && previous.replace(pmu.record.table) != Some(pmu.record.table)
+    })
 }
 
 /// The PMUs that belong to no one model.
 fn common(cpu: &CpuId) -> impl Iterator<Item = Pmu> {
-    Pmu::of(super::pmu::Architecture::of(cpu)).filter_map(|pmu| match pmu.kind() {
-        Kind::Generic => Some(pmu),
-        _ if pmu.is(PmuFlags::ARCHITECTURAL) => {
-            super::machine::perfmon_version(cpu).map(|_| pmu.variant(FULLEST_ARCHITECTURAL))
-        }
-        _ => None,
+    static COMMON: LazyLock<Vec<Pmu>> = LazyLock::new(|| {
+        let pmus = [Architecture::X86, Architecture::Arm64].into_iter().flat_map(Pmu::of);
+        let common = pmus.filter(|pmu| pmu.kind() == Kind::Generic || pmu.is(PmuFlags::ARCHITECTURAL));
+        common.map(|pmu| pmu.variant(FULLEST_ARCHITECTURAL)).collect()
+    });
+    // Most searches end before they get here.
+    std::iter::once(&COMMON).flat_map(|common| common.iter().copied()).filter(|pmu| {
+        pmu.record.architecture == Architecture::of(cpu)
+            && (pmu.kind() == Kind::Generic || perfmon_version(cpu).is_some())
     })
 }
 

@@ -24,7 +24,7 @@ mod verbose;
 pub use describe::Describer;
 pub use encoded::Encoded;
 pub use library::{Library, Settings};
-pub use lookup::{events_of, exactly, has_umask, names, on_pmu, pmus_with, resolve, resolve_mixed, with_code};
+pub use lookup::{events_of, exactly, has_umask, names, on_pmu, plain, pmus_with, resolve, resolve_mixed, with_code};
 pub use machine::Machine;
 pub use modifier::{Layer, Modifier, Role};
 pub use named::{Device, Extra, Given, Named, Spelling};

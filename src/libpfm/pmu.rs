@@ -101,7 +101,7 @@ impl Pmu {
         Self::all().filter(move |pmu| pmu.record.architecture == architecture && pmu.record.variant == 0)
     }
 
-    /// The hardware PMUs that libpfm detects by a CPU's identity alone, in search order.
+    /// The hardware PMUs that libpfm detects by a CPU's identity alone: the cores, then the others in search order.
     pub(super) fn on(cpu: &CpuId) -> impl Iterator<Item = Self> + Clone + use<> {
         let number = match *cpu {
             CpuId::X86 { vendor: vendor @ (Vendor::Intel | Vendor::Amd), family, model, stepping } => {

@@ -15,7 +15,7 @@ fn text(span: Span) -> &'static str {
 }
 
 fn is_named(own: Span, name: &str) -> bool {
-    own.len as usize == name.len() && text(own).eq_ignore_ascii_case(name)
+    own.len as usize == name.len() && (text(own) == name || text(own).eq_ignore_ascii_case(name))
 }
 
 impl Event {

@@ -9,13 +9,14 @@ use std::sync::Arc;
 
 pub(super) use compare::{conflict, description, models_with, names_of};
 
+use super::generic::from_architectural;
 use super::resolve::{Resolved, Resolver};
 use super::{Encoding, Source, nearest_names};
-use crate::catalog::Model;
+use crate::catalog::{Architectural, Model};
 use crate::diagnostic::{Diagnostic, listed};
 use crate::libpfm::{self, Device, Encoder, Error, Named, Refusal};
 use crate::syntax::{Modifiers, Word};
-use crate::target::{CpuId, Pmu, Target, identity};
+use crate::target::{CpuId, Packed, Pmu, Target, identity};
 
 /// Modifiers of libpfm's that are perf's after a name without a prefix. A bare `precise` is Intel's.
 const SHARED_WORDS: [&str; 5] = ["I", "H", "h", "G", "precise"];
@@ -68,10 +69,15 @@ impl<'t> Resolver<'t> {
         })
     }
 
-    /// An event and its umasks with nothing else, on a CPU with one kind of x86 core. This needs no parsing.
+    /// A name that the vendor's table lacks, with nothing else, on a CPU with one kind of x86 core. This needs no parsing.
     pub fn libpfm_name(&mut self, name: &str) -> Option<Encoding> {
-        let [core] = self.target.cores() else { return None };
-        let named = libpfm::exactly(name, &self.target.cpu()).next()?;
+        let ([core], cpu) = (self.target.cores(), self.target.cpu()) else { return None };
+        if let Some((name, config)) = libpfm::plain(name, &cpu) {
+            return Some(Encoding::new(name, Source::Libpfm, core, Packed::words(&[config])));
+        }
+        let Some(named) = libpfm::exactly(name, &cpu).next() else {
+            return from_architectural(core, Architectural::named(name).filter(|_| core.model().is("intel"))?).ok();
+        };
         let is_usual = named.device == Device::Core && matches!(named.pmu().encoder(), Encoder::Intel | Encoder::Amd);
         // An alias may stand for a privilege level too.
         (is_usual && named.options().next().is_none()).then(|| self.adopt_on(core, &named, Word::whole(name)).ok())?

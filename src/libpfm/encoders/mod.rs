@@ -6,7 +6,7 @@ mod server_uncore;
 
 use super::modifier::{Modifier, Role};
 use super::pmu::Encoder;
-use super::record::PmuFlags;
+use super::record::{Event, Flags, PmuFlags, Umask};
 use super::refusal::Refusal;
 use super::request::Request;
 use super::selection::Selection;
@@ -90,6 +90,25 @@ pub(super) fn pack(selection: &Selection) -> Packed {
     }
 }
 
+/// `perf_event_attr.config` without a selection, where the event and at most one umask need no default, check or second code.
+pub(super) fn plain_config(encoder: Encoder, event: &Event, umask: Option<&Umask>) -> Option<u64> {
+    const SPECIAL: Flags = Flags(
+        Flags::OFFCORE.0 | Flags::FRONT_END.0 | Flags::LOAD_LATENCY.0 | Flags::REPLACES_EVENT.0 | Flags::NEEDS_GROUP.0,
+    );
+    let is_complete = match umask {
+        Some(umask) => event.groups == 1 && umask.alias().is_none() && !umask.flags.has(SPECIAL),
+        None => event.groups == 0,
+    };
+    let bits = umask.map_or(0, |umask| umask.bits);
+    match encoder {
+        _ if !is_complete || event.alias().is_some() || event.flags.has(SPECIAL) => None,
+        // Any higher bit is a modifier that is built in.
+        Encoder::Intel => Some(event.code | bits << 8).filter(|config| config >> 16 == 0),
+        Encoder::Amd => Some(amd_selector(event.code, bits)),
+        _ => None,
+    }
+}
+
 /// The rules on which modifiers an event needs, and which need each other.
 pub(super) fn check_modifiers(selection: &Selection, packed: &Packed) -> Result<(), Refusal> {
     server_uncore::check_filters(selection)?;
@@ -122,11 +141,15 @@ fn default_levels(request: &Request) -> u64 {
     Modifier::among(encoder, set).filter(is_default).fold(0, |bits, modifier| bits | modifier.mask)
 }
 
+/// The top of AMD's 12-bit event number is far above the rest.
+fn amd_selector(event: u64, umask: u64) -> u64 {
+    event & 0xff | (event >> 8 & 0xf) << 32 | (umask & 0xff) << 8
+}
+
 fn pack_amd(selection: &Selection) -> Packed {
     let request = &selection.request;
-    let event = request.code & 0xff | (request.code >> 8 & 0xf) << 32;
-    let [selector, ..] = with_modifiers(request, event | ENABLE);
-    Packed::single(selector | default_levels(request) | (selection.bits() & 0xff) << 8)
+    let [selector, ..] = with_modifiers(request, amd_selector(request.code, selection.bits()) | ENABLE);
+    Packed::single(selector | default_levels(request))
 }
 
 fn pack_nehalem_uncore(selection: &Selection) -> Packed {
