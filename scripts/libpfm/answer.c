@@ -5,6 +5,8 @@
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,12 +58,23 @@ static void evt2raw(const char *event)
 	free(qualified);
 }
 
+static sigjmp_buf next_line;
+
+/* libpfm overruns an array on some strings. */
+static void on_crash(int number)
+{
+	siglongjmp(next_line, number);
+}
+
 int main(int argc, char **argv)
 {
-	char line[4096];
+	static char line[4096];
 
 	if (argc != 2 || pfm_initialize() != PFM_SUCCESS)
 		return 2;
+	signal(SIGSEGV, on_crash);
+	if (sigsetjmp(next_line, 1))
+		puts("libpfm crashed");
 	while (fgets(line, sizeof(line), stdin)) {
 		line[strcspn(line, "\n")] = '\0';
 		/* After one overflow, perf_raw would refuse every later code. */
