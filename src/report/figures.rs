@@ -1,5 +1,7 @@
 //! Works out every figure that a sample allows, in each place and mode.
 
+use std::collections::HashMap;
+
 use super::tally::{self, Identified, Measures, Residency};
 use super::{Place, Trend, scope};
 use crate::metric::{Constants, Facts, Kind, Lack, MetricSet, Modes, Section, Value};
@@ -77,14 +79,16 @@ impl<'a> Evaluation<'a> {
         let shown: Vec<_> = of_recipes.map(|(position, _)| position).chain(metrics).collect();
 
         let mut figures = Vec::new();
-        for (position, view) in self.views.iter().enumerate() {
-            let first_mode = self.views[..position].iter().take_while(|other| other.modes != view.modes);
-            let same_place = first_mode.filter(|other| other.place == view.place).collect::<Vec<_>>();
+        let mut earlier: HashMap<&Place, Vec<&View>> = HashMap::new();
+        for view in &self.views {
+            // A figure that no mode bears on is given once.
+            let same_place = earlier.entry(&view.place).or_default();
             let is_new = |figure: &usize| same_place.iter().all(|other| other.values[*figure] != view.values[*figure]);
             let own: Vec<_> =
                 shown.iter().copied().filter(|&figure| view.values[figure].is_ok()).filter(is_new).collect();
             figures.extend(own.iter().filter_map(|&figure| self.total_of_cores(view, figure)));
             figures.extend(own.iter().filter_map(|&figure| self.figured(view, figure)));
+            same_place.push(view);
         }
         figures
     }

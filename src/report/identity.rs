@@ -46,7 +46,8 @@ impl Identity {
                 .into_iter()
                 .min_by_key(|named| (named.entry.is_none(), !named.unit.is_empty(), !named.name.contains(':')))
         };
-        let in_tables = is_alias.then(plainest).flatten();
+        let is_better = |named: &Encoding| named.entry.is_some() || encoding.source != Source::Sysfs;
+        let in_tables = is_alias.then(plainest).flatten().filter(is_better);
         let named = in_tables.as_ref().unwrap_or(&encoding);
         let name = (!named.name.is_empty()).then(|| format!("{}{}", named.name, named.variant).into());
         Self { name, generic: encoding.generic, encoding: Some(encoding), ..Self::default() }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Count, Figured, MAX_COUNTS, Place, Reading, Sample};
+use super::{Count, Figured, MAX_COUNTS, Place, Reach, Reading, Sample};
 use crate::diagnostic::Diagnostic;
 use crate::metric::Kind;
 
@@ -54,8 +54,8 @@ fn merged(buckets: &[(f64, u32)]) -> (f64, u32) {
 struct Total {
     /// Its count is the sum, once any interval was counted.
     reading: Reading,
-    /// The seconds in which it had no counter at all.
-    starved: f64,
+    /// The seconds in which nothing ran for it to count.
+    idle: f64,
     /// The seconds in which it was counted, and those weighted by the percent that it ran.
     counted: f64,
     percent_seconds: f64,
@@ -106,8 +106,11 @@ impl Series {
                     total.percent_seconds += seconds * reading.percent_running.unwrap_or(100.0);
                     total.trend.add(interval, count / seconds);
                 }
-                _ if reading.is_idle() => total.trend.add(interval, 0.0),
-                _ => total.starved += seconds,
+                _ if reading.is_idle() => {
+                    total.idle += seconds;
+                    total.trend.add(interval, 0.0);
+                }
+                _ => {}
             }
         }
         for figure in figures {
@@ -135,7 +138,7 @@ impl Series {
                 positions.push(self.totals.len());
                 self.totals.push(Total {
                     reading,
-                    starved: 0.0,
+                    idle: 0.0,
                     counted: 0.0,
                     percent_seconds: 0.0,
                     last_interval: 0,
@@ -153,12 +156,19 @@ impl Series {
     /// The run as one sample, over the time in which something was counted.
     /// An event that missed more of it than the others is scaled up, as a multiplexed one is.
     pub fn total(&self) -> (Sample, Option<Diagnostic>) {
+        // A row can also be missing, where a file is cut. But perf leaves out the row of a thread that slept.
+        let starved = |total: &Total| match self.first.reach == Reach::Task && total.reading.place.part.is_some() {
+            true => 0.0,
+            false => Some(self.seconds - total.counted - total.idle)
+                .filter(|&seconds| seconds > 1e-6 * self.seconds)
+                .unwrap_or(0.0),
+        };
         let counted = self.totals.iter().filter(|total| total.counted > 0.0);
-        let lost = counted.map(|total| total.starved).reduce(f64::min).unwrap_or(0.0);
+        let lost = counted.map(starved).reduce(f64::min).unwrap_or(0.0);
         let seconds = self.seconds - lost;
         let reading = |total: &Total| match total.reading.count {
             Count::Counted(sum) => {
-                let covered = (self.seconds - total.starved) / seconds;
+                let covered = (self.seconds - starved(total)) / seconds;
                 let percent = total.reading.percent_running.map(|_| covered * total.percent_seconds / total.counted);
                 let percent_running =
                     percent.map(|percent| (percent * 100.0).round() / 100.0).or(Some(100.0 * covered));

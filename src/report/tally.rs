@@ -181,17 +181,16 @@ pub fn measures(
     }
 
     let mut sums: Vec<(Place, Vec<Sum>)> = Vec::new();
-    let mut parts = Vec::new();
+    let (mut parts, mut of_cgroup) = (Vec::new(), HashMap::new());
     for (place, tallies) in places {
         let states: Vec<_> = tallies.iter().map(Tally::sum).collect();
         if place.part.is_some() {
-            match sums.iter_mut().find(|(whole, _)| whole.cgroup == place.cgroup) {
-                Some((_, sum)) => {
-                    for (sum, part) in sum.iter_mut().zip(&states) {
-                        *sum = (sum.0.plus(part.0), sum.1.max(part.1));
-                    }
-                }
-                None => sums.push((Place { part: None, cgroup: place.cgroup.clone() }, states.clone())),
+            let position = *of_cgroup.entry(&place.cgroup).or_insert_with(|| {
+                sums.push((Place { part: None, cgroup: place.cgroup.clone() }, vec![Sum::default(); states.len()]));
+                sums.len() - 1
+            });
+            for (sum, part) in sums[position].1.iter_mut().zip(&states) {
+                *sum = (sum.0.plus(part.0), sum.1.max(part.1));
             }
         }
         parts.push((place.clone(), states));

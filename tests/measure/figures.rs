@@ -104,6 +104,13 @@ fn an_interval_that_was_not_counted_gives_no_figure_and_no_time() {
 }
 
 #[test]
+fn a_row_that_is_cut_off_does_not_lower_the_rate() {
+    let row = |time: u32, event: &str| format!("{time}.000000000,1.00,MiB,uncore_imc/data_{event}/,9,100.00,,\n");
+    let report = Report::with(&["--cpu", "skl"], &[row(1, "reads"), row(1, "writes"), row(2, "reads")].concat());
+    report.assert("dram_write_bandwidth", MIB);
+}
+
+#[test]
 fn a_summary_of_intervals_is_not_added_to_them() {
     let text = "1.000000000,10,,cache-misses,9,100.00,,\n2.000000000,30,,cache-misses,9,100.00,,\n\
                 summary,40,,cache-misses,9,100.00,,\n";

@@ -54,7 +54,7 @@ fn every_shape_of_row() {
     for case in file("shapes.txt").split("\n=== ").skip(1) {
         let (title, case) = case.split_once('\n').unwrap();
         let marked = |mark| case.lines().filter_map(|line| line.strip_prefix(mark)).map(str::to_owned).collect();
-        let text = case.split("\n-> ").next().unwrap();
+        let text = case.split("\n-> ").next().unwrap().split("\n!! ").next().unwrap();
         assert_eq!(read(text), (marked("-> "), marked("!! ")), "{title}");
     }
 }
@@ -122,6 +122,16 @@ fn samples_come_out_while_the_input_goes_on() {
         (1..=10_000).for_each(|number| reader.feed(number, &line(number)).unwrap());
         assert!(std::iter::from_fn(|| reader.next_sample()).count() >= least);
     }
+}
+
+#[test]
+fn thousands_of_rows_with_no_heading_are_perfs_only_if_they_look_it() {
+    let lines = |line: fn(usize) -> String| (0..9_000).map(line).collect::<String>();
+    let du = lines(|n| format!("{n}\tfile-{n}.txt\n"));
+    assert_eq!(read(&du).1, ["no-counts"]);
+    assert_eq!(read(&(du + &file("de-repeat.txt"))), read(&file("de-repeat.txt")));
+    assert_eq!(read(&lines(|n| format!("CPU{n} 5 cycles\n"))).0.len(), 9_000);
+    assert_eq!(read(&lines(|n| format!("{n},{}\n", ["cycles", "branches"][n % 2]))).0.len(), 9_000);
 }
 
 #[test]

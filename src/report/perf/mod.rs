@@ -29,6 +29,13 @@ pub const MAX_COUNTS: usize = 1 << 18;
 const SPLIT_EVERY: usize = 1 << 12;
 const MAX_SKIPPED_LINE_WARNINGS: usize = 5;
 
+/// Whose the strays turned out to be, when there were too many to keep.
+#[derive(Clone, Copy)]
+enum Bulk {
+    Perfs,
+    Programs,
+}
+
 /// Takes lines, and gives samples as they become complete.
 #[derive(Default)]
 pub struct PerfReader {
@@ -47,6 +54,7 @@ pub struct PerfReader {
     rows: Vec<Row>,
     /// Rows with nothing around them to show that perf printed them.
     strays: Vec<Row>,
+    bulk: Option<Bulk>,
     /// The lines so far of an object that a JSON formatter has spread out.
     object: Option<String>,
     cpu: Option<String>,
@@ -85,6 +93,11 @@ impl PerfReader {
 
     /// Ends the input. An error means that it held no counts.
     pub fn finish(&mut self) -> Result<(), Diagnostic> {
+        match self.bulk {
+            Some(Bulk::Perfs) => self.rows.append(&mut self.strays),
+            Some(Bulk::Programs) => self.strays.clear(),
+            None => {}
+        }
         self.close();
         if self.runs.is_empty() {
             self.rows = take(&mut self.strays);
@@ -128,11 +141,14 @@ impl PerfReader {
         if line.is_empty() || self.gather_object(number, line) {
             return;
         }
+        if line.starts_with(['[', '{']) && line.matches(json::COUNT_KEY).nth(1).is_some() {
+            return line.split('}').filter_map(json::row).for_each(|row| self.add(Row { line: number, ..row }));
+        }
         if self.comment_follows && !line.starts_with("  ") && !line.contains('#') && text::elapsed(line).is_none() {
             self.comment_follows = false;
             return self.line_between_rows(number, &format!("# {line}"));
         }
-        let row = self.row(line);
+        let row = self.row(line).or_else(|| self.row(reflow::from_timestamp(line)?).filter(|row| row.time.is_some()));
         let joined =
             self.wrapped.take().filter(|_| row.is_none()).map(|start| format!("{start} {}", line.trim_start()));
         if let Some(joined) = joined.filter(|joined| {
@@ -165,16 +181,23 @@ impl PerfReader {
         if line.contains(json::COUNT_KEY) {
             return json::row(line);
         }
-        let unquoted = line.contains('"').then(|| line.replace('"', ""));
-        let separated_line = unquoted.as_deref().unwrap_or(line);
-        if let Some(row) = separated::row(separated_line) {
+        // This saves trying the other layout on each line of a long log.
+        if let Some(row) =
+            self.saw_interval_heading.then(|| self.text_row(line)).flatten().filter(|row| row.time.is_some())
+        {
             return Some(row);
         }
-        let on_cpus = self.heading.as_ref().map_or(self.saw_interval_heading, |run| run.reach == Reach::Cpus);
-        let Some(mut row) = text::row(line, on_cpus) else {
+        let unquoted = line.contains('"').then(|| separated::unquoted(line));
+        let separated_line = unquoted.as_deref().unwrap_or(line);
+        separated::row(separated_line).or_else(|| self.text_row(line)).or_else(|| {
             let row = separated::old_row(separated_line).filter(|_| self.heading.is_none())?;
-            return Some(Row { unmistakable: row.time.is_some(), ..row });
-        };
+            Some(Row { unmistakable: row.time.is_some(), ..row })
+        })
+    }
+
+    fn text_row(&self, line: &str) -> Option<Row> {
+        let on_cpus = self.heading.as_ref().map_or(self.saw_interval_heading, |run| run.reach == Reach::Cpus);
+        let mut row = text::row(line, on_cpus)?;
         let Reading { event, count, percent_running, spread_percent, .. } = &row.reading;
         let in_perfs_style = count.value().is_none() || percent_running.is_some() || spread_percent.is_some();
         let expected = if row.time.is_some() { self.saw_interval_heading } else { self.is_among_rows() };
@@ -213,11 +236,25 @@ impl PerfReader {
         } else {
             self.strays.push(row);
             if self.strays.len() == SPLIT_EVERY {
-                self.rows.append(&mut self.strays);
+                self.judge_strays();
             }
         }
         if self.heading.is_none() && self.strays.is_empty() && self.rows.len().is_multiple_of(SPLIT_EVERY) {
             self.close_repeats();
+        }
+    }
+
+    /// So many rows with no heading are a program's, such as du's, unless they are by CPU or are old runs of -x.
+    fn judge_strays(&mut self) {
+        let readings: Vec<_> = self.strays.iter().map(|row| row.reading.clone()).collect();
+        let is_by_cpu = readings.iter().all(|reading| reach(reading) == Reach::Cpus);
+        let is_old = readings.iter().all(|reading| reading.percent_running.is_none());
+        if is_by_cpu || is_old && runs::period(&readings, false) < readings.len() {
+            self.rows.append(&mut self.strays);
+            self.bulk = Some(Bulk::Perfs);
+        } else {
+            self.strays.clear();
+            self.bulk = Some(Bulk::Programs);
         }
     }
 

@@ -50,7 +50,7 @@ pub fn count(text: &str) -> Option<(Number, &str)> {
         let after = &rest[if matches!(mark, '.' | ',' | '\'' | ' ') { 1 } else { odd }..];
         let length = digits(after);
         let spaced = || length == 3 && first <= 3 && groups.iter().all(|&(earlier, _)| earlier == ' ');
-        if length == 0 || (mark == ' ' && !spaced()) {
+        if length == 0 || groups.len() > MAX_DIGITS || (mark == ' ' && !spaced()) {
             break;
         }
         groups.push((mark, length));

@@ -49,9 +49,9 @@ pub fn restore(line: &str) -> Cow<'_, str> {
     Cow::Owned(unquoted(&restored).to_owned())
 }
 
-/// Without a mail's quote marks, to any depth.
+/// Without a mail's quote marks, to any depth, and the terminal's echo of Ctrl-C.
 fn unquoted(mut line: &str) -> &str {
-    while let Some(rest) = line.trim_start().strip_prefix(['>', '|']) {
+    while let Some(rest) = line.trim_start().strip_prefix(['>', '|']).or_else(|| line.strip_prefix("^C")) {
         line = rest;
     }
     line

@@ -32,6 +32,13 @@ impl Margin {
     }
 }
 
+/// The line from an interval's time on, if something stands before that: a margin, `^C` or a program's last words.
+pub fn from_timestamp(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let mut words = line.match_indices(' ').map(|(at, _)| &line[at + 1..]);
+    words.find(|rest| number::timestamp(rest).is_some())
+}
+
 /// The lines that a web page ran together into this one, if it is several.
 pub fn unjoined(line: &str) -> Option<Vec<String>> {
     let heading_end = match line.find(HEADING) {

@@ -117,5 +117,6 @@ pub fn looks_like_event(word: &str) -> bool {
     let is_raw = name == "raw" || name.strip_prefix('r').is_some_and(|code| is_hex(code.trim_start_matches("0x")));
     let inner = word.trim_end_matches(['.', ':', '-']);
     let compound = inner.contains(['-', '_', '.', ':']) || inner.matches('/').count() == 2;
-    is_raw || WORDS.contains(&name) || (compound && word.starts_with(|c: char| c.is_ascii_alphabetic()))
+    let is_plain = || word.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    is_raw || WORDS.contains(&name) || (compound && is_plain() && word.starts_with(|c: char| c.is_ascii_alphabetic()))
 }

@@ -6,6 +6,8 @@ use super::number::{self, DECIMAL_MARKS, Number, digits, with_decimals};
 use super::row::{self, Cell, Row, looks_like_event};
 
 const LONGEST_SEPARATOR: usize = 8;
+/// The kernel reads its two times at different moments, so a share can be a little over 100.
+const MOST_PERCENT: f64 = 110.0;
 /// The separators that are tried on perf before 4.1, whose rows do not show theirs so plainly.
 const USUAL_SEPARATORS: [&str; 4] = [",", ";", "\t", "|"];
 
@@ -31,9 +33,22 @@ fn times(line: &str) -> impl Iterator<Item = Times<'_>> {
         let marked = (1..=2).contains(&decimals).then(|| with_decimals(rest, DECIMAL_MARKS));
         let mut ends = marked.into_iter().chain([whole]);
         let end = ends.find(|&end| rest[end..].is_empty() || rest[end..].starts_with(separator))?;
-        Some(Times { before, separator, share: number::decimal(&rest[..end])? })
+        Some(Times {
+            before,
+            separator,
+            share: number::decimal(&rest[..end]).filter(|share| share.value <= MOST_PERCENT)?,
+        })
     });
     found.take(8)
+}
+
+/// Without the quotes that a spreadsheet adds, and without its grouping of the digits inside them.
+pub fn unquoted(line: &str) -> String {
+    let part = |(position, text): (usize, &str)| match number::count(text) {
+        Some((number, "")) if position % 2 == 1 && text.contains(',') => number.value.to_string(),
+        _ => text.to_owned(),
+    };
+    line.split('"').enumerate().map(part).collect()
 }
 
 pub fn row(line: &str) -> Option<Row> {
