@@ -52,7 +52,8 @@ fn libpfm(criterion: &mut Criterion) {
     let encode = unsafe {
         let library = libc::dlopen(path.as_ptr(), libc::RTLD_NOW);
         assert!(!library.is_null(), "cannot load {path:?}");
-        let initialize = std::mem::transmute::<*mut c_void, Initialize>(libc::dlsym(library, c"pfm_initialize".as_ptr()));
+        let initialize =
+            std::mem::transmute::<*mut c_void, Initialize>(libc::dlsym(library, c"pfm_initialize".as_ptr()));
         assert_eq!(initialize(), 0);
         std::mem::transmute::<*mut c_void, Encode>(libc::dlsym(library, c"pfm_get_os_event_encoding".as_ptr()))
     };
@@ -62,9 +63,11 @@ fn libpfm(criterion: &mut Criterion) {
         criterion.bench_function(&format!("libpfm-{case}"), |bencher| {
             bencher.iter(|| {
                 let mut attr = [0; 32];
-                let mut arg = PerfEncodeArg { attr: &mut attr, fstr: std::ptr::null_mut(), size: 0, index_cpu_flags_pad: [0; 4] };
+                let mut arg =
+                    PerfEncodeArg { attr: &mut attr, fstr: std::ptr::null_mut(), size: 0, index_cpu_flags_pad: [0; 4] };
                 // SAFETY: attr is larger than any perf_event_attr, and the name ends in a NUL.
-                let status = unsafe { encode(names.next().unwrap().as_ptr(), USER_AND_KERNEL, PFM_OS_PERF_EVENT, &mut arg) };
+                let status =
+                    unsafe { encode(names.next().unwrap().as_ptr(), USER_AND_KERNEL, PFM_OS_PERF_EVENT, &mut arg) };
                 assert_eq!(status, 0);
                 attr[1]
             });

@@ -107,7 +107,8 @@ impl<'a> Binder<'a> {
 
     fn operand(&self, core: usize, text: &str) -> Result<Operand, String> {
         let core = self.core(core);
-        let answer = codec::resolve(self.target, &without_placement(text));
+        let text = &*without_placement(text);
+        let answer = codec::resolve(self.target, text);
         if let Some(error) = answer.error() {
             let message = error.message().split("; ").next().unwrap_or_default();
             return Err(if message.contains(text) { message.to_owned() } else { format!("{text}: {message}") });

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::diagnostic::{Diagnostic, listed};
 use crate::target::identity::cpuinfo_values;
+use crate::target::snapshot::cpuid;
 use crate::target::{Host, Target};
 
 const CPUS: &str = "sys/devices/system/cpu";
@@ -125,9 +126,8 @@ impl<'a> Constants<'a> {
 
 /// In hertz. Older parts have it only in their name: `Xeon(R) Gold 6148 CPU @ 2.40GHz`.
 fn tsc_frequency(host: &Host) -> Option<f64> {
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    if let Some(hertz) = host.is_live().then(|| raw_cpuid::CpuId::new().get_tsc_info()?.tsc_frequency()).flatten() {
-        return Some(hertz as f64);
+    if let Some(hertz) = cpuid::read(host, cpuid::TSC_HERTZ).and_then(|text| text.parse().ok()) {
+        return Some(hertz);
     }
     let cpuinfo = host.read("proc/cpuinfo")?;
     let (_, speed) = cpuinfo_values(&cpuinfo, "model name").next()?.rsplit_once('@')?;

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::identity::Identity;
-use super::{Place, Reach, Reading, Sample};
+use super::{Count, Place, Reach, Reading, Sample};
+use crate::codec::Encoding;
 use crate::metric::{Lack, Measure, MetricSet, Modes};
 use crate::target::{Pmu, Target};
 
@@ -19,16 +20,16 @@ impl Identified<'_> {
         self.sample.readings.iter().zip(self.identities.iter().map(Rc::as_ref))
     }
 
-    /// The privilege levels that the counts are for: those of the cores' events, or else of the software events.
+    /// The privilege levels that the counts are for. An event outside the cores that counts both serves any of them.
     pub fn modes(&self) -> Vec<Modes> {
-        let of = |test: fn(&Pmu) -> bool| {
-            let encodings = self.identities.iter().filter_map(|identity| identity.encoding.as_ref());
-            let mut modes: Vec<_> = encodings.filter(|encoding| test(&encoding.pmu)).map(Modes::of).collect();
-            modes.sort();
-            modes.dedup();
-            Some(modes).filter(|modes| !modes.is_empty())
-        };
-        of(Pmu::is_core).or_else(|| of(|_| true)).unwrap_or(vec![Modes::Both])
+        let opened = self.rows().filter(|(reading, _)| reading.count != Count::NotSupported);
+        let encodings = opened.filter_map(|(_, identity)| identity.encoding.as_ref());
+        let own =
+            |encoding: &Encoding| Some(Modes::of(encoding)).filter(|&own| own != Modes::Both || encoding.pmu.is_core());
+        let mut modes: Vec<_> = encodings.filter_map(own).collect();
+        modes.sort();
+        modes.dedup();
+        if modes.is_empty() { vec![Modes::Both] } else { modes }
     }
 
     /// Uncore events can only be counted on CPUs.

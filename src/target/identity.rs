@@ -5,7 +5,8 @@ pub use crate::table::{CpuId, Vendor};
 
 /// The identity of the host's first CPU.
 pub fn identify(host: &Host) -> CpuId {
-    let by_instruction = if host.is_live() { from_cpuid() } else { host.read("cpuid/identity").and_then(|id| CpuId::parse(&id)) };
+    let by_instruction =
+        if host.is_live() { from_cpuid() } else { host.read("cpuid/identity").and_then(|id| CpuId::parse(&id)) };
     by_instruction.or_else(|| midr_of(host, 0)).or_else(|| x86_from_cpuinfo(host)).unwrap_or(CpuId::Unknown)
 }
 

@@ -152,6 +152,12 @@ fn modes_are_never_mixed() {
 }
 
 #[test]
+fn an_ordinary_users_software_events_give_metrics_beside_an_event_that_did_not_open() {
+    let rows = "500 faults:u\n250.00 msec task-clock:u\n<not supported> cycles\n1.0 seconds time elapsed";
+    Report::with(&["--cpu", "skl", "-M", "page_faults_per_second"], rows).assert("page_faults_per_second", 2000.0);
+}
+
+#[test]
 fn a_share_that_was_not_measured_is_unexplained_and_one_that_never_ran_is_not() {
     let rows = "1000 r81d0\n700 r1d1\n50 r2d1\n30 r4d1\n20 r20d1\n";
     let lacking = Report::of("jkt", rows);

@@ -87,7 +87,9 @@ proptest! {
     #![proptest_config(crate::seeded(2000))]
 
     #[test]
-    fn any_text_parses_or_gives_an_error(text in r"( |if|else|min|d_ratio|has_event|1|\.|e|[-+*/%<>&|^(),#@=\\aé]){0,16}") {
+    fn any_text_parses_or_gives_an_error(
+        text in r"( |if|else|min|d_ratio|has_event|1|\.|e|[-+*/%<>&|^(),#@=\\aé]){0,16}"
+    ) {
         match Formula::parse(&text) {
             Ok(formula) => prop_assert!(formula.evaluate(|_| Some(2.0)).is_some()),
             Err(error) => prop_assert!(error.place().is_some()),

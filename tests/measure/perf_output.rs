@@ -172,24 +172,39 @@ fn text_from_the_file_stays_text() {
     assert!(Run::of(pmuevt(&["report", "--cpu", "skl", "--csv"]).stdin(text)).stdout.contains("count,'=cmd|x"));
 }
 
+/// The marks that group digits and start decimals.
+const LOCALES: [(&str, &str); 6] =
+    [(",", "."), (".", ","), ("\u{202f}", ","), ("\u{2019}", "."), ("", ","), ("\u{66c}", "\u{66b}")];
+const PIECES: &str = concat!(
+    r#"(\n|  ?|1|00|1\.000000000|[-,.;:%#/()\[\]<>&{}"é\\*\x1b]|S0|CPU1|cycles|not counted|"#,
+    r#"seconds time elapsed|"counter-value"|Performance counter stats for|':){0,40}"#
+);
+
+fn assert_read_in_locale(count: u64, cents: Option<u64>, (group, decimal): (&str, &str)) {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(|group| str::from_utf8(group).unwrap()).collect();
+    let fraction = |mark: &str| cents.map(|cents| format!("{mark}{cents:02}")).unwrap_or_default();
+    let text =
+        format!("{}{} MiB a/b/\n1{decimal}500000000 seconds time elapsed", groups.join(group), fraction(decimal));
+    let wanted: f64 = format!("{count}{}", fraction(".")).parse().unwrap();
+    assert_eq!(read(&text), (vec![format!("a/b/ | - | {wanted} | MiB | 100 | 1.5")], vec![]));
+}
+
 proptest! {
-    #![proptest_config(crate::seeded(1000))]
+    #![proptest_config(crate::seeded(2000))]
 
     #[test]
-    fn a_count_reads_the_same_in_every_locale(count in 0u64..1 << 53, cents in proptest::option::of(0u64..100), locale in 0usize..6) {
-        let (group, decimal) = [(",", "."), (".", ","), ("\u{202f}", ","), ("\u{2019}", "."), ("", ","), ("\u{66c}", "\u{66b}")][locale];
-        let digits = count.to_string();
-        let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(|group| std::str::from_utf8(group).unwrap()).collect();
-        let fraction = |mark: &str| cents.map(|cents| format!("{mark}{cents:02}")).unwrap_or_default();
-        let text = format!("{}{} MiB a/b/\n1{decimal}500000000 seconds time elapsed", groups.join(group), fraction(decimal));
-        let wanted: f64 = format!("{count}{}", fraction(".")).parse().unwrap();
-        prop_assert_eq!(read(&text), (vec![format!("a/b/ | - | {wanted} | MiB | 100 | 1.5")], vec![]));
+    fn a_count_reads_the_same_in_every_locale(
+        count in 0u64..1 << 53,
+        shift in 0..53,
+        cents in proptest::option::of(0u64..100),
+        locale in 0..LOCALES.len(),
+    ) {
+        assert_read_in_locale(count >> shift, cents, LOCALES[locale]);
     }
 
     #[test]
-    fn any_text_gives_counts_or_an_error(
-        text in r#"(\n|  ?|1|00|1\.000000000|[-,.;:%#/()\[\]<>&{}"é\x1b]|S0|CPU1|cycles|not counted|seconds time elapsed|"counter-value"|Performance counter stats for){0,40}"#
-    ) {
+    fn any_text_gives_counts_or_an_error(text in PIECES) {
         let (counts, said) = read(&text);
         prop_assert_eq!(counts.is_empty(), said.contains(&"no-counts".to_owned()));
     }

@@ -239,7 +239,8 @@ impl PerfReader {
                 self.judge_strays();
             }
         }
-        if self.heading.is_none() && self.strays.is_empty() && self.rows.len().is_multiple_of(SPLIT_EVERY) {
+        let is_due = !self.rows.is_empty() && self.rows.len().is_multiple_of(SPLIT_EVERY);
+        if is_due && self.heading.is_none() && self.strays.is_empty() {
             self.close_repeats();
         }
     }

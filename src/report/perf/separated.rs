@@ -6,6 +6,8 @@ use super::number::{self, DECIMAL_MARKS, Number, digits, with_decimals};
 use super::row::{self, Cell, Row, looks_like_event};
 
 const LONGEST_SEPARATOR: usize = 8;
+/// The count, unit, event, nanoseconds, share, and a metric with its unit.
+const FEWEST_FIELDS: usize = 7;
 /// The kernel reads its two times at different moments, so a share can be a little over 100.
 const MOST_PERCENT: f64 = 110.0;
 /// The separators that are tried on perf before 4.1, whose rows do not show theirs so plainly.
@@ -69,12 +71,19 @@ pub fn old_row(line: &str) -> Option<Row> {
     rows.find(|row| looks_like_event(&row.reading.event) && !row.lost_status && row.reading.place.cgroup.is_none())
 }
 
-/// Whether the line ends as a row does, although something has spoilt its start.
+/// Whether the line has a row's shape, although a program or a spreadsheet has spoilt some of it.
 pub fn is_damaged(line: &str) -> bool {
-    times(line).any(|Times { before, separator, share }| {
+    let ends_as_row = times(line).any(|Times { before, separator, share }| {
         let mut fields = before.split(separator).skip(2);
         share.decimal_mark.is_some() && separator != " " && fields.any(looks_like_event)
-    })
+    });
+    ends_as_row
+        || USUAL_SEPARATORS.iter().any(|separator| {
+            let fields = line.split(separator).map(|field| field.trim_matches([' ', '"']));
+            let is_event = |field: &&str| looks_like_event(field) || field.contains('/') && field.contains('=');
+            let after_event = fields.clone().skip(2).skip_while(|field| !is_event(field));
+            fields.count() >= FEWEST_FIELDS && after_event.filter(|field| digits(field) > 0).count() >= 2
+        })
 }
 
 /// The fields up to the nanoseconds.

@@ -23,7 +23,8 @@ pub struct Printer {
     pub cpu: &'static str,
     /// Whether text shows each interval, and not only their sum.
     each_interval: bool,
-    has_text: bool,
+    /// Whether the next report needs a line between it and what came before.
+    pub has_text: bool,
     has_failed: bool,
 }
 

@@ -1,7 +1,7 @@
 //! `pmuevt stat`: counts events while a command runs.
 
 use std::ffi::OsString;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, IsTerminal};
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -133,6 +133,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Outcome {
 
     let mut printer = Printer::new(destination.claim(context.format())?, true);
     printer.cpu = target.model().title();
+    // The command may have left its last line open, and so does the echo of Ctrl-C.
+    printer.has_text = arguments.output.is_none() && std::io::stderr().is_terminal();
     let (end, written) = match arguments.interval {
         Some(interval) => {
             first.by_interval(Duration::from_millis(interval.into()), &mut analyst, &mut printer, &remarks)
