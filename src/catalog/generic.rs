@@ -82,6 +82,9 @@ impl Generic {
 
     /// As in perf, a cache's name alone means its reads, and `LLC-misses` means `LLC-load-misses`.
     pub fn named(name: &str) -> Option<Self> {
+        if name.contains(['_', '.', ':']) {
+            return None;
+        }
         if let Some((number, "")) = leading(&HARDWARE, name) {
             return Some(Self::Hardware(number));
         }

@@ -2,12 +2,12 @@
 
 use super::images::{BUILT_IN, Image};
 use super::{Entry, Metric, Model, ModelSet, Overlay};
-use crate::table::{IndexRecord, TableRecord, name_key};
+use crate::table::{IndexRecord, PLAIN, TableRecord, name_key};
 
 /// Whether two spellings are the same name: case does not matter, and `:` is `.`.
 pub fn same_name(a: &str, b: &str) -> bool {
-    let plain = |byte: u8| if byte == b':' { b'.' } else { byte.to_ascii_lowercase() };
-    a.len() == b.len() && (a == b || a.bytes().map(plain).eq(b.bytes().map(plain)))
+    let plain = |byte: u8| PLAIN[usize::from(byte)];
+    a.len() == b.len() && a.bytes().zip(b.bytes()).fold(0, |differences, (a, b)| differences | plain(a) ^ plain(b)) == 0
 }
 
 /// Whether two spellings have the same letters and digits.

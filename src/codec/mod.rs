@@ -19,6 +19,7 @@ mod slips;
 mod spellings;
 mod suggest;
 mod terms;
+mod usual;
 
 pub use advice::{advice, errata};
 pub use build::{from_alias, from_entry};

@@ -54,7 +54,10 @@ pub fn encode(target: &Target, input: &str) -> Answer {
 /// As `encode`, but says only how the input was read, and leaves out the `advice` on each event.
 pub fn resolve(target: &Target, input: &str) -> Answer {
     let mut resolver = Resolver { target, answer: Answer::default() };
-    // Most inputs are just a name of the vendor's or of libpfm's, and need no parsing.
+    if let Some(events) = resolver.usual(input) {
+        return Answer { events, ..resolver.answer };
+    }
+    // Any other name of the vendor's or of libpfm's needs no parsing either.
     let named = resolver.vendor(input).or_else(|| Some(Ok(vec![resolver.libpfm_name(input)?])));
     if let Some(Ok(events)) = named {
         resolver.note_missing_cores(&events);

@@ -159,8 +159,9 @@ fn nothing_found(target: &Target, text: &str) -> Diagnostic {
 /// Each concept's share of a score. One that few events match tells more.
 fn rarities(hits: &[Hit], concepts: usize) -> Vec<f32> {
     let matching = |concept: usize| hits.iter().filter(|hit| hit.weights[concept] > 0.0).count();
-    let rarities: Vec<_> =
-        (0..concepts).map(|concept| (2.0 * hits.len() as f32 / matching(concept).max(1) as f32).ln()).collect();
+    // The standard library's logarithm would make every command load the C math library.
+    let rarity = |concept| libm::logf(2.0 * hits.len() as f32 / matching(concept).max(1) as f32);
+    let rarities: Vec<_> = (0..concepts).map(rarity).collect();
     rarities.iter().map(|rarity| rarity / rarities.iter().sum::<f32>()).collect()
 }
 

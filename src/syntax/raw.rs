@@ -17,11 +17,12 @@ impl Raw {
     /// None if the word does not look like a code.
     pub fn parse(word: Word) -> Option<Result<Self, Diagnostic>> {
         let after = |prefix: &str| {
-            let (start, digits) = word.text.split_at_checked(prefix.len())?;
+            let (_, digits) =
+                word.text.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix))?;
             let digits = if prefix.contains('[') { digits.strip_suffix(']')? } else { digits };
             let digits = digits.replace('_', "");
             let is_hex = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
-            (start.eq_ignore_ascii_case(prefix) && is_hex).then_some(digits)
+            is_hex.then_some(digits)
         };
         type Form = fn(u64) -> Raw;
         let forms: [(&str, Form); 5] = [

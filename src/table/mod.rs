@@ -21,7 +21,9 @@ pub use image::ImageBuilder;
 pub use mapfile::{MapRow, read_mapfile};
 pub use pool::{Pool, Span};
 pub use reader::{Dialect, Reader, Table};
-pub use records::{EventRecord, GroupRecord, IndexRecord, MetricRecord, TableRecord, TermRecord, flag, name_key};
+pub use records::{
+    EventRecord, GroupRecord, IndexRecord, MetricRecord, PLAIN, TableRecord, TermRecord, flag, name_key,
+};
 
 /// A number as the tables and perf write it: hex after `0x`, otherwise decimal.
 pub fn number(text: &str) -> Option<u64> {

@@ -90,16 +90,30 @@ pub struct IndexRecord {
     pub event: u32,
 }
 
+/// For each byte, the form in which names are compared: letters in lower case, and `.` for `:`.
+pub const PLAIN: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], 0);
+    while byte < table.len() {
+        table[byte] = if byte as u8 == b':' { b'.' } else { (byte as u8).to_ascii_lowercase() };
+        byte += 1;
+    }
+    table
+};
+
+/// For each byte, its plain form if it is a letter or a digit, and otherwise 0.
+const LETTERS: [u8; 256] = {
+    let (mut table, mut byte) = (PLAIN, 0);
+    while byte < table.len() {
+        table[byte] *= table[byte].is_ascii_alphanumeric() as u8;
+        byte += 1;
+    }
+    table
+};
+
 /// A hash of a name's letters and digits, in either case, so that every tool's spelling has the same key.
 pub fn name_key(name: &str) -> u64 {
-    // Bytes pile up in `recent`, and only every eighth one pays for a multiplication.
-    let mix = |hash: u64, bytes: u64| (hash.rotate_left(29) ^ bytes).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let (mut hash, mut recent) = (0, 0u64);
-    for byte in name.bytes().filter(u8::is_ascii_alphanumeric) {
-        recent = recent << 8 | u64::from(byte | 0x20);
-        if recent >> 56 != 0 {
-            hash = mix(hash, std::mem::take(&mut recent));
-        }
-    }
-    mix(hash, recent)
+    name.bytes().fold(0, |hash: u64, byte| match LETTERS[usize::from(byte)] {
+        0 => hash,
+        letter => (hash ^ u64::from(letter)).wrapping_mul(0x9e37_79b9_7f4a_7c15),
+    })
 }

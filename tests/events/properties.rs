@@ -110,11 +110,27 @@ proptest! {
     }
 
     #[test]
+    fn the_short_cut_for_usual_inputs_changes_nothing(
+        target: Index,
+        name: Index,
+        suffixes in subsequence(&[":k", ":c=2", ":u", ":c=0", ":pp", ":c=255", ":p"][..], 0..3),
+    ) {
+        let (target, all) = target.get(&TARGETS);
+        let input = format!("{}{}", name.get(all), suffixes.concat());
+        let told = |text: &str| {
+            let answer = encode(target, text);
+            (perf_argument(&answer.events, Style::Terms), answer.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>())
+        };
+        // A space takes the long way.
+        prop_assert_eq!(told(&input), told(&format!(" {input}")), "{}", input);
+    }
+
+    #[test]
     fn a_label_names_its_own_event(target: Index, name: Index, suffixes in subsequence(SUFFIXES, 0..3)) {
         let (target, all) = target.get(&TARGETS);
         for event in resolve(target, &format!("{}{}", name.get(all), suffixes.concat())).events {
             let again = resolve(target, &event.full_name()).events;
-            let is_same = |own: &Encoding| own.has_same_code(&event) && own.modifiers == event.modifiers;
+            let is_same = |own: &Encoding| own.has_same_code(&event) && own.modifiers == event.modifiers.without("e");
             prop_assert!(again.iter().any(is_same), "{}", event.full_name());
         }
     }

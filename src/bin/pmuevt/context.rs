@@ -13,7 +13,7 @@ use pmuevt::internal::target::{Choice, Target};
 use crate::output::{Format, Output};
 use crate::{Failure, Outcome, Status};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Options for every command")]
 pub struct Options {
     /// Answer for this CPU instead of the host's: skx, zen4, "Xeon Gold 6148", GenuineIntel-6-55-4 [env: PMUEVT_CPU]

@@ -1,5 +1,4 @@
 //! The `pmuevt` command. Each group of commands has a folder, and each command a file.
-#![allow(dead_code)]
 
 mod context;
 mod discover;
@@ -10,9 +9,8 @@ mod measure;
 mod outcome;
 mod output;
 mod shell;
+mod start;
 
-use std::ffi::OsString;
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -53,18 +51,8 @@ enum Command {
     Libpfm(libpfm::Command),
 }
 
-/// The arguments, with the command put in where a link's name gives it.
-fn arguments() -> Vec<OsString> {
-    let mut arguments: Vec<_> = std::env::args_os().collect();
-    let started_as = arguments.first().and_then(|path| Path::new(path).file_name());
-    if let Some(program) = libpfm::PROGRAMS.into_iter().find(|&program| started_as == Some(program.as_ref())) {
-        arguments.insert(1, program.into());
-    }
-    arguments
-}
-
 fn main() -> ExitCode {
-    let Cli { command, options } = Cli::parse_from(arguments());
+    let Cli { command, options } = start::command_line();
     let context = Context::new(options);
     let outcome = match command {
         Command::Events(command) => command.run(&context),

@@ -21,13 +21,20 @@ pub struct Args {
     #[arg(value_name = "EVENT")]
     events: Vec<String>,
     /// How to write each event. Where rNNN would lose anything, it is written as pmu/.../
-    #[arg(long = "as", value_name = "STYLE", default_value = "register")]
+    #[arg(long = "as", value_name = "STYLE", value_enum, default_value_t)]
     style: As,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+impl Args {
+    pub fn of(events: &[&str]) -> Self {
+        Self { events: events.iter().map(|&event| event.to_owned()).collect(), style: As::default() }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum As {
     /// r53412e: the x86 register value, as libpfm gives it
+    #[default]
     Register,
     /// r412e: without the control bits, which Linux ignores
     Raw,

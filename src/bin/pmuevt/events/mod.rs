@@ -28,6 +28,11 @@ pub enum Command {
 }
 
 impl Command {
+    /// `encode` with none of its options.
+    pub fn encode(events: &[&str]) -> Self {
+        Self::Encode(encode::Args::of(events))
+    }
+
     pub fn run(self, context: &Context) -> Outcome {
         match self {
             Self::List(args) => list::run(args, context),

@@ -24,7 +24,7 @@ pub fn rounded(value: f64) -> String {
         size if size >= 9.995 => 1,
         size if size >= 0.9995 => 2,
         size if size < 1e-6 => return format!("{value:.2e}"),
-        size => (2.0 - size.log10().floor()) as usize,
+        size => 3 + [1e-1, 1e-2, 1e-3, 1e-4, 1e-5].iter().filter(|&&power| size < power).count(),
     };
     grouped(value, decimals)
 }

@@ -21,8 +21,6 @@ pub struct Look {
 }
 
 impl Look {
-    pub const PLAIN: Self = Self { width: DEFAULT_WIDTH, colour: false };
-
     pub fn of(stream: &(impl IsTerminal + AsFd)) -> Self {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
         let terminal = stream.is_terminal();
