@@ -125,7 +125,8 @@ fn counted(text: &str, separator: &str, decimal_mark: Option<char>) -> Option<Ro
             (Cell::Number(number::decimal(number)?), rest)
         }
     };
-    let (rest, spread) = without_spread(rest.strip_prefix(separator)?, separator);
+    let rest = rest.strip_prefix(separator).or_else(|| rest.trim_start_matches(' ').strip_prefix(separator))?;
+    let (rest, spread) = without_spread(rest, separator);
     // Before perf 3.14 there was no unit.
     let is_unit = |word: &str| !looks_like_event(word) && !word.contains(['/', '=']);
     let (unit, rest) = rest.split_once(separator).filter(|(unit, _)| is_unit(unit)).unwrap_or(("", rest));
