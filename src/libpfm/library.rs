@@ -143,7 +143,8 @@ impl<'a> Library<'a> {
         PerfEvent::of(self.encode_for(text, Layer::PerfExtended)?, &self.machine)
     }
 
-    fn encode_for(&self, text: &str, layer: Layer) -> Result<Encoded, Refusal> {
+    /// The codes in a layer, which libpfm makes before it looks at the host or at the perf_event modifiers.
+    pub fn encode_for(&self, text: &str, layer: Layer) -> Result<Encoded, Refusal> {
         let pieces = Pieces::of(text)?;
         let is_searched = |pmu: &Pmu| match pieces.prefix {
             Some(prefix) => pmu.is_named(prefix) && (pmu.is_detected || self.settings.encodes_inactive),

@@ -42,10 +42,11 @@ fn each_refusal_names_its_rule_and_points_at_the_word() {
 }
 
 #[test]
-fn a_third_copy_of_a_umask_survives_as_in_libpfm() {
+fn a_third_copy_of_a_word_survives_as_in_libpfm() {
     let (target, text) = (Target::for_cpu("bdw").unwrap(), "L2_RQSTS:MISS:MISS:MISS");
     assert!(library(&target).encode("L2_RQSTS:MISS:MISS").is_ok());
     assert!(library(&target).encode(text).is_err());
+    assert_eq!(library(&target).encode("arm_n3::INST_RETIRED:k:k:k=0").unwrap().codes(), [0x8800_0008]);
     assert_eq!(resolve(text, &target.cpu()).unwrap()[0].config, [0x3f24, 0, 0]);
 }
 

@@ -4,7 +4,7 @@ mod intel;
 mod netburst;
 mod server_uncore;
 
-use super::modifier::{Modifier, Role};
+use super::modifier::{Layer, Modifier, Role};
 use super::pmu::Encoder;
 use super::record::{Event, Flags, PmuFlags, Umask};
 use super::refusal::Refusal;
@@ -135,6 +135,8 @@ fn default_levels(request: &Request) -> u64 {
     let is_default = |modifier: &&Modifier| match modifier.role {
         Role::User => encoder != Encoder::Intel || request.pmu.is(PmuFlags::USER),
         Role::Kernel => encoder != Encoder::Intel || request.pmu.is(PmuFlags::KERNEL),
+        // evt2raw asks for every level, which shows only in its trace.
+        Role::Hypervisor => matches!(request.layer, Layer::Perf | Layer::PerfExtended),
         _ => false,
     };
     let set = if names_levels(request) { 0 } else { u32::MAX };
@@ -160,7 +162,8 @@ fn pack_nehalem_uncore(selection: &Selection) -> Packed {
 
 /// Arm's bits exclude a level instead of including it.
 fn pack_arm(request: &Request) -> Packed {
-    let included = with_modifiers(request, 0)[0] | default_levels(request);
+    let named = request.own_modifiers().filter(|&(_, value, _)| value != 0);
+    let included = named.fold(default_levels(request), |bits, (level, ..)| bits | level.mask);
     let levels = Modifier::among(Encoder::Arm, request.event.modifiers).fold(0, |bits, level| bits | level.mask);
     Packed::new([included, 0, 0], &[request.code | levels & !included])
 }

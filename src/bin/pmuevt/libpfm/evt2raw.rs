@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use pmuevt::internal::libpfm::{Error, Levels, Library};
+use pmuevt::internal::libpfm::{Error, Layer, Levels, Library};
 
 use super::Session;
 use super::arguments::getopt;
@@ -60,7 +60,11 @@ const REFUSED: &str = "Error: pfm_get_perf_encoding returned";
 fn translate(session: &mut Session, library: &Library, text: &str, qualifies: bool) -> Outcome {
     let event = match library.encode_for_perf(text) {
         Ok(event) => event,
-        Err(refusal) => return session.refuse(format_args!("{REFUSED} {}", refusal.error), text, &refusal),
+        Err(refusal) => {
+            session
+                .trace(|| library.encode_for(text, Layer::PerfExtended).map(|own| own.verbose()).unwrap_or_default())?;
+            return session.refuse(format_args!("{REFUSED} {}", refusal.error), text, &refusal);
+        }
     };
     session.trace(|| event.verbose(text))?;
     if !event.is_raw() {
