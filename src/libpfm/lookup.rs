@@ -71,8 +71,19 @@ pub fn on_pmu(pmu: Pmu, text: &str) -> Option<Named> {
 /// What an event and its umasks name on each of a CPU's hardware PMUs. Any other name costs little, as nothing is explained.
 pub fn exactly(name: &str, cpu: &CpuId) -> impl Iterator<Item = Named> {
     let pieces = Pieces::of(name).ok().filter(|pieces| pieces.prefix.is_none() && !pieces.name.is_empty());
-    let mut pmus = pieces.is_some().then(|| searched(cpu));
+    let mut pmus = pieces.as_ref().map(|pieces| holders(pieces.name, cpu));
     std::iter::from_fn(move || pmus.as_mut()?.find_map(|pmu| Named::of(pieces.as_ref()?.umasks_only(pmu)?, false).ok()))
+}
+
+/// The cores that have an event, or if none has, the other hardware PMUs that do.
+fn holders<'a>(name: Namesakes<'a>, cpu: &CpuId) -> impl Iterator<Item = Pmu> + use<'a> {
+    let mut is_on_core = false;
+    let pmus = searched(cpu).map_while(move |pmu| {
+        let (is_core, has_it) = (pmu.kind() == Kind::Core, pmu.event(name).is_some());
+        is_on_core |= is_core && has_it;
+        (is_core || !is_on_core).then_some(has_it.then_some(pmu))
+    });
+    pmus.flatten()
 }
 
 /// The name and `config` of an x86 core's `EVENT` or `EVENT:UMASK` that no rule bears on. Most names are such.
@@ -90,8 +101,8 @@ pub fn plain(text: &str, cpu: &CpuId) -> Option<(Cow<'static, str>, u64)> {
 
 /// Whether a word is a umask of an event on a CPU.
 pub fn has_umask(event: &str, word: &str, cpu: &CpuId) -> bool {
-    let Ok(pieces) = Pieces::of(event) else { return false };
-    !pieces.name.is_empty() && searched(cpu).any(|pmu| pmu.event(pieces.name).and_then(|own| own.umask(word)).is_some())
+    let name = Namesakes::of(event);
+    !name.is_empty() && holders(name, cpu).any(|pmu| pmu.event(name).and_then(|own| own.umask(word)).is_some())
 }
 
 /// A CPU's hardware PMUs: the cores, then one box of each other kind.
