@@ -84,7 +84,10 @@ impl Format {
     }
 
     fn position(&self, term: &str) -> Option<usize> {
-        self.fields.iter().position(|field| field.name == term).or_else(|| {
+        // The names are too short to be worth a call of memcmp.
+        let is_named =
+            |field: &Field| field.name.len() == term.len() && field.name.bytes().zip(term.bytes()).all(|(a, b)| a == b);
+        self.fields.iter().position(is_named).or_else(|| {
             let is_threshold = |field: &Field| field.bits.word == 0 && THRESHOLDS.contains(&&*field.name);
             THRESHOLDS.contains(&term).then(|| self.fields.iter().position(is_threshold))?
         })
