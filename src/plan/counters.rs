@@ -104,12 +104,6 @@ impl Counters {
         self.smt && self.rules.has_smt_erratum()
     }
 
-    /// How many copies of an event can count at once.
-    pub fn room_for(&self, event: &Encoding) -> usize {
-        let demand = self.demand(event);
-        (1..=self.usable.len()).take_while(|&copies| self.bank.fits(vec![&demand; copies])).count()
-    }
-
     /// The register that a core event loads with config1, and the bits that it has.
     pub fn register(&self, event: &Encoding) -> Option<(&'static str, u64)> {
         self.rules.register(code(event)).filter(|_| event.pmu.is_core() && !event.is_unmapped)

@@ -12,6 +12,7 @@ mod pool;
 mod quirks;
 mod reader;
 mod records;
+mod rows;
 
 pub use bits::{Bits, WORDS};
 pub use cpu_id::{CpuId, IdPattern, Vendor};

@@ -1,6 +1,7 @@
 //! The rules that turn a JSON row into terms. They match perf's, except where a comment says why not.
 
-use super::reader::{Dialect, Event, Metric, Row};
+use super::reader::{Dialect, Event, Metric};
+use super::rows::Row;
 use super::{flag, parse_terms};
 
 /// Fields that are one term each. A zero is left out.

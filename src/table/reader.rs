@@ -1,12 +1,10 @@
 //! Reads JSON files into a table of events and metrics.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value};
-
 use super::error::read_text;
+use super::rows::{Row, each_row};
 use super::{TableError, quirks};
 
 /// Whose layout a file has.
@@ -55,36 +53,6 @@ pub struct Table {
     pub compat: String,
 }
 
-/// One object of a file.
-#[derive(Clone)]
-pub(super) struct Row(Map<String, Value>);
-
-impl Row {
-    /// A field's text. Intel writes an unused field as `null` or `na`.
-    pub fn get(&self, key: &str) -> Option<Cow<'_, str>> {
-        match self.0.get(key)? {
-            Value::Null => None,
-            Value::String(text) => Some(text.trim()).filter(|text| !["", "null", "na"].contains(text)).map(Cow::from),
-            other => Some(other.to_string().into()),
-        }
-    }
-
-    pub fn text(&self, key: &str) -> String {
-        self.get(key).unwrap_or_default().into_owned()
-    }
-
-    /// A field's numbers; offcore events list two.
-    pub fn numbers(&self, key: &str) -> Result<Vec<u64>, String> {
-        let Some(text) = self.get(key) else { return Ok(Vec::new()) };
-        text.split(',').map(super::number).collect::<Option<_>>().ok_or(format!("{key} is `{text}`, not a number"))
-    }
-
-    /// A field's first number, or 0.
-    pub fn number(&self, key: &str) -> Result<u64, String> {
-        Ok(self.numbers(key)?.first().copied().unwrap_or(0))
-    }
-}
-
 /// Holds the architecture's standard events, which a row can name in `ArchStdEvent`.
 #[derive(Default)]
 pub struct Reader {
@@ -96,11 +64,12 @@ impl Reader {
     pub fn for_architecture(folder: &Path) -> Result<Self, TableError> {
         let mut standard = HashMap::new();
         for path in json_files(folder)? {
-            for row in parse(&read_text(&path)?, &mut Table::default()).map_err(|error| broken(&path, &error))? {
-                if let Some(name) = row.get("EventName").or(row.get("MetricName")) {
-                    standard.insert(name.to_lowercase(), row.clone());
+            let mut keep = |row: Row| {
+                if let Some(name) = row.get("EventName").or(row.get("MetricName")).map(|name| name.to_lowercase()) {
+                    standard.insert(name, row);
                 }
-            }
+            };
+            each_row(&read_text(&path)?, &mut keep).map_err(|error| broken(&path, &error))?;
         }
         Ok(Self { standard })
     }
@@ -120,26 +89,27 @@ impl Reader {
 
     /// Adds the rows of a file's text to a table.
     pub fn text(&self, path: &Path, text: &str, dialect: Dialect, table: &mut Table) -> Result<(), TableError> {
-        for row in parse(text, table).map_err(|error| broken(path, &error))? {
-            let name = ["EventName", "MetricName", "ArchStdEvent"].iter().find_map(|key| row.get(key));
-            let name = name.unwrap_or_default().into_owned();
-            self.add(row, dialect, table).map_err(|cause| {
-                let line = text.find(&format!("\"{name}\"")).map(|at| text[..at].matches('\n').count() + 1);
-                TableError::new(path, line, format!("{name}: {cause}"))
-            })?;
-        }
-        Ok(())
+        let mut added = Ok(());
+        let mut add = |row: Row| {
+            if added.is_ok() {
+                let name = ["EventName", "MetricName", "ArchStdEvent"].iter().find_map(|key| row.get(key));
+                let name = name.unwrap_or_default().into_owned();
+                added = self.add(row, dialect, table).map_err(|cause| {
+                    let line = text.find(&format!("\"{name}\"")).map(|at| text[..at].matches('\n').count() + 1);
+                    TableError::new(path, line, format!("{name}: {cause}"))
+                });
+            }
+        };
+        let groups = each_row(text, &mut add).map_err(|error| broken(path, &error))?;
+        table.groups.extend(groups);
+        added
     }
 
     fn add(&self, mut row: Row, dialect: Dialect, table: &mut Table) -> Result<(), String> {
         if let Some(name) = row.get("ArchStdEvent") {
             let standard =
                 self.standard.get(&name.to_lowercase()).ok_or("the architecture has no such standard event")?;
-            for (key, value) in &standard.0 {
-                if key == "EventCode" || row.get(key).is_none() {
-                    row.0.insert(key.clone(), value.clone());
-                }
-            }
+            row.complete_from(standard);
         }
         if let Some(compat) = row.get("Compat") {
             table.compat = compat.into_owned();
@@ -149,25 +119,6 @@ impl Reader {
         table.metrics.extend(quirks::metric(&row)?);
         Ok(())
     }
-}
-
-/// A file's rows. Linux's files are lists, but for metricgroups.json; Intel's keep the list under `Events`.
-fn parse(text: &str, table: &mut Table) -> serde_json::Result<Vec<Row>> {
-    #[derive(serde::Deserialize)]
-    struct Object {
-        #[serde(rename = "Events", default)]
-        events: Vec<Map<String, Value>>,
-        #[serde(flatten)]
-        rest: Map<String, Value>,
-    }
-    let rows = if text.trim_start().starts_with('{') {
-        let Object { events, rest } = serde_json::from_str(text)?;
-        table.groups.extend(rest.into_iter().filter_map(|(name, text)| Some((name, text.as_str()?.to_owned()))));
-        events
-    } else {
-        serde_json::from_str(text)?
-    };
-    Ok(rows.into_iter().map(Row).collect())
 }
 
 fn broken(path: &Path, error: &serde_json::Error) -> TableError {

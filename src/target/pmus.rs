@@ -122,11 +122,17 @@ impl Target {
             _ if X86_CORES.contains(&name) => return None,
             _ => {}
         }
-        let known = self.known().find(|known| known.pmu == name || known.pmu == family_of(name));
+        let is_box_of =
+            |family: &str| family.contains('*') && glob::Pattern::new(family).is_ok_and(|own| own.matches(name));
+        let known =
+            self.known().find(|known| known.pmu == name || known.pmu == family_of(name) || is_box_of(&known.pmu));
         let known = known.filter(|known| known.kind != PmuKind::Core);
         let folders: Vec<_> = self.boxes_of(name).cloned().collect();
         let Some(first) = folders.first() else {
             let known = known?;
+            if is_box_of(&known.pmu) && self.host.is_none() {
+                return Some(self.make(name, known.kind, self.tables, Some(known), folders));
+            }
             let number = name.strip_prefix(known.pmu.as_str())?.strip_prefix('_');
             if number.is_some_and(|number| !number.parse().is_ok_and(|number: u32| number < MAX_BOX_NUMBER)) {
                 return None;

@@ -99,6 +99,11 @@ fn no_escape_sequence_reaches_the_terminal() {
 }
 
 #[test]
+fn a_usage_error_spells_out_an_escape_sequence() {
+    assert!(run(&["encode", "--as", "\u{1b}[2J"]).stderr.contains(r"\u{1b}[2J"));
+}
+
+#[test]
 fn a_cell_is_never_a_formula() {
     let run = from_file("-e cycles\n", &["--csv"]);
     assert!(run.stdout.lines().nth(1).unwrap().starts_with("'-e cycles,cpu-cycles,"), "{}", run.stdout);

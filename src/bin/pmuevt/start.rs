@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use clap::Parser;
+use pmuevt::internal::diagnostic::printable;
 
 use crate::context::Options;
 use crate::{Cli, Command, events, libpfm};
@@ -15,7 +16,15 @@ unsafe extern "C" {}
 
 pub fn command_line() -> Cli {
     let arguments = arguments();
-    plain_encode(&arguments).unwrap_or_else(|| Cli::parse_from(arguments))
+    plain_encode(&arguments).unwrap_or_else(|| parse(&arguments))
+}
+
+fn parse(arguments: &[OsString]) -> Cli {
+    Cli::try_parse_from(arguments).unwrap_or_else(|error| {
+        // clap's message repeats the argument, escape sequences and all.
+        let harmless = arguments.iter().map(|word| printable(&word.to_string_lossy()).into_owned());
+        Cli::try_parse_from(harmless).err().unwrap_or(error).exit()
+    })
 }
 
 /// The arguments, with the command put in where a link's name gives it.
