@@ -75,6 +75,11 @@ impl Modifier {
         self.encoder == Encoder::Perf
     }
 
+    /// Whether giving it as 0 differs from leaving it out: it switches a filter on, or is required.
+    pub fn matters_at_zero(&self) -> bool {
+        self.encoder == Encoder::ServerUncore && (self.enable != 0 || self.role == Role::Band)
+    }
+
     pub(super) fn is_level(&self) -> bool {
         matches!(self.role, Role::User | Role::Kernel | Role::Hypervisor)
     }

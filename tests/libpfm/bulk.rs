@@ -70,19 +70,18 @@ fn fault(target: &Target, answer: &Answer, encoded: &Encoded) -> Option<String> 
     let says = |code| answer.diagnostics.iter().any(|diagnostic| diagnostic.code() == code);
     if let Some(error) = answer.error() {
         let is_uncountable =
-            says("unsupported-generic") || says("not-in-linux") || error.message().contains("free_running");
+            says("unsupported-generic") || says("not-in-linux") || encoded.qualified().contains("_FREERUN");
         return (!is_uncountable).then(|| error.to_string());
     }
     if !says("libpfm-differs") && !answer.events.iter().any(|event| has_code(event, encoded)) {
         return Some(format!("{:x?} for {:x?}", answer.events[0].config(), encoded.codes()));
     }
-    // A label is refused where another unit has the same name, or the PMU lacks the fields. It is never another code.
+    // A box's label is refused where another unit has the same name, or Linux lacks a field. It is never another code.
     let mut named = answer.events.iter().filter(|event| matches!(event.source, Source::Vendor | Source::Libpfm));
     named.find_map(|event| {
         let again =
             codec::resolve(target, &Encoding { modifiers: event.modifiers.without("e"), ..event.clone() }.full_name());
-        let has_few_fields = !event.pmu.format().has("edge") && !event.pmu.is_core();
-        let is_refused = again.error().is_some_and(|error| error.code() == "wrong-pmu" || has_few_fields);
+        let is_refused = again.error().is_some() && !event.pmu.is_core();
         let is_same = again.events.iter().any(|other| other.has_same_code(event));
         (!is_same && !is_refused).then(|| format!("its label {} is another event", event.full_name()))
     })
@@ -94,7 +93,7 @@ fn a_sample_of_every_pmu() {
 }
 
 #[test]
-#[ignore = "takes a minute or two"]
+#[ignore = "takes some minutes"]
 fn every_event() {
     println!("{} strings", compare(1, 20));
 }

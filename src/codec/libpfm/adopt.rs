@@ -138,10 +138,13 @@ impl Resolver<'_> {
             let is_changed = (0..3).any(|word| (before[word] ^ config[word]) & bits[word] != 0);
             let is_selector = |own: &Bits| own.word == 0 && own.mask == bits[0];
             let field = pmu.format().fields().iter().find(|field| is_selector(&field.bits));
-            // These count even as 0: one switches a filter on, and the other is required.
-            if is_changed || matches!(modifier.role, Role::Requester | Role::Band) {
+            // A filter can change the bits around its own, by switching itself on or a default off.
+            let has_other_effect = modifier.matters_at_zero() || bits[0] == 0 && value != 0 && before[1] != config[1];
+            if is_changed || has_other_effect {
                 let _ = match field {
-                    Some(field) => write!(event.variant, ":{}={value:#x}", field.name),
+                    Some(field) => {
+                        write!(event.variant, ":{}={:#x}", field.name, field.bits.gather(&event.packed.config))
+                    }
                     None => write!(event.variant, ":{}={value}", modifier.name),
                 };
             }
