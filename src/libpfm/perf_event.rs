@@ -55,9 +55,9 @@ impl PerfOptions {
                 Role::Period | Role::Frequency => {
                     return Err(Refusal::new(Error::Value, &term.span, "period and freq exclude each other"));
                 }
-                Role::User => options.levels.get_or_insert_default().user = is_on,
-                Role::Kernel => options.levels.get_or_insert_default().kernel = is_on,
-                Role::Hypervisor => options.levels.get_or_insert_default().hypervisor = is_on,
+                Role::User => options.levels.get_or_insert_default().user |= is_on,
+                Role::Kernel => options.levels.get_or_insert_default().kernel |= is_on,
+                Role::Hypervisor => options.levels.get_or_insert_default().hypervisor |= is_on,
                 Role::Guest => options.guest = Some(is_on),
                 Role::Host => options.host = Some(is_on),
                 Role::Precise | Role::HardwareSampling => options.precise = value as u8,

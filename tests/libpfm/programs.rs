@@ -59,6 +59,7 @@ fn a_link_starts_its_program() {
 #[test]
 fn evt2raw_prints_perfs_form() {
     assert_eq!(on("snb", &["evt2raw", "LLC_MISSES:u"]).stdout, "r412e:uh\n");
+    assert_eq!(on("snb", &["evt2raw", "LLC_MISSES:u:u:u=0"]).stdout, "r412e:uh\n");
     assert_eq!(on("zen4", &["evt2raw", "RETIRED_OPS:u"]).stdout, "rc1:u\n");
     assert_eq!(
         on("snb", &["evt2raw", "L3_LAT_CACHE:MISS:period=9", "-v"]).stdout,

@@ -97,7 +97,12 @@ impl<'t> Resolver<'t> {
         let cores = self.target.cores();
         if readings.len() < cores.len() && cores.iter().any(|core| readings[0].is_for(core)) {
             let named = readings[0].named.clone();
-            for core in cores {
+            let has_fields = |core: &Pmu| {
+                let known = core.format().fields().iter().filter(|field| field.bits.word == 0);
+                let known = known.fold(0, |bits, field| bits | field.bits.mask);
+                named.fields().all(|given| given.value == 0 || named.bits_of(given.modifier)[0] & !known == 0)
+            };
+            for core in cores.iter().filter(|core| has_fields(core)) {
                 if !readings.iter().any(|reading| reading.is_for(core)) && self.counterpart(core, &named).is_some() {
                     readings.push(Reading { named: named.clone(), core, is_borrowed: true });
                 }
