@@ -47,6 +47,7 @@ fn a_third_copy_of_a_word_survives_as_in_libpfm() {
     assert!(library(&target).encode("L2_RQSTS:MISS:MISS").is_ok());
     assert!(library(&target).encode(text).is_err());
     assert_eq!(library(&target).encode("arm_n3::INST_RETIRED:k:k:k=0").unwrap().codes(), [0x8800_0008]);
+    assert_eq!(library(&target).encode("netburst::uops_type:TAGLOADS:k:k:k=0").unwrap().codes()[0], 0x400_0400);
     assert_eq!(resolve(text, &target.cpu()).unwrap()[0].config, [0x3f24, 0, 0]);
 }
 

@@ -21,7 +21,12 @@ pub fn pack(selection: &Selection) -> Packed {
             None => (1 << umask.code & real_bits) << 9,
         };
     }
-    for (modifier, value, _) in request.own_modifiers().filter(|&(_, value, _)| value != 0) {
+    for (modifier, value, _) in request.own_modifiers() {
+        if value == 0 {
+            // Of the words that a third copy can contradict, only a level is switched off again.
+            registers[0] &= !if modifier.is_level() { modifier.mask } else { 0 };
+            continue;
+        }
         // A level has a bit for each of the two threads.
         let bits = if modifier.is_boolean() { modifier.mask } else { value << modifier.mask.trailing_zeros() };
         registers[usize::from(modifier.register)] |= bits | modifier.enable;
