@@ -29,7 +29,8 @@ pub fn pack(selection: &Selection) -> Packed {
         }
         // A level has a bit for each of the two threads.
         let bits = if modifier.is_boolean() { modifier.mask } else { value << modifier.mask.trailing_zeros() };
-        registers[usize::from(modifier.register)] |= bits | modifier.enable;
+        let register = &mut registers[usize::from(modifier.register)];
+        *register = *register & !modifier.mask | bits | modifier.enable;
     }
     Packed::new(registers, &registers[..2])
 }
