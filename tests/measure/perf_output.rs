@@ -209,3 +209,13 @@ proptest! {
         prop_assert_eq!(counts.is_empty(), said.contains(&"no-counts".to_owned()));
     }
 }
+
+#[test]
+fn a_row_with_one_spoilt_number_is_never_dropped_in_silence() {
+    for spoilt in
+        ["27,,cycles,1500,n/a,,", "27,,cycles,1500,,,", "27,,cycles,#REF!,75.00,,", "２７,,cycles,１５,７５.００,,"]
+    {
+        let (counts, said) = read(&format!("{spoilt}\n31,,instructions,1500,75.00,,\n"));
+        assert_eq!((counts.len(), said), (1, vec!["skipped-line".to_owned()]), "{spoilt}");
+    }
+}

@@ -81,8 +81,11 @@ pub fn is_damaged(line: &str) -> bool {
         || USUAL_SEPARATORS.iter().any(|separator| {
             let fields = line.split(separator).map(|field| field.trim_matches([' ', '"']));
             let is_event = |field: &&str| looks_like_event(field) || field.contains('/') && field.contains('=');
-            let after_event = fields.clone().skip(2).skip_while(|field| !is_event(field));
-            fields.count() >= FEWEST_FIELDS && after_event.filter(|field| digits(field) > 0).count() >= 2
+            let is_number = |field: &&str| field.starts_with(char::is_numeric);
+            let mut after_event = fields.clone().skip(2).skip_while(|field| !is_event(field));
+            let has_numbers =
+                fields.clone().filter(is_number).count() >= 2 && after_event.any(|field| is_number(&field));
+            has_numbers && fields.count() >= FEWEST_FIELDS
         })
 }
 
