@@ -11,7 +11,6 @@ use crate::target::{Host, Target};
 const NEWEST_PERFMON: u8 = 5;
 /// Before this model, family 6 has no architectural PMU.
 const CORE_DUO: u32 = 14;
-const ARCHITECTURAL_EVENTS: u32 = 0x7f;
 
 /// Intel's architectural PMU, as CPUID leaf 0xA describes it.
 #[derive(Clone, Copy)]
@@ -105,6 +104,7 @@ pub(super) fn perfmon_version(cpu: &CpuId) -> Option<u8> {
 fn from_cpuid() -> Option<Architectural> {
     let leaf = (raw_cpuid::cpuid!(0).eax >= 0xa).then(|| raw_cpuid::cpuid!(0xa))?;
     let [version, general, ..] = leaf.eax.to_le_bytes();
+    const ARCHITECTURAL_EVENTS: u32 = 0x7f;
     // libpfm takes one bit more than the field of fixed counters has.
     let counters = general.saturating_add(leaf.edx as u8 & 0x3f);
     (version > 0).then_some(Architectural { version, counters, absent: leaf.ebx & ARCHITECTURAL_EVENTS })
