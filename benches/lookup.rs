@@ -9,7 +9,7 @@ use pmuevt::Target;
 /// Names that both libraries have for Skylake-SP, from all over their tables.
 const NAMES: [&str; 8] = [
     "BR_MISP_RETIRED:ALL_BRANCHES",
-    "CYCLE_ACTIVITY:STALLS_L3_MISS",
+    "CPU_CLK_UNHALTED:THREAD_P",
     "DTLB_LOAD_MISSES:WALK_COMPLETED",
     "FP_ARITH_INST_RETIRED:SCALAR_DOUBLE",
     "L1D:REPLACEMENT",

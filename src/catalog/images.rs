@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::image;
 use crate::table::{EventRecord, GroupRecord, ImageBuilder, IndexRecord, MetricRecord, Span, TableRecord, TermRecord};
 
-/// From a name's key to the start and length of its run in the index.
+/// From an `index_key` to the start and length of its run in the index.
 type Names = phf::Map<u64, (u32, u32)>;
 
 #[allow(clippy::unreadable_literal)]
@@ -52,7 +52,7 @@ impl Image {
         if span.len == 0 { "" } else { &self.pool[span.range()] }
     }
 
-    /// The events of every table whose name has this key, in the order of the tables.
+    /// The events with this `index_key`.
     pub fn with_key(&self, key: u64) -> &'static [IndexRecord] {
         match self.names {
             Some(names) => names.get(&key).map_or(&[], |&(start, len)| &self.index[Span { start, len }.range()]),

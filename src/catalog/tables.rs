@@ -2,7 +2,7 @@
 
 use super::images::{BUILT_IN, Image};
 use super::{Entry, Metric, Model, ModelSet, Overlay};
-use crate::table::{IndexRecord, PLAIN, TableRecord, name_key};
+use crate::table::{IndexRecord, PLAIN, TableRecord, index_key, name_key};
 
 /// Whether two spellings are the same name: case does not matter, and `:` is `.`.
 pub fn same_name(a: &str, b: &str) -> bool {
@@ -18,8 +18,8 @@ pub fn similar_name(a: &str, b: &str) -> bool {
 
 /// The models whose built-in table has this name, in any tool's spelling.
 pub fn models_with(name: &str) -> ModelSet {
-    let tables = BUILT_IN.with_key(name_key(name)).iter().map(|record| record.table as usize);
-    tables.filter(|&table| table < Model::count()).map(Model::at).collect()
+    let key = name_key(name);
+    Model::all().filter(|model| !BUILT_IN.with_key(index_key(key, model.position())).is_empty()).collect()
 }
 
 /// A model's built-in table, those of its host's system PMUs, and what `--tables` lays over them.
@@ -89,23 +89,26 @@ impl Tables {
             model: self.model,
         };
         if let Some(overlay) = self.overlay {
-            overlay.with_key(key).iter().for_each(|record| found(entry(overlay, record)));
+            overlay.with_key(index_key(key, 0)).iter().for_each(|record| found(entry(overlay, record)));
         }
         let image: &'static Image = &BUILT_IN;
-        let records = image.with_key(key);
-        let records = &records[records.partition_point(|record| (record.table as usize) < self.table)..];
-        let own = records.iter().take_while(|record| self.extra != 0 || record.table as usize == self.table);
-        for record in own.filter(|record| self.includes(record.table as usize)) {
-            if !self.hides(entry(image, record)) {
-                found(entry(image, record));
+        let mut look_in = |table: usize| {
+            for record in image.with_key(index_key(key, table)) {
+                if !self.hides(entry(image, record)) {
+                    found(entry(image, record));
+                }
             }
+        };
+        look_in(self.table);
+        if self.extra != 0 {
+            (Model::count()..image.tables.len()).filter(|&table| self.includes(table)).for_each(look_in);
         }
     }
 
     /// Whether the overlay has an event in place of this built-in one.
     fn hides(self, entry: Entry) -> bool {
         self.overlay.is_some_and(|image| {
-            image.with_key(name_key(entry.name())).iter().any(|record| {
+            image.with_key(index_key(name_key(entry.name()), 0)).iter().any(|record| {
                 let newer = Entry { image, record: &image.events[record.event as usize], model: self.model };
                 let apart = entry.is_core() && !newer.pmu().is_empty() && newer.pmu() != entry.pmu();
                 same_name(newer.name(), entry.name()) && !apart

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::reader::{Event, Metric};
 use super::{
-    EventRecord, GroupRecord, IndexRecord, MetricRecord, Pool, Span, Table, TableRecord, TermRecord, name_key,
+    EventRecord, GroupRecord, IndexRecord, MetricRecord, Pool, Span, Table, TableRecord, TermRecord, index_key,
+    name_key,
 };
 
 #[derive(Default)]
@@ -84,10 +85,10 @@ impl ImageBuilder {
 
     pub fn index(&self) -> Vec<IndexRecord> {
         let mut index = Vec::with_capacity(self.events.len());
-        for (table, record) in (0..).zip(&self.tables) {
+        for (table, record) in self.tables.iter().enumerate() {
             for event in record.events.range() {
                 let key = name_key(&self.pool.as_str()[self.events[event].name.range()]);
-                index.push(IndexRecord { key, table, event: event as u32 });
+                index.push(IndexRecord { key: index_key(key, table), event: event as u64 });
             }
         }
         index.sort_unstable();

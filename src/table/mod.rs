@@ -23,7 +23,7 @@ pub use mapfile::{MapRow, read_mapfile};
 pub use pool::{Pool, Span};
 pub use reader::{Dialect, Reader, Table};
 pub use records::{
-    EventRecord, GroupRecord, IndexRecord, MetricRecord, PLAIN, TableRecord, TermRecord, flag, name_key,
+    EventRecord, GroupRecord, IndexRecord, MetricRecord, PLAIN, TableRecord, TermRecord, flag, index_key, name_key,
 };
 
 /// A number as the tables and perf write it: hex after `0x`, otherwise decimal.

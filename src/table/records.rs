@@ -86,8 +86,7 @@ pub struct TableRecord {
 #[repr(C)]
 pub struct IndexRecord {
     pub key: u64,
-    pub table: u32,
-    pub event: u32,
+    pub event: u64,
 }
 
 /// For each byte, the form in which names are compared: letters in lower case, and `.` for `:`.
@@ -112,8 +111,18 @@ const LETTERS: [u8; 256] = {
 
 /// A hash of a name's letters and digits, in either case, so that every tool's spelling has the same key.
 pub fn name_key(name: &str) -> u64 {
-    name.bytes().fold(0, |hash: u64, byte| match LETTERS[usize::from(byte)] {
-        0 => hash,
-        letter => (hash ^ u64::from(letter)).wrapping_mul(0x9e37_79b9_7f4a_7c15),
-    })
+    // The letters are gathered first, so that only each eighth waits for a multiplication. No table has a longer name.
+    const MOST_LETTERS: usize = 128;
+    let (mut letters, mut count) = ([0; MOST_LETTERS], 0);
+    for letter in name.bytes().map(|byte| LETTERS[usize::from(byte)]) {
+        letters[count % MOST_LETTERS] = letter;
+        count += usize::from(letter != 0);
+    }
+    let words = letters.as_chunks().0.iter().take(count.div_ceil(8)).map(|&word| u64::from_le_bytes(word));
+    words.fold(0, |hash: u64, word| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+}
+
+/// The key under which a table's index has a name.
+pub fn index_key(name_key: u64, table: usize) -> u64 {
+    name_key.wrapping_add(table as u64)
 }
