@@ -1,8 +1,8 @@
 //! Lays out text for a terminal. All text passes through here, so no escape sequence of a user's or a table's gets out.
 
 use std::fmt::Write;
-use std::io::IsTerminal;
-use std::os::fd::AsFd;
+use std::io::{IsTerminal, stderr};
+use std::os::fd::{AsFd, BorrowedFd};
 
 use anstyle::{AnsiColor, Style};
 use pmuevt::internal::diagnostic::printable;
@@ -24,8 +24,11 @@ impl Look {
     pub fn of(stream: &(impl IsTerminal + AsFd)) -> Self {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
         let terminal = stream.is_terminal();
-        let measured = terminal.then(|| terminal_size::terminal_size_of(stream)).flatten();
-        let width = measured.map(|(width, _)| width.0).or_else(|| variable("COLUMNS")?.to_str()?.parse().ok());
+        let measured = |stream: BorrowedFd| terminal_size::terminal_size_of(stream).map(|(width, _)| width.0);
+        let width = terminal.then(|| measured(stream.as_fd())).flatten();
+        // Through a pager or a filter, the text still ends on the terminal.
+        let width =
+            width.or_else(|| variable("COLUMNS")?.to_str()?.parse().ok()).or_else(|| measured(stderr().as_fd()));
         let colour = terminal && variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|term| term != "dumb");
         Self { width: width.map_or(DEFAULT_WIDTH, usize::from), colour }
     }
