@@ -15,7 +15,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_eq!(answer.events.is_empty(), answer.error().is_some());
     if (1..10).contains(&answer.events.len()) {
         decode(target, text);
-        let codes = |events: &[Encoding]| -> Vec<_> { events.iter().map(|own| (*own.config(), own.modifiers)).collect() };
+        let codes =
+            |events: &[Encoding]| -> Vec<_> { events.iter().map(|own| (*own.config(), own.modifiers)).collect() };
         for style in [Style::Register, Style::Terms] {
             let printed = perf_argument(&answer.events, style);
             let again = resolve(target, &printed);
