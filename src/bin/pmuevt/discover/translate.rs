@@ -2,7 +2,7 @@
 
 use pmuevt::Diagnostic;
 use pmuevt::internal::catalog::{Model, models_with};
-use pmuevt::internal::codec::{Encoding, Style};
+use pmuevt::internal::codec::{Encoding, Style, choose_target};
 use pmuevt::internal::discover::{Match, Translation, Translator};
 use pmuevt::internal::target::{Choice, Target};
 use serde::Serialize;
@@ -33,7 +33,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Outcome {
     let from = context.target()?;
     let choice = Choice { cpu: Some(&args.to), host: None, tables: context.options.tables.as_deref() };
-    let to = Target::choose(choice).map_err(|error| Failure::Usage(error.within("--to")))?;
+    let to = choose_target(choice).map_err(|error| Failure::Usage(error.within("--to")))?;
     let translator = Translator::to(&to);
     let mut notes = to.notes().to_vec();
     let mut output = context.output();

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use pmuevt::Diagnostic;
 use pmuevt::internal::catalog::Model;
+use pmuevt::internal::codec;
 use pmuevt::internal::metric::Request;
 use pmuevt::internal::report::{Analyst, PerfReader, Sample};
 use pmuevt::internal::target::{Choice, CpuId, Target};
@@ -114,7 +115,7 @@ fn choose_target(context: &Context, in_file: Option<&str>) -> Result<(Target, Ve
     let is_named = options.cpu.is_some() || options.host.is_some();
     let cpu = options.cpu.as_deref().or(in_file.filter(|_| !is_named).map(|(text, _)| text));
     let choice = Choice { cpu, host: options.host.as_deref(), tables: options.tables.as_deref() };
-    let target = Target::choose(choice).map_err(Failure::Usage)?;
+    let target = codec::choose_target(choice).map_err(Failure::Usage)?;
     let title = target.model().title();
     let note = match in_file {
         Some((text, id)) if target.tables().all(|tables| tables.model() != Model::of(&id)) => {
