@@ -138,13 +138,22 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// `a`, `a and b`, `a, b and c`; past `most` items, `a, b and 3 more`.
 pub fn listed<T: fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    joined(items, most, "and")
+}
+
+/// As `listed`, with `or`.
+pub fn either<T: fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    joined(items, most, "or")
+}
+
+fn joined<T: fmt::Display>(items: impl IntoIterator<Item = T>, most: usize, conjunction: &str) -> String {
     let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     if items.len() > most.saturating_add(1) {
         let rest = items.split_off(most);
         items.push(format!("{} more", rest.len()));
     }
     match items.split_last() {
-        Some((last, before)) if !before.is_empty() => format!("{} and {last}", before.join(", ")),
+        Some((last, before)) if !before.is_empty() => format!("{} {conjunction} {last}", before.join(", ")),
         _ => items.concat(),
     }
 }

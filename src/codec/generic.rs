@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::build::{from_alias, from_entry};
 use super::decode::entries_with_code;
-use super::resolve::{Resolved, Resolver};
+use super::resolve::{Resolved, Resolver, those_that_fit};
 use super::{Encoding, Source, Style};
 use crate::catalog::{Architectural, Generic, Mapping, MeaningKind};
 use crate::diagnostic::Diagnostic;
@@ -113,11 +113,6 @@ impl Resolver<'_> {
 
     /// It is an error only if no core type has the event.
     fn on_each_core(&mut self, make: impl Fn(&Arc<Pmu>) -> Result<Encoding, Diagnostic>) -> Resolved {
-        let results: Vec<_> = self.target.cores().iter().map(make).collect();
-        if results.iter().any(Result::is_ok) {
-            Ok(results.into_iter().flatten().collect())
-        } else {
-            results.into_iter().collect()
-        }
+        those_that_fit(self.target.cores().iter().map(|core| Ok(vec![make(core)?])).collect())
     }
 }

@@ -89,6 +89,13 @@ pub(super) struct Resolver<'t> {
 
 pub(super) type Resolved = Result<Vec<Encoding>, Diagnostic>;
 
+/// It is an error only if none of several PMUs takes the input.
+pub(super) fn those_that_fit(results: Vec<Resolved>) -> Resolved {
+    let any_fits = results.iter().any(Result::is_ok);
+    let kept = results.into_iter().filter(|result| result.is_ok() || !any_fits);
+    Ok(kept.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+}
+
 impl Resolver<'_> {
     pub fn say(&mut self, diagnostic: Diagnostic) {
         self.answer.say(diagnostic);

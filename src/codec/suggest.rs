@@ -3,7 +3,7 @@
 use super::libpfm;
 use super::resolve::Resolver;
 use crate::catalog::{Architectural, Entry, Generic, ModelSet, Tables, models_with, renames, same_name};
-use crate::diagnostic::{Diagnostic, listed};
+use crate::diagnostic::{Diagnostic, either, listed};
 use crate::syntax::Word;
 
 const MOST_SUGGESTIONS: usize = 3;
@@ -155,7 +155,7 @@ fn near(resolver: &Resolver, name: Word) -> Option<String> {
     let all =
         others.chain(entries.chain(Architectural::all().map(|row| row.name.as_str())).map(|name| -> &str { name }));
     let near = nearest_names(name.text, all);
-    (!near.is_empty()).then(|| format!("did you mean {}?", listed(near, MOST_SUGGESTIONS).replace(" and ", " or ")))
+    (!near.is_empty()).then(|| format!("did you mean {}?", either(near, MOST_SUGGESTIONS)))
 }
 
 /// The few names that are most like a misspelt one, the best first.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::build::from_alias_with;
 use super::changes::{Changes, on_pmu};
-use super::resolve::{Resolved, Resolver};
+use super::resolve::{Resolved, Resolver, those_that_fit};
 use super::{Encoding, Source, nearest_names};
 use crate::catalog::Generic;
 use crate::diagnostic::{Diagnostic, listed};
@@ -45,9 +45,7 @@ impl Resolver<'_> {
             results.push(base.and_then(|events| self.apply(events, &changes)));
         }
         // As in perf, a pattern takes those of its PMUs that have the event.
-        let any_fits = results.iter().any(Result::is_ok);
-        let events: Vec<_> =
-            results.into_iter().filter(|result| result.is_ok() || !any_fits).collect::<Result<Vec<_>, _>>()?.concat();
+        let events = those_that_fit(results)?;
         Ok(events.into_iter().map(|event| self.finish_raw(event, head)).collect())
     }
 

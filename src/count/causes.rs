@@ -1,12 +1,12 @@
 //! What can be wrong with a host, and the cure. `check`, `stat` and `doctor` all say it in these words.
 
 use super::setting::{Privilege, Setting};
-use crate::diagnostic::{Diagnostic, listed};
+use crate::diagnostic::{Diagnostic, either};
 use crate::target::{Host, Pmu, PmuBox, PmuKind, Target};
 
 /// Why the target's host cannot count on a PMU, as far as its files show.
 pub fn obstacle(target: &Target, pmu: &Pmu) -> Option<Diagnostic> {
-    let host = target.host().filter(|_| !is_in_kernel(pmu))?;
+    let host = target.host().filter(|_| !pmu.is_software())?;
     let setting = Setting::of(host);
     match pmu.kind() {
         PmuKind::Core => (!pmu.is_present()).then(|| no_pmu(&setting)),
@@ -14,11 +14,6 @@ pub fn obstacle(target: &Target, pmu: &Pmu) -> Option<Diagnostic> {
         PmuKind::Uncore => setting.forbids(0).then(|| paranoid(&setting, Guarded::WholeCpus)),
         _ => None,
     }
-}
-
-/// Whether its events are the same on every CPU.
-pub fn is_in_kernel(pmu: &Pmu) -> bool {
-    matches!(pmu.kind(), PmuKind::Software | PmuKind::Tracepoint | PmuKind::Tool)
 }
 
 /// What `perf_event_paranoid` guards, from the most harmless.
@@ -102,7 +97,7 @@ pub fn no_pmu(setting: &Setting) -> Diagnostic {
 
 /// The host lacks PMUs outside the cores that its model has. They have one `driver`.
 pub fn missing_pmus(host: &Target, setting: &Setting, pmus: &[&Pmu]) -> Diagnostic {
-    let names = listed(pmus.iter().map(|pmu| pmu.name()), 4).replace(" and ", " or ");
+    let names = either(pmus.iter().map(|pmu| pmu.name()), 4);
     if setting.hypervisor.is_some() {
         let message = format!("this virtual machine has no {names}: hypervisors keep the PMUs that a socket shares");
         return Diagnostic::error("missing-pmu", message)

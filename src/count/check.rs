@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::process::Stdio;
 
-use super::causes::is_in_kernel;
 use super::diagnose::is_kernel_only;
 use super::kernel::Errno;
 use super::machine::{Machine, Watch};
@@ -213,7 +212,7 @@ impl Checker<'_> {
     }
 
     fn why_zero(&self, event: &Encoding) -> Diagnostic {
-        let doubt = match is_in_kernel(&event.pmu) {
+        let doubt = match event.pmu.is_software() {
             true => "",
             false => "; a code that this CPU lacks, or that a hypervisor filters out, also opens and counts 0",
         };
@@ -229,7 +228,7 @@ impl Checker<'_> {
         let error = |reason: &str| Diagnostic::error("never-ran", format!("it opened but never ran: {reason}"));
         let cpus = self.machine.cpus_of_core_type(&event.pmu).unwrap_or_default();
         let may_go_there = || self.machine.kernel.affinity().iter().any(|cpu| cpus.contains(cpu));
-        let is_multiplexed = groups > 1 && !is_in_kernel(&event.pmu);
+        let is_multiplexed = groups > 1 && !event.pmu.is_software();
         let has_watchdog = event.pmu.is_core() && Conditions::default().watchdog_on(&self.machine.here) == Some(true);
         match cpus.first() {
             Some(cpu) if tally.is_idle() || !may_go_there() => {

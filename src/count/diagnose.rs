@@ -210,7 +210,7 @@ impl Machine<'_> {
         };
         if !pmu.is_core() {
             let letters = "ukhIGHp";
-            let is_at_fault = !causes::is_in_kernel(pmu) && !event.modifiers.only(letters).is_empty();
+            let is_at_fault = !pmu.is_software() && !event.modifiers.only(letters).is_empty();
             return is_at_fault.then(|| refused(format!("{} cannot sample, or tell modes apart", pmu.name()), letters));
         }
         if attr.precise_ip == 0 {

@@ -94,8 +94,7 @@ impl Doctor<'_> {
     }
 
     fn pmus(&mut self) {
-        let is_listed =
-            |pmu: &Arc<Pmu>| !causes::is_in_kernel(pmu) && (pmu.is_present() || self.target.host().is_none());
+        let is_listed = |pmu: &Arc<Pmu>| !pmu.is_software() && (pmu.is_present() || self.target.host().is_none());
         let pmus: Vec<_> = self.target.pmus().into_iter().filter(is_listed).collect();
         let names = pmus.iter().map(|pmu| match pmu.box_count() {
             1 => pmu.name().to_owned(),
@@ -121,7 +120,7 @@ impl Doctor<'_> {
             self.problem(causes::no_precise(setting));
         }
         let pmus = target.pmus();
-        let is_missing = |pmu: &&Pmu| !pmu.is_present() && !pmu.is_core() && !causes::is_in_kernel(pmu);
+        let is_missing = |pmu: &&Pmu| !pmu.is_present() && !pmu.is_core() && !pmu.is_software();
         let mut missing: Vec<_> = pmus.iter().map(|pmu| &**pmu).filter(is_missing).collect();
         let cause = |pmu: &Pmu| causes::driver(pmu).filter(|_| setting.hypervisor.is_none());
         missing.sort_by_key(|pmu| (cause(pmu), !pmu.name().starts_with("uncore_imc")));

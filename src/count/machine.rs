@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::causes::is_in_kernel;
 use super::kernel::{Kernel, Place};
 use super::setting::Setting;
 use super::{process, sys};
@@ -56,7 +55,7 @@ impl<'a> Machine<'a> {
             true => self.target.is_live() || self.target.cpu() == self.here.cpu(),
             false => self.here.tables().any(|tables| tables.model() == pmu.model()),
         };
-        !is_in_kernel(pmu) && !is_same
+        !pmu.is_software() && !is_same
     }
 
     /// This machine's own copy of one of the target's PMUs.
@@ -68,7 +67,7 @@ impl<'a> Machine<'a> {
     /// The boxes to open an event of the target's PMU on. There are none if this machine lacks it.
     pub(super) fn boxes(&self, pmu: &Pmu) -> Vec<PmuBox> {
         let anywhere = |type_id| vec![PmuBox { name: pmu.name().to_owned(), type_id, cpus: None }];
-        if is_in_kernel(pmu) {
+        if pmu.is_software() {
             return anywhere(pmu.type_id());
         }
         // Only the kernel can say that there is no core PMU, since a sandbox may hide sysfs.

@@ -81,5 +81,5 @@ impl Group {
 
 /// Whether the kernel keeps a PMU's events in software, so that they need no counter and may join any group.
 pub fn is_software(pmu: &Pmu) -> bool {
-    matches!(pmu.kind(), PmuKind::Software | PmuKind::Tracepoint | PmuKind::Tool) || pmu.family() == "msr"
+    pmu.is_software() || pmu.family() == "msr"
 }

@@ -10,10 +10,10 @@ use std::sync::Arc;
 pub(super) use compare::{conflict, description, models_with, names_of};
 
 use super::generic::from_architectural;
-use super::resolve::{Resolved, Resolver};
+use super::resolve::{Resolved, Resolver, those_that_fit};
 use super::{Encoding, Source, nearest_names};
 use crate::catalog::{Architectural, Model};
-use crate::diagnostic::{Diagnostic, listed};
+use crate::diagnostic::{Diagnostic, either};
 use crate::libpfm::{self, Device, Encoder, Error, Named, Refusal};
 use crate::syntax::{Modifiers, Word};
 use crate::target::{CpuId, Packed, Pmu, Target, identity};
@@ -65,7 +65,7 @@ impl<'t> Resolver<'t> {
         let near = nearest_names(&head.text[refusal.span.clone()], libpfm::events_of(prefix.text, &self.target.cpu()));
         error.with_help(match near.is_empty() {
             true => format!("`pmuevt showevtinfo -L {prefix}::` lists its events"),
-            false => format!("did you mean {}?", listed(near, 3).replace(" and ", " or ")),
+            false => format!("did you mean {}?", either(near, 3)),
         })
     }
 
@@ -237,13 +237,6 @@ fn core_kinds(target: &Target) -> impl Iterator<Item = (CpuId, &Arc<Pmu>)> {
 /// The word that holds the start of a span of the head. A quoted label is one word, though libpfm cuts it in pieces.
 fn word_at<'a>(head: Word, words: &[Word<'a>], span: &Range<usize>) -> Option<Word<'a>> {
     words.iter().copied().find(|word| word.span().contains(&(head.span().start + span.start)))
-}
-
-/// It is an error only if no core type takes the string.
-fn those_that_fit(results: Vec<Resolved>) -> Resolved {
-    let any_fits = results.iter().any(Result::is_ok);
-    let kept = results.into_iter().filter(|result| result.is_ok() || !any_fits);
-    Ok(kept.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
 }
 
 fn refused(refusal: &Refusal, head: Word) -> Diagnostic {

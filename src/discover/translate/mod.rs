@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::catalog::{Architectural, Generic, MeaningKind, same_name};
 use crate::codec::{self, Answer, Encoding, Source, Style};
 use crate::diagnostic::{Diagnostic, listed};
-use crate::target::{PmuKind, Target};
+use crate::target::Target;
 use destination::Destination;
 use origin::{Candidate, Origin};
 
@@ -88,7 +88,7 @@ impl<'t> Translator<'t> {
 
     fn counterpart(&self, origin: &Origin, said: &mut Answer) -> Counterpart {
         let (from, to) = (origin.name(), self.to.target);
-        if matches!(origin.event.pmu.kind(), PmuKind::Software | PmuKind::Tool | PmuKind::Tracepoint) {
+        if origin.event.pmu.is_software() {
             return Counterpart { from, events: vec![(Match::Same, origin.event.clone())] };
         }
         if origin.event.source == Source::Raw && !origin.event.name.is_empty() {
