@@ -10,7 +10,7 @@ use crate::{Out, Result};
 const FIRST_FIXED: u32 = 32;
 const FIRST_METRIC: u32 = 48;
 
-pub fn compile(out: &mut Out) -> Result<()> {
+pub(crate) fn compile(out: &mut Out) -> Result<()> {
     let [counters, constraints, registers] =
         ["counters", "constraints", "registers"].map(|name| tsv::read(&format!("data/{name}.tsv")));
     let (counters, constraints, registers) = (counters?, constraints?, registers?);

@@ -1,10 +1,9 @@
 //! Compiles the data behind product names, renames and search.
 
 use crate::sheet::Cell;
-use crate::tsv;
-use crate::{Out, Result};
+use crate::{Out, Result, tsv};
 
-pub fn compile(out: &mut Out) -> Result<()> {
+pub(crate) fn compile(out: &mut Out) -> Result<()> {
     products(out)?;
     renames(out)?;
     out.sheet("synonyms", "SynonymRow", &[("words", Cell::Text), ("related", Cell::Text)])?;

@@ -9,7 +9,7 @@ const ROOT: &str = "data/linux";
 
 /// The image holds a table for each model, in order; then the software events and common metrics;
 /// then Armv8's common events; then the tables of Arm's system PMUs.
-pub fn compile(out: &mut Out) -> Result<()> {
+pub(crate) fn compile(out: &mut Out) -> Result<()> {
     let root = Path::new(ROOT);
     let mut fixes = Fixes::parse(&std::fs::read_to_string("data/table-fixes.tsv")?)?;
     let mut tables: Vec<Option<Table>> = (0..out.models.count()).map(|_| None).collect();

@@ -6,7 +6,7 @@ use crate::sheet::Cell::{Models, Number, Text, Variant};
 use crate::table::{Bits, CpuId, number, parse_terms};
 use crate::{Out, Result, tsv};
 
-pub fn compile(out: &mut Out) -> Result<()> {
+pub(crate) fn compile(out: &mut Out) -> Result<()> {
     pmus(out)?;
     generic_events(out)?;
     caveats(out)?;
@@ -73,7 +73,7 @@ fn caveats(out: &mut Out) -> Result<()> {
             ("models", Models),
             ("when", Variant("When")),
             ("severity", Variant("Severity")),
-            ("code", Text),
+            ("code", Variant("Code")),
             ("message", Text),
             ("help", Text),
         ];

@@ -9,11 +9,14 @@ use crate::{Out, Result};
 
 const FILE: &str = "data/cpus.tsv";
 
+/// The tags that say which driver of Linux serves a model, with their variants of `Driver`.
+const DRIVERS: [(&str, &str); 4] = [("intel", "Intel"), ("amd", "Amd"), ("arm64", "Arm64"), ("armv7", "Armv7")];
+
 /// The rows of data/cpus.tsv. A model's number is its position.
-pub struct Models(Vec<Row>);
+pub(crate) struct Models(Vec<Row>);
 
 impl Models {
-    pub fn read() -> Result<Self> {
+    pub(crate) fn read() -> Result<Self> {
         let rows = tsv::read(FILE)?;
         if rows.len() > u128::BITS as usize {
             return Err(format!("{FILE}: ModelSet has room for {} models", u128::BITS).into());
@@ -22,17 +25,17 @@ impl Models {
     }
 
     /// The number of the model with this name.
-    pub fn position(&self, name: &str) -> Result<usize> {
+    pub(crate) fn position(&self, name: &str) -> Result<usize> {
         let position = self.0.iter().position(|row| row.get("name").is_ok_and(|own| own == name));
         Ok(position.ok_or(format!("{FILE} lacks the model {name}"))?)
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.0.len()
     }
 
     /// The models that a `models` cell names, one bit each.
-    pub fn set(&self, cell: &str) -> Result<u128, String> {
+    pub(crate) fn set(&self, cell: &str) -> Result<u128, String> {
         cell.split_whitespace().try_fold(0, |set, item| match item.strip_prefix('-') {
             Some(item) => Ok(set & !self.intersection(item)?),
             None => Ok(set | self.intersection(item)?),
@@ -63,9 +66,16 @@ impl Models {
     }
 }
 
-pub fn compile(out: &mut Out) -> Result<()> {
+pub(crate) fn compile(out: &mut Out) -> Result<()> {
     let columns = ["name", "aliases", "title", "tags"].map(|column| (column, Cell::Text));
-    out.sheet("cpus", "ModelRow", &columns)?;
+    let mut models = Vec::new();
+    for row in tsv::read(FILE)? {
+        let tags = row.get("tags")?;
+        let driver = DRIVERS.iter().find(|(tag, _)| tags.split(' ').any(|listed| listed == *tag));
+        let driver = driver.map_or("Unknown", |(_, variant)| variant);
+        models.push(format!("ModelRow {{ {}, driver: Driver::{driver} }}", out.fields(&row, &columns)?));
+    }
+    out.rows("cpus", &models)?;
 
     let mut patterns = Vec::new();
     for architecture in ["x86", "arm64"] {

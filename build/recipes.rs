@@ -16,7 +16,7 @@ fn check(file: &str, column: &str, names_in: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn compile(out: &mut Out) -> Result<()> {
+pub(crate) fn compile(out: &mut Out) -> Result<()> {
     check("recipes", "sections", "sections")?;
     check("recipes", "fallback", "sections")?;
     check("figures", "section", "sections")?;
@@ -41,7 +41,7 @@ pub fn compile(out: &mut Out) -> Result<()> {
         ("models", Models),
         ("when", Variant("When")),
         ("severity", Variant("Severity")),
-        ("code", Text),
+        ("code", Variant("Code")),
         ("message", Text),
         ("help", Text),
     ];

@@ -9,7 +9,7 @@ use crate::tsv::{self, Row};
 
 /// How a column becomes a field of the same name.
 #[derive(Clone, Copy)]
-pub enum Cell {
+pub(crate) enum Cell {
     /// A `Text`.
     Text,
     /// Any integer type.
@@ -21,19 +21,19 @@ pub enum Cell {
 }
 
 /// The build's output folder, and the string pool that all sheets share.
-pub struct Out {
+pub(crate) struct Out {
     pub models: Models,
     folder: PathBuf,
     pool: Pool,
 }
 
 impl Out {
-    pub fn new(models: Models) -> Result<Self> {
+    pub(crate) fn new(models: Models) -> Result<Self> {
         Ok(Self { models, folder: std::env::var("OUT_DIR")?.into(), pool: Pool::default() })
     }
 
     /// Compiles data/NAME.tsv into an array of the struct `kind`, for `sheet!("NAME")`.
-    pub fn sheet(&mut self, name: &str, kind: &str, columns: &[(&str, Cell)]) -> Result<()> {
+    pub(crate) fn sheet(&mut self, name: &str, kind: &str, columns: &[(&str, Cell)]) -> Result<()> {
         let mut rows = Vec::new();
         for row in tsv::read(&format!("data/{name}.tsv"))? {
             rows.push(format!("{kind} {{ {} }}", self.fields(&row, columns)?));
@@ -42,13 +42,13 @@ impl Out {
     }
 
     /// The source of some columns of a row, as a struct's fields.
-    pub fn fields(&mut self, row: &Row, columns: &[(&str, Cell)]) -> Result<String> {
+    pub(crate) fn fields(&mut self, row: &Row, columns: &[(&str, Cell)]) -> Result<String> {
         let fields = columns.iter().map(|&(column, cell)| Ok(format!("{column}: {}", self.cell(row, column, cell)?)));
         Ok(fields.collect::<Result<Vec<_>>>()?.join(", "))
     }
 
     /// The source of one cell's value.
-    pub fn cell(&mut self, row: &Row, column: &str, cell: Cell) -> Result<String> {
+    pub(crate) fn cell(&mut self, row: &Row, column: &str, cell: Cell) -> Result<String> {
         let text = row.get(column)?;
         Ok(match cell {
             Cell::Text => self.text(text),
@@ -62,28 +62,28 @@ impl Out {
     }
 
     /// The source of a `Text`.
-    pub fn text(&mut self, text: &str) -> String {
+    pub(crate) fn text(&mut self, text: &str) -> String {
         let span = self.pool.add(text);
         format!("crate::catalog::Text::at({}, {})", span.start, span.len)
     }
 
     /// Writes expressions as an array, for `sheet!("NAME")`.
-    pub fn rows(&self, name: &str, rows: &[String]) -> Result<()> {
+    pub(crate) fn rows(&self, name: &str, rows: &[String]) -> Result<()> {
         self.file(&format!("{name}.rs"), format!("[\n{}\n]\n", rows.join(",\n")))
     }
 
     /// Writes records, for `image!("NAME")`. They are in the builder's byte order.
-    pub fn image<T: bytemuck::Pod>(&self, name: &str, records: &[T]) -> Result<()> {
+    pub(crate) fn image<T: bytemuck::Pod>(&self, name: &str, records: &[T]) -> Result<()> {
         self.file(&format!("{name}.bin"), bytemuck::cast_slice::<T, u8>(records))
     }
 
-    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
+    pub(crate) fn file(&self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
         let path = self.folder.join(name);
         std::fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
         Ok(std::fs::write(path, content)?)
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub(crate) fn finish(self) -> Result<()> {
         self.file("sheets.txt", self.pool.as_str())
     }
 }

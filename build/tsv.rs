@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::Result;
 
 /// One row, which knows its place for error messages.
-pub struct Row {
+pub(crate) struct Row {
     place: String,
     header: Rc<csv::StringRecord>,
     cells: csv::StringRecord,
@@ -14,26 +14,26 @@ pub struct Row {
 
 impl Row {
     /// The cell in the named column; `-` reads as empty.
-    pub fn get(&self, column: &str) -> Result<&str> {
+    pub(crate) fn get(&self, column: &str) -> Result<&str> {
         let index = self.header.iter().position(|name| name == column);
         let cell = index.map(|index| &self.cells[index]).ok_or_else(|| self.error(format!("no column {column}")))?;
         Ok(if cell == "-" { "" } else { cell })
     }
 
     /// A decimal or `0x` number; an empty cell is 0.
-    pub fn number(&self, column: &str) -> Result<u64> {
+    pub(crate) fn number(&self, column: &str) -> Result<u64> {
         match self.get(column)? {
             "" => Ok(0),
             cell => crate::table::number(cell).ok_or_else(|| self.error(format!("{column}: {cell} is not a number"))),
         }
     }
 
-    pub fn error(&self, cause: impl Display) -> Box<dyn std::error::Error> {
+    pub(crate) fn error(&self, cause: impl Display) -> Box<dyn std::error::Error> {
         format!("{}: {cause}", self.place).into()
     }
 }
 
-pub fn read(path: &str) -> Result<Vec<Row>> {
+pub(crate) fn read(path: &str) -> Result<Vec<Row>> {
     let text = std::fs::read_to_string(path).map_err(|error| format!("{path}: {error}"))?;
     // Comments are blanked here because csv would leave them out of its line numbers.
     let lines: Vec<_> = text.lines().zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).collect();

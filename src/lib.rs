@@ -50,54 +50,71 @@
 //!
 //! The default feature `cli` builds the `pmuevt` command. With `default-features = false` its crates are left out.
 
-// Without the command, the parts that only it uses are left to the linker to drop.
+// Some lower layers serve only the command; without it they are left to the linker to drop.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 #![deny(unsafe_code)]
-// With the command, that lint would also take in the hidden modules.
-#![cfg_attr(not(feature = "cli"), warn(missing_docs))]
 
-// A module imports only from those above it.
+// The layers, lowest first. A module imports only from those before it; src/tests.rs holds it to that.
 mod table;
 
 mod diagnostic;
+
 mod lines;
 
 mod catalog;
 
-mod target;
+mod machine;
 
-mod libpfm;
 mod syntax;
 
-mod codec;
+mod libpfm;
 
-mod discover;
+mod event;
+
+mod encode;
+
+mod explain;
+
 mod plan;
+
+mod search;
+
+mod translate;
 
 mod count;
 
 mod metric;
+
+#[cfg(feature = "cli")]
+mod perf_output;
+
+#[cfg(feature = "cli")]
 mod report;
 
-mod api;
+#[cfg(feature = "cli")]
+mod run;
 
-#[cfg(target_os = "linux")]
-pub use api::Counter;
-pub use api::{Encoded, Event, Target};
-pub use codec::Style;
+#[cfg(feature = "cli")]
+mod cli;
+
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as cli_main;
 pub use diagnostic::{Diagnostic, Severity};
+#[cfg(target_os = "linux")]
+pub use event::Counter;
+pub use event::{Event, Style};
+pub use explain::Encoded;
+pub use machine::{Target, TargetBuilder};
 /// The bindings that [`Counter::attr`] is made for.
 #[cfg(target_os = "linux")]
 #[doc(no_inline)]
 pub use perf_event_open_sys;
 
-/// What the `pmuevt` command is built from. This is not an interface: any release may change it.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-#[allow(unused_imports)]
-pub mod internal {
-    macro_rules! expose {
-        ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
-    }
-    expose!(table diagnostic lines catalog target libpfm syntax codec discover plan count metric report);
-}
+/// The result of any call that can fail.
+pub type Result<T> = std::result::Result<T, Diagnostic>;

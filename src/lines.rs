@@ -1,16 +1,17 @@
 //! Reads a text file line by line in flat memory, however it was saved: byte order mark, UTF-16, CRLF or CR.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
+use std::io::{BufRead, BufReader, Read};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
-pub const MAX_LINE_BYTES: usize = 64 << 10;
+pub(crate) const MAX_LINE_BYTES: usize = 64 << 10;
 /// A line this long shows that the file is not text at all, and that it may never end.
 const HOPELESS_LINE_BYTES: usize = 16 << 20;
 
-pub struct Line {
+pub(crate) struct Line {
     /// From 1.
     pub number: usize,
     /// Bytes that are not UTF-8 have become U+FFFD. A line past the limit is an error, and the next ones still follow.
@@ -18,20 +19,20 @@ pub struct Line {
 }
 
 /// An iterator of lines. An `Err` item means that the rest of the file cannot be read.
-pub struct Lines<R> {
+pub(crate) struct Lines<R> {
     reader: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     number: usize,
     after_cr: bool,
 }
 
 impl<R: Read> Lines<R> {
-    pub fn new(reader: R) -> Self {
+    pub(crate) fn new(reader: R) -> Self {
         let decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(reader);
         Self { reader: BufReader::with_capacity(32 << 10, decoder), number: 0, after_cr: false }
     }
 
     /// Whether the next line needs another read, which may block: the time to flush answers.
-    pub fn may_block(&self) -> bool {
+    pub(crate) fn may_block(&self) -> bool {
         !self.reader.buffer().iter().skip(1).any(|&byte| byte == b'\n')
     }
 
@@ -74,7 +75,7 @@ impl<R: Read> Iterator for Lines<R> {
         };
         self.number += 1;
         let text = if length > MAX_LINE_BYTES {
-            Err(Diagnostic::error("too-long", "the line is longer than the limit of 64 KiB"))
+            Err(Diagnostic::error(Code::TooLong, "the line is longer than the limit of 64 KiB"))
         } else {
             Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
         };

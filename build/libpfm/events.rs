@@ -12,7 +12,7 @@ use crate::{Out, Result};
 const MAX_GROUPS: u8 = 31;
 
 #[derive(Default)]
-pub struct Events {
+pub(super) struct Events {
     events: Vec<Event>,
     umasks: Vec<Umask>,
     names: Vec<Name>,
@@ -21,7 +21,7 @@ pub struct Events {
 
 impl Events {
     /// Adds the rows of one file, and returns the events of each of its tables.
-    pub fn add_tables(&mut self, rows: &[Row]) -> Result<HashMap<String, Span>> {
+    pub(super) fn add_tables(&mut self, rows: &[Row]) -> Result<HashMap<String, Span>> {
         let mut tables = HashMap::new();
         let mut table = "";
         for row in rows {
@@ -76,11 +76,11 @@ impl Events {
     }
 
     /// Every modifier that some event of a table has.
-    pub fn modifiers_of(&self, table: Span) -> u32 {
+    pub(super) fn modifiers_of(&self, table: Span) -> u32 {
         self.events[table.range()].iter().fold(0, |set, event| set | event.modifiers)
     }
 
-    pub fn write(mut self, out: &Out) -> Result<()> {
+    pub(super) fn write(mut self, out: &Out) -> Result<()> {
         self.names.sort_unstable();
         out.image("libpfm/events", &self.events)?;
         out.image("libpfm/umasks", &self.umasks)?;

@@ -5,7 +5,7 @@ mod events;
 #[path = "../../src/libpfm/record.rs"]
 mod record;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::sheet::Cell;
 use crate::table::Span;
@@ -40,11 +40,12 @@ const PMU_COLUMNS: [(&str, Cell); 8] = [
     ("registers", Cell::Text),
 ];
 
-pub fn compile(out: &mut Out) -> Result<()> {
+pub(crate) fn compile(out: &mut Out) -> Result<()> {
     out.sheet("libpfm-modifiers", "Modifier", &MODIFIER_COLUMNS)?;
     let modifiers = known_modifiers()?;
     let mut events = Events::default();
     let (mut pmus, mut cpus, mut detected) = (Vec::new(), Vec::new(), Vec::new());
+    let mut first_cpus = BTreeMap::new();
     for (folder, architecture) in [("x86", "X86"), ("arm64", "Arm64")] {
         let read = |file| tsv::read(&format!("data/libpfm/{folder}/{file}.tsv"));
         let tables = events.add_tables(&read("events")?)?;
@@ -63,11 +64,23 @@ pub fn compile(out: &mut Out) -> Result<()> {
             pmus.push(pmu_source(out, &row, architecture, table)?);
         }
         for row in read("cpus")? {
-            cpus.push(cpu_run(&row, &numbers, &mut detected)?);
+            let run = cpu_run(&row, &numbers, &mut detected)?;
+            for name in row.get("pmus")?.split(' ').filter(|&name| !numbers[name].0) {
+                let without_variant = name.split('/').next().unwrap_or(name);
+                let first = first_cpus.entry(without_variant.to_owned()).or_insert(run.first);
+                *first = run.first.min(*first);
+            }
+            cpus.push(run);
         }
     }
     cpus.sort_by_key(|run| run.first);
     out.rows("libpfm/pmus", &pmus)?;
+    let mut cores = Vec::new();
+    for (name, number) in first_cpus {
+        let cpu = record::cpu_of_number(number).to_string();
+        cores.push(format!("LibpfmCore {{ name: {}, cpu: {} }}", out.text(&name), out.text(&cpu)));
+    }
+    out.rows("libpfm/cores", &cores)?;
     out.image("libpfm/cpus", &cpus)?;
     out.image("libpfm/detected", &detected)?;
     events.write(out)

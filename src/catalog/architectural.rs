@@ -1,9 +1,10 @@
 //! Intel's architectural events, and what stands in for them on other CPUs.
 
-use super::{Model, ModelSet, Text, sheet};
+use super::model::{Model, ModelSet};
+use super::statics::{Text, sheet};
 
 /// A row of data/architectural-events.tsv.
-pub struct Architectural {
+pub(crate) struct Architectural {
     models: ModelSet,
     pub name: Text,
     /// Zero if `event` names it instead.
@@ -16,11 +17,11 @@ static ROWS: &[Architectural] = sheet!("architectural-events");
 
 impl Architectural {
     /// Intel's own rows, whose notes are the descriptions.
-    pub fn all() -> impl Iterator<Item = &'static Self> {
+    pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
         ROWS.iter().take_while(|row| row.models == ROWS[0].models)
     }
 
-    pub fn named(name: &str) -> Option<&'static Self> {
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
         // Tools disagree on the plurals: INSTRUCTION_RETIRED, INSTRUCTIONS_RETIRED.
         let singular = |text| str::split(text, '_').map(|word| word.strip_suffix(['s', 'S']).unwrap_or(word));
         let same = |own: &'static str| {
@@ -32,7 +33,7 @@ impl Architectural {
     }
 
     /// The row for this event on a model.
-    pub fn on(&self, model: Model) -> Option<&'static Self> {
+    pub(crate) fn on(&self, model: Model) -> Option<&'static Self> {
         ROWS.iter().find(|row| row.name == self.name && row.models.contains(model))
     }
 }

@@ -1,22 +1,23 @@
 //! Errata and traps that the vendors' tables do not mention.
 
-use super::{Model, ModelSet, Text, sheet};
-use crate::diagnostic::Severity;
+use super::model::{Model, ModelSet};
+use super::statics::{Text, sheet};
+use crate::diagnostic::{Code, Severity};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum When {
+pub(crate) enum When {
     Always,
     Smt,
 }
 
 /// A row of data/caveats.tsv, for one of its codes.
-pub struct Caveat {
+pub(crate) struct Caveat {
     models: ModelSet,
     event: u64,
     umask: Option<u64>,
     pub when: When,
     pub severity: Severity,
-    pub code: Text,
+    pub code: Code,
     pub message: Text,
     pub help: Text,
 }
@@ -25,7 +26,7 @@ static CAVEATS: &[Caveat] = sheet!("caveats");
 
 impl Caveat {
     /// Those for a core event. They go by code, so that every spelling gets them.
-    pub fn on(model: Model, event: u64, umask: u64) -> impl Iterator<Item = &'static Self> {
+    pub(crate) fn on(model: Model, event: u64, umask: u64) -> impl Iterator<Item = &'static Self> {
         let of_model = CAVEATS.iter().filter(move |row| row.models.contains(model));
         of_model.filter(move |row| row.event == event && row.umask.is_none_or(|own| own == umask))
     }

@@ -1,8 +1,12 @@
 //! One event of a vendor's table.
 
 use super::images::Image;
-use super::{Model, ModelSet, Text, sheet};
-use crate::table::{EventRecord, flag};
+use super::model::{Model, ModelSet};
+use super::statics::{Text, sheet};
+use crate::table::{EventRecord, WORDS, flag};
+
+/// The bits of an x86 event select register that hold the event number and the umask.
+pub(crate) const EVENT_AND_UMASK: u64 = 0xffff;
 
 struct UnitRow {
     models: ModelSet,
@@ -13,58 +17,58 @@ struct UnitRow {
 static UNITS: &[UnitRow] = sheet!("units");
 
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub(super) image: &'static Image,
     pub(super) record: &'static EventRecord,
     pub(super) model: Model,
 }
 
 impl Entry {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         self.image.text(self.record.name)
     }
 
     /// The PMU's name in sysfs, mostly without a box number; empty for every core PMU.
-    pub fn pmu(self) -> &'static str {
+    pub(crate) fn pmu(self) -> &'static str {
         let listed = self.image.text(self.record.pmu);
         let renamed = || UNITS.iter().find(|row| row.models.contains(self.model) && row.listed == listed);
         if listed.is_empty() { listed } else { renamed().map_or(listed, |row| row.pmu.as_str()) }
     }
 
-    pub fn is_core(self) -> bool {
+    pub(crate) fn is_core(self) -> bool {
         self.record.pmu.len == 0 || self.pmu().starts_with("cpu_")
     }
 
-    pub fn terms(self) -> impl Iterator<Item = (&'static str, u64)> + Clone {
+    pub(crate) fn terms(self) -> impl Iterator<Item = (&'static str, u64)> + Clone {
         self.image.terms[self.record.terms.range()].iter().map(|term| (self.image.text(term.name), term.value))
     }
 
-    pub fn brief(self) -> &'static str {
+    pub(crate) fn brief(self) -> &'static str {
         self.image.text(self.record.brief)
     }
 
     /// The longest description.
-    pub fn description(self) -> &'static str {
+    pub(crate) fn description(self) -> &'static str {
         Some(self.image.text(self.record.description)).filter(|text| !text.is_empty()).unwrap_or(self.brief())
     }
 
     /// The table's Counter field, such as `0,1,2,3` or `Fixed counter 1`. The kernel does not consult it.
-    pub fn counters(self) -> &'static str {
+    pub(crate) fn counters(self) -> &'static str {
         self.image.text(self.record.counters)
     }
 
     /// The ids of errata, such as `HSD29, HSM30`.
-    pub fn errata(self) -> &'static str {
+    pub(crate) fn errata(self) -> &'static str {
         self.image.text(self.record.errata)
     }
 
     /// What perf multiplies a count by, and the unit that results.
-    pub fn scale(self) -> (f64, &'static str) {
+    pub(crate) fn scale(self) -> (f64, &'static str) {
         (self.record.scale, self.image.text(self.record.unit))
     }
 
     /// The mean latency in cycles that a formula's `:R` stands for, where the table has one.
-    pub fn retire_latency(self) -> Option<f64> {
+    pub(crate) fn retire_latency(self) -> Option<f64> {
         Some(f64::from(self.record.retire_latency)).filter(|&cycles| cycles > 0.0)
     }
 
@@ -72,47 +76,65 @@ impl Entry {
         self.record.flags & flag != 0
     }
 
-    pub fn is_deprecated(self) -> bool {
+    pub(crate) fn is_deprecated(self) -> bool {
         self.has(flag::DEPRECATED)
     }
 
     /// The event that a deprecated one's description points to.
-    pub fn successor(self) -> Option<&'static str> {
+    pub(crate) fn successor(self) -> Option<&'static str> {
         let rest = ["Refer to new event ", "is alias to "].iter().find_map(|lead| self.brief().split_once(lead))?.1;
         let name = rest.split([' ', ']', ',']).next()?.trim_end_matches('.');
         (self.is_deprecated() && !name.is_empty()).then_some(name)
     }
 
     /// Tables from Ice Lake on no longer say, because every event can be.
-    pub fn can_be_precise(self) -> bool {
+    pub(crate) fn can_be_precise(self) -> bool {
         self.has(flag::CAN_BE_PRECISE)
     }
 
-    pub fn must_be_precise(self) -> bool {
+    pub(crate) fn must_be_precise(self) -> bool {
         self.has(flag::MUST_BE_PRECISE)
     }
 
     /// Whether a precise sample holds the data's address.
-    pub fn has_data_address(self) -> bool {
+    pub(crate) fn has_data_address(self) -> bool {
         self.has(flag::DATA_ADDRESS)
     }
 
-    pub fn is_experimental(self) -> bool {
+    pub(crate) fn is_experimental(self) -> bool {
         self.has(flag::EXPERIMENTAL)
     }
 
     /// Whether perf's own table has it wrong.
-    pub fn is_corrected(self) -> bool {
+    pub(crate) fn is_corrected(self) -> bool {
         self.has(flag::CORRECTED)
     }
 
-    /// The low 16 bits of config for the same event on the second offcore response register.
-    pub fn twin_code(self) -> Option<u64> {
+    /// The event number and the umask that count the same on the second offcore response register.
+    pub(crate) fn second_offcore_code(self) -> Option<u64> {
         self.has(flag::HAS_TWIN).then_some(self.record.other_code.into())
     }
 
+    /// The entry's config words, moved to the second offcore response register, if it has a code for that.
+    pub(crate) fn on_second_offcore_register(self, mut config: [u64; WORDS.len()]) -> Option<[u64; WORDS.len()]> {
+        config[0] = (config[0] & !EVENT_AND_UMASK) | self.second_offcore_code()?;
+        Some(config)
+    }
+
+    /// Whether the entry, whose own code is `own_config`, has the event number and umask of `config` on either
+    /// offcore response register.
+    pub(crate) fn has_event_and_umask(self, own_config: u64, config: u64) -> bool {
+        let wanted = config & EVENT_AND_UMASK;
+        own_config & EVENT_AND_UMASK == wanted || self.second_offcore_code() == Some(wanted)
+    }
+
+    /// Whether it takes a mask of requests and responses in config1.
+    pub(crate) fn is_offcore(self) -> bool {
+        self.terms().any(|(term, _)| term.ends_with("_rsp"))
+    }
+
     /// The table's stand-in code for a fixed counter, which is not the one to program.
-    pub fn pseudo_code(self) -> Option<u64> {
+    pub(crate) fn pseudo_code(self) -> Option<u64> {
         self.has(flag::HAS_PSEUDO_CODE).then_some(self.record.other_code.into())
     }
 }

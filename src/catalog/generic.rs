@@ -1,6 +1,7 @@
 //! The kernel's generic events, under all of perf's names, and what Linux programs for each.
 
-use super::{Model, ModelSet, Text, sheet};
+use super::model::{Model, ModelSet};
+use super::statics::{Text, sheet};
 
 /// In the order of their numbers; the first name is the main one.
 const HARDWARE: [&str; 10] = [
@@ -30,14 +31,14 @@ const RESULTS: [&str; 2] = ["refs Reference ops access", "misses miss"];
 
 /// An event of type `PERF_TYPE_HARDWARE` or `PERF_TYPE_HW_CACHE`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Generic {
+pub(crate) enum Generic {
     Hardware(u8),
     Cache { cache: u8, operation: u8, misses: bool },
 }
 
 /// What the driver does with a generic event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mapping {
+pub(crate) enum Mapping {
     To {
         config: u64,
         config1: u64,
@@ -56,7 +57,7 @@ struct MappingRow {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum MeaningKind {
+pub(crate) enum MeaningKind {
     Counts,
     Omits,
     Lacks,
@@ -64,7 +65,7 @@ pub enum MeaningKind {
 }
 
 /// A row of data/generic-meanings.tsv.
-pub struct Meaning {
+pub(super) struct Meaning {
     models: ModelSet,
     names: Text,
     kind: MeaningKind,
@@ -75,13 +76,13 @@ static MAPPINGS: &[MappingRow] = sheet!("generic-events");
 static MEANINGS: &[Meaning] = sheet!("generic-meanings");
 
 impl Generic {
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
         let cache = |n: u8| Self::Cache { cache: n / 6, operation: n / 2 % 3, misses: n % 2 == 1 };
         (0..HARDWARE.len() as u8).map(Self::Hardware).chain((0..6 * CACHES.len() as u8).map(cache))
     }
 
     /// As in perf, a cache's name alone means its reads, and `LLC-misses` means `LLC-load-misses`.
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         if name.contains(['_', '.', ':']) {
             return None;
         }
@@ -101,12 +102,12 @@ impl Generic {
     }
 
     /// From the `type` and `config` of a `perf_event_attr`.
-    pub fn with_code(type_id: u32, config: u64) -> Option<Self> {
+    pub(crate) fn with_code(type_id: u32, config: u64) -> Option<Self> {
         Self::all().find(|generic| generic.code() == (type_id, config))
     }
 
     /// The `type` and `config` of its `perf_event_attr`.
-    pub fn code(self) -> (u32, u64) {
+    pub(crate) fn code(self) -> (u32, u64) {
         match self {
             Self::Hardware(number) => (0, number.into()),
             Self::Cache { cache, operation, misses } => {
@@ -116,7 +117,7 @@ impl Generic {
     }
 
     /// Its name in `perf list`.
-    pub fn name(self) -> String {
+    pub(crate) fn name(self) -> String {
         let word =
             |names: &[&'static str], number: u8, nth| names[usize::from(number)].split(' ').nth(nth).unwrap_or("");
         match self {
@@ -131,7 +132,7 @@ impl Generic {
     }
 
     /// The kernel's wish for it. What it counts depends on the CPU.
-    pub fn description(self) -> String {
+    pub(crate) fn description(self) -> String {
         match self {
             Self::Hardware(number) => [
                 "Core clock cycles",
@@ -163,13 +164,13 @@ impl Generic {
     }
 
     /// What Linux programs on a model's core PMU, if we know.
-    pub fn mapping(self, model: Model, pmu: &str) -> Option<Mapping> {
+    pub(crate) fn mapping(self, model: Model, pmu: &str) -> Option<Mapping> {
         let name = self.name();
         let mut rows = MAPPINGS.iter().filter(|row| row.models.contains(model) && row.name == name.as_str());
         rows.find(|row| row.pmu.is_empty() || row.pmu == pmu).map(|row| row.mapping)
     }
 
-    pub fn meanings(self, model: Model, kind: MeaningKind) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn meanings(self, model: Model, kind: MeaningKind) -> impl Iterator<Item = &'static str> {
         let name = self.name();
         let rows = MEANINGS.iter().filter(move |row| row.models.contains(model) && row.kind == kind);
         rows.filter(move |row| row.names.split(' ').any(|own| own == name)).map(|row| row.text.as_str())

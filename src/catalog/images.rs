@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::image;
+use super::statics::image;
 use crate::table::{EventRecord, GroupRecord, ImageBuilder, IndexRecord, MetricRecord, Span, TableRecord, TermRecord};
 
 /// From an `index_key` to the start and length of its run in the index.
@@ -35,7 +35,7 @@ pub(super) struct Image {
 
 impl Image {
     /// A process loads tables once, so they may live as long as the built-in ones, and share their types.
-    pub fn leak(builder: ImageBuilder) -> &'static Self {
+    pub(super) fn leak(builder: ImageBuilder) -> &'static Self {
         Box::leak(Box::new(Self {
             index: builder.index().leak(),
             pool: builder.pool.as_str().to_owned().leak(),
@@ -48,12 +48,12 @@ impl Image {
         }))
     }
 
-    pub fn text(&self, span: Span) -> &'static str {
+    pub(super) fn text(&self, span: Span) -> &'static str {
         if span.len == 0 { "" } else { &self.pool[span.range()] }
     }
 
     /// The events with this `index_key`.
-    pub fn with_key(&self, key: u64) -> &'static [IndexRecord] {
+    pub(super) fn with_key(&self, key: u64) -> &'static [IndexRecord] {
         match self.names {
             Some(names) => names.get(&key).map_or(&[], |&(start, len)| &self.index[Span { start, len }.range()]),
             None => {

@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Model;
 use super::images::Image;
-use crate::diagnostic::{Diagnostic, listed};
+use super::model::Model;
+use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::table::{CpuId, Dialect, Fixes, ImageBuilder, MapRow, Reader, Table, TableError, read_mapfile};
 
 /// Where a mapfile may be, so that any level of a Linux tree will do.
 const PLACES: [&str; 4] = ["", "arch", "pmu-events/arch", "tools/perf/pmu-events/arch"];
 
 /// The events that a folder of tables has for one CPU.
-pub struct Overlay {
+pub(crate) struct Overlay {
     pub(super) image: Option<&'static Image>,
     /// The core PMUs that the tables name.
     pub core_pmus: Vec<&'static str>,
@@ -19,7 +19,7 @@ pub struct Overlay {
 }
 
 impl Overlay {
-    pub fn load(folder: &Path, cpu: &CpuId) -> Result<Self, Diagnostic> {
+    pub(crate) fn load(folder: &Path, cpu: &CpuId) -> Result<Self, Diagnostic> {
         let mut table = Table::default();
         let mut missing = Vec::new();
         let mut rows = rows(folder)?.into_iter().filter(|(_, row)| row.pattern.matches(cpu)).peekable();
@@ -58,16 +58,16 @@ impl Overlay {
             builder.add(table);
             Image::leak(builder)
         });
-        let notes = notes.into_iter().map(|note| Diagnostic::note("missing-table", note)).collect();
+        let notes = notes.into_iter().map(|note| Diagnostic::note(Code::MissingTable, note)).collect();
         Ok(Self { image, core_pmus, notes })
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.image.is_none()
     }
 
     /// A CPU of the model that the folder's mapfile calls `name`, for models newer than the built-in ones.
-    pub fn cpu_named(folder: &Path, name: &str) -> Result<Option<CpuId>, Diagnostic> {
+    pub(crate) fn cpu_named(folder: &Path, name: &str) -> Result<Option<CpuId>, Diagnostic> {
         let rows = rows(folder)?;
         let mut named = rows.iter().filter(|(_, row)| row.path.split('/').any(|part| part.eq_ignore_ascii_case(name)));
         let ids: Vec<_> = named.next().into_iter().flat_map(|(_, row)| row.pattern.ids()).collect();
@@ -80,7 +80,7 @@ fn rows(folder: &Path) -> Result<Vec<(PathBuf, MapRow)>, Diagnostic> {
     let roots = PLACES.iter().flat_map(|place| ["", "x86", "arm64"].map(|arch| folder.join(place).join(arch)));
     let roots: Vec<_> = roots.filter(|root| root.join("mapfile.csv").exists()).collect();
     if roots.is_empty() {
-        return Err(Diagnostic::error("bad-table", format!("there is no mapfile.csv in {}", folder.display()))
+        return Err(Diagnostic::error(Code::BadTable, format!("there is no mapfile.csv in {}", folder.display()))
             .with_help("give Linux's tools/perf/pmu-events/arch, or a copy of Intel's perfmon repository"));
     }
     let mut rows = Vec::new();
@@ -109,5 +109,5 @@ fn core_pmu(role: &str) -> &'static str {
 }
 
 fn broken(error: TableError) -> Diagnostic {
-    Diagnostic::error("bad-table", error.to_string())
+    Diagnostic::error(Code::BadTable, error.to_string())
 }

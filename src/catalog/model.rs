@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Text, image, sheet};
+use super::statics::{Text, image, sheet};
 use crate::table::{CpuId, IdPattern, Vendor};
 
 struct ModelRow {
@@ -10,6 +10,28 @@ struct ModelRow {
     aliases: Text,
     title: Text,
     tags: Text,
+    driver: Driver,
+}
+
+/// An instruction set with its own kind of PMU. A `match` on it names every variant, so that a new architecture never
+/// gets another's rules by default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Architecture {
+    X86,
+    Arm64,
+    Armv7,
+    /// We have no tables and no rules for it.
+    Unknown,
+}
+
+/// Linux's driver for a model's core PMU.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Driver {
+    Intel,
+    Amd,
+    Arm64,
+    Armv7,
+    Unknown,
 }
 
 static MODELS: &[ModelRow] = sheet!("cpus");
@@ -20,11 +42,11 @@ fn patterns() -> &'static [IdPattern] {
 
 /// A CPU model. A CPU that the tables lack has one of the fallback models.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Model(u8);
+pub(crate) struct Model(u8);
 
 impl Model {
     /// Every model but the fallbacks.
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
         Self::with_fallbacks().filter(|model| !model.is_fallback())
     }
 
@@ -46,7 +68,7 @@ impl Model {
     }
 
     /// The model with this name or alias, and the CPU that the word stands for. Case and `-_ ` do not matter.
-    pub fn named(word: &str) -> Option<(Self, CpuId)> {
+    pub(crate) fn named(word: &str) -> Option<(Self, CpuId)> {
         let letters = |text| str::bytes(text).filter(|b| !b"-_ ".contains(b)).map(|b| b.to_ascii_lowercase());
         Self::with_fallbacks().find_map(|model| {
             let mut names = [model.name()].into_iter().chain(model.row().aliases.as_str().split_terminator(' '));
@@ -56,7 +78,7 @@ impl Model {
     }
 
     /// The model of a CPU. As in perf, the first pattern that matches wins.
-    pub fn of(id: &CpuId) -> Self {
+    pub(crate) fn of(id: &CpuId) -> Self {
         if let Some(pattern) = patterns().iter().find(|pattern| pattern.matches(id)) {
             return Self::at(pattern.model as usize);
         }
@@ -71,7 +93,7 @@ impl Model {
     }
 
     /// A CPU of this model.
-    pub fn id(self) -> CpuId {
+    pub(crate) fn id(self) -> CpuId {
         let own = patterns().iter().filter(|pattern| pattern.model as usize == self.position());
         own.flat_map(IdPattern::ids).find(|id| Self::of(id) == self).unwrap_or(CpuId::Unknown)
     }
@@ -81,29 +103,47 @@ impl Model {
     }
 
     /// The folder of its tables, such as `skylakex`.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         self.row().name.as_str()
     }
 
     /// Such as `Intel Skylake-SP`.
-    pub fn title(self) -> &'static str {
+    pub(crate) fn title(self) -> &'static str {
         self.row().title.as_str()
     }
 
-    pub fn aliases(self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn aliases(self) -> impl Iterator<Item = &'static str> {
         self.row().aliases.as_str().split_terminator(' ').filter_map(|alias| alias.split('=').next())
     }
 
-    /// Whether data/cpus.tsv tags it so: `intel`, `amd`, `arm64`, `armv7`, `hybrid`, `server` and so on.
-    pub fn is(self, tag: &str) -> bool {
-        self.row().tags.split(' ').any(|own| own == tag)
+    /// Whether data/cpus.tsv tags it so: `hybrid`, `server` and so on.
+    pub(crate) fn is(self, tag: &str) -> bool {
+        self.row().tags.split(' ').any(|listed| listed == tag)
     }
 
-    pub fn is_x86(self) -> bool {
-        self.is("intel") || self.is("amd")
+    pub(crate) fn architecture(self) -> Architecture {
+        match self.row().driver {
+            Driver::Intel | Driver::Amd => Architecture::X86,
+            Driver::Arm64 => Architecture::Arm64,
+            Driver::Armv7 => Architecture::Armv7,
+            Driver::Unknown => Architecture::Unknown,
+        }
     }
 
-    pub fn is_fallback(self) -> bool {
+    pub(crate) fn is_intel(self) -> bool {
+        self.row().driver == Driver::Intel
+    }
+
+    pub(crate) fn is_amd(self) -> bool {
+        self.row().driver == Driver::Amd
+    }
+
+    /// Whether one driver of Linux serves the cores of both.
+    pub(crate) fn has_same_driver(self, other: Self) -> bool {
+        self.row().driver == other.row().driver && self.row().driver != Driver::Unknown
+    }
+
+    pub(crate) fn is_fallback(self) -> bool {
         self.is("fallback")
     }
 }
@@ -122,22 +162,22 @@ impl fmt::Debug for Model {
 
 /// The models that a row of data applies to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ModelSet(u128);
+pub(crate) struct ModelSet(u128);
 
 impl ModelSet {
     pub(crate) const fn from_bits(bits: u128) -> Self {
         Self(bits)
     }
 
-    pub fn contains(self, model: Model) -> bool {
+    pub(crate) fn contains(self, model: Model) -> bool {
         self.0 >> model.0 & 1 == 1
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    pub fn iter(self) -> impl Iterator<Item = Model> {
+    pub(crate) fn iter(self) -> impl Iterator<Item = Model> {
         Model::with_fallbacks().filter(move |&model| self.contains(model))
     }
 }
@@ -146,4 +186,17 @@ impl FromIterator<Model> for ModelSet {
     fn from_iter<I: IntoIterator<Item = Model>>(models: I) -> Self {
         Self(models.into_iter().fold(0, |bits, model| bits | 1 << model.0))
     }
+}
+
+/// A core PMU of libpfm's, and the first CPU on which libpfm detects it.
+struct LibpfmCore {
+    name: Text,
+    cpu: Text,
+}
+
+static LIBPFM_CORES: &[LibpfmCore] = sheet!("libpfm/cores");
+
+/// A CPU that has libpfm's core PMU of this name, such as `knm` or `amd64_k8_revg`.
+pub(crate) fn cpu_of_libpfm_pmu(name: &str) -> Option<CpuId> {
+    CpuId::parse(&LIBPFM_CORES.iter().find(|core| core.name.eq_ignore_ascii_case(name))?.cpu)
 }

@@ -5,12 +5,13 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{Model, ModelSet, Text, sheet};
+use super::model::{Model, ModelSet};
+use super::statics::{Text, sheet};
 use crate::table::{Bits, CpuId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum PmuKind {
+pub(crate) enum PmuKind {
     Core,
     /// Counts for a whole socket or cache, on the CPUs of its `cpumask`.
     Uncore,
@@ -23,13 +24,13 @@ pub enum PmuKind {
 }
 
 impl PmuKind {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["core", "uncore", "other", "software", "tracepoint", "tool"][self as usize]
     }
 }
 
 /// A row of data/pmus.tsv.
-pub struct KnownPmu {
+pub(crate) struct KnownPmu {
     models: ModelSet,
     pub pmu: Text,
     pub kind: PmuKind,
@@ -59,16 +60,16 @@ static ALIASES: &[AliasRow] = sheet!("sysfs-events");
 
 impl KnownPmu {
     /// Core PMUs first, and the big core first among them.
-    pub fn of(model: Model) -> impl Iterator<Item = &'static Self> {
+    pub(crate) fn of(model: Model) -> impl Iterator<Item = &'static Self> {
         PMUS.iter().filter(move |row| row.models.contains(model))
     }
 
     /// The newest model's PMU of this name, for a hybrid that the tables lack.
-    pub fn newest(name: &str) -> Option<&'static Self> {
+    pub(crate) fn newest(name: &str) -> Option<&'static Self> {
         PMUS.iter().rfind(|row| row.pmu == name)
     }
 
-    pub fn is_absent_from(&self, cpu: &CpuId) -> bool {
+    pub(crate) fn is_absent_from(&self, cpu: &CpuId) -> bool {
         let part = |id| match id {
             CpuId::X86 { vendor, family, model, .. } => CpuId::X86 { vendor, family, model, stepping: 0 },
             other => other,
@@ -76,14 +77,14 @@ impl KnownPmu {
         ABSENT.iter().any(|row| row.pmu == self.pmu && CpuId::parse(&row.id) == Some(part(*cpu)))
     }
 
-    pub fn fields(&self) -> impl Iterator<Item = (&'static str, Bits)> {
+    pub(crate) fn fields(&self) -> impl Iterator<Item = (&'static str, Bits)> {
         FIELDS[self.fields.clone()].iter().map(|&(name, bits)| (name.as_str(), bits))
     }
 }
 
 /// An event in a PMU's events/ folder.
 #[derive(Clone, Debug)]
-pub struct Alias {
+pub(crate) struct Alias {
     pub name: Cow<'static, str>,
     /// Such as `event=0x04,umask=0x03`.
     pub terms: Cow<'static, str>,
@@ -93,7 +94,7 @@ pub struct Alias {
 
 impl Alias {
     /// Those that the driver publishes for a family of PMUs on this model.
-    pub fn built_in(model: Model, family: &str) -> impl Iterator<Item = Self> {
+    pub(crate) fn built_in(model: Model, family: &str) -> impl Iterator<Item = Self> {
         ALIASES.iter().filter(move |row| row.models.contains(model) && row.pmu == family).map(|row| Self {
             name: row.name.as_str().into(),
             terms: row.terms.as_str().into(),

@@ -1,6 +1,8 @@
 //! Which events can be sampled precisely.
 
-use super::{Entry, Model, ModelSet, Text, sheet};
+use super::entry::Entry;
+use super::model::{Model, ModelSet};
+use super::statics::{Text, sheet};
 
 struct PreciseRow {
     models: ModelSet,
@@ -11,7 +13,7 @@ struct PreciseRow {
 static ROWS: &[PreciseRow] = sheet!("precise");
 
 /// Whether the core event with this code takes `:p`, in words, if that is known.
-pub fn precise_sampling(model: Model, event: u64, entry: Option<Entry>) -> Option<&'static str> {
+pub(crate) fn precise_sampling(model: Model, event: u64, entry: Option<Entry>) -> Option<&'static str> {
     match entry {
         Some(entry) if entry.must_be_precise() => Some("required: the vendor defines it only for PEBS (:p)"),
         Some(entry) if entry.can_be_precise() => Some("yes, with PEBS (:p)"),

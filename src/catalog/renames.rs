@@ -1,10 +1,10 @@
 //! Names that mean the same event, or a similar one, on other CPUs and in other tools.
 
-use super::{Text, sheet};
+use super::statics::{Text, sheet};
 
 /// How close two events are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Likeness {
+pub(crate) enum Likeness {
     /// One event under another name.
     Same,
     /// The nearest thing, which counts something a little different.
@@ -33,7 +33,7 @@ const MOST_SPELLINGS: usize = 64;
 
 /// What may stand for an event elsewhere. Patterns also give names that no table has.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Relative {
+pub(crate) struct Relative {
     /// One name, or several whose counts add up.
     pub names: Vec<String>,
     pub likeness: Likeness,
@@ -42,7 +42,7 @@ pub struct Relative {
 }
 
 /// The other names of an event and then the similar events, best first. Compare them with [`same_name`].
-pub fn equivalents(name: &str) -> Vec<(String, Likeness)> {
+pub(crate) fn equivalents(name: &str) -> Vec<(String, Likeness)> {
     let mut found: Vec<(String, Likeness)> = Vec::new();
     for Relative { mut names, likeness, .. } in relatives(name) {
         if likeness == Likeness::Similar {
@@ -58,7 +58,7 @@ pub fn equivalents(name: &str) -> Vec<(String, Likeness)> {
 }
 
 /// As [`equivalents`], with sums and notes. Each similar event comes under one name; [`spellings`] gives the others.
-pub fn relatives(name: &str) -> Vec<Relative> {
+pub(crate) fn relatives(name: &str) -> Vec<Relative> {
     let own = spellings(name);
     let same =
         |(name, note): &(String, _)| Relative { names: vec![name.clone()], likeness: Likeness::Same, note: *note };
@@ -79,7 +79,7 @@ pub fn relatives(name: &str) -> Vec<Relative> {
 }
 
 /// The name itself, and then every other name of the same event, each with a note if something still differs.
-pub fn spellings(name: &str) -> Vec<(String, Option<&'static str>)> {
+pub(crate) fn spellings(name: &str) -> Vec<(String, Option<&'static str>)> {
     let mut found = vec![(name.to_owned(), None)];
     let mut next = 0;
     while next < found.len().min(MOST_SPELLINGS) {
@@ -98,7 +98,7 @@ pub fn spellings(name: &str) -> Vec<(String, Option<&'static str>)> {
 }
 
 /// Whether two names are equal but for case, `_`, `.` and `:`.
-pub fn same_name(a: &str, b: &str) -> bool {
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
     letters(a).map(|(_, letter)| letter).eq(letters(b).map(|(_, letter)| letter))
 }
 

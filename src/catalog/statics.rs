@@ -6,7 +6,7 @@ static POOL: &str = include_str!(concat!(env!("OUT_DIR"), "/sheets.txt"));
 
 /// A string of a sheet.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Text {
+pub(crate) struct Text {
     start: u32,
     len: u32,
 }
@@ -16,7 +16,7 @@ impl Text {
         Self { start, len }
     }
 
-    pub fn as_str(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         &POOL[self.start as usize..][..self.len as usize]
     }
 }

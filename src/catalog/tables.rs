@@ -1,30 +1,33 @@
 //! The tables that apply to one core, and look-ups in them.
 
+use super::entry::Entry;
 use super::images::{BUILT_IN, Image};
-use super::{Entry, Metric, Model, ModelSet, Overlay};
+use super::load::Overlay;
+use super::metric::Metric;
+use super::model::{Model, ModelSet};
 use crate::table::{IndexRecord, PLAIN, TableRecord, index_key, name_key};
 
 /// Whether two spellings are the same name: case does not matter, and `:` is `.`.
-pub fn same_name(a: &str, b: &str) -> bool {
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
     let plain = |byte: u8| PLAIN[usize::from(byte)];
     a.len() == b.len() && a.bytes().zip(b.bytes()).fold(0, |differences, (a, b)| differences | plain(a) ^ plain(b)) == 0
 }
 
 /// Whether two spellings have the same letters and digits.
-pub fn similar_name(a: &str, b: &str) -> bool {
+pub(crate) fn similar_name(a: &str, b: &str) -> bool {
     let letters = |text| str::bytes(text).filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
     letters(a).eq(letters(b))
 }
 
 /// The models whose built-in table has this name, in any tool's spelling.
-pub fn models_with(name: &str) -> ModelSet {
+pub(crate) fn models_with(name: &str) -> ModelSet {
     let key = name_key(name);
     Model::all().filter(|model| !BUILT_IN.with_key(index_key(key, model.position())).is_empty()).collect()
 }
 
 /// A model's built-in table, those of its host's system PMUs, and what `--tables` lays over them.
 #[derive(Clone, Copy)]
-pub struct Tables {
+pub(crate) struct Tables {
     model: Model,
     table: usize,
     /// One bit for each table after the models' own.
@@ -38,26 +41,26 @@ impl Tables {
     const ARMV8: usize = 1;
     const FIRST_SYSTEM: usize = 2;
 
-    pub fn of(model: Model) -> Self {
+    pub(crate) fn of(model: Model) -> Self {
         Self { model, table: model.position(), extra: 0, overlay: None }
     }
 
     /// The kernel's software events, perf's own, and the metrics for every CPU.
-    pub fn software(model: Model) -> Self {
+    pub(crate) fn software(model: Model) -> Self {
         Self { table: Model::count() + Self::SOFTWARE, ..Self::of(model) }
     }
 
     /// The common events that Armv8 defines for every core.
-    pub fn armv8(model: Model) -> Self {
+    pub(crate) fn armv8(model: Model) -> Self {
         Self { table: Model::count() + Self::ARMV8, ..Self::of(model) }
     }
 
-    pub fn with_overlay(self, overlay: &Overlay) -> Self {
+    pub(crate) fn with_overlay(self, overlay: &Overlay) -> Self {
         Self { overlay: overlay.image, ..self }
     }
 
     /// Adds the tables of the system PMUs for which `is_present(pmu, identifier pattern)` holds.
-    pub fn with_system_pmus(mut self, is_present: impl Fn(&str, &str) -> bool) -> Self {
+    pub(crate) fn with_system_pmus(mut self, is_present: impl Fn(&str, &str) -> bool) -> Self {
         for (bit, table) in BUILT_IN.tables[Model::count()..].iter().enumerate().skip(Self::FIRST_SYSTEM) {
             let first = BUILT_IN.events[table.events.range()].first();
             if first.is_some_and(|event| is_present(BUILT_IN.text(event.pmu), BUILT_IN.text(table.compat))) {
@@ -67,7 +70,7 @@ impl Tables {
         self
     }
 
-    pub fn model(self) -> Model {
+    pub(crate) fn model(self) -> Model {
         self.model
     }
 
@@ -117,7 +120,7 @@ impl Tables {
     }
 
     /// Calls `found` for each event of this name: one, or one for each core type of a hybrid.
-    pub fn each_named(self, name: &str, mut found: impl FnMut(Entry)) {
+    pub(crate) fn each_named(self, name: &str, mut found: impl FnMut(Entry)) {
         self.each_with_key(name, |entry| {
             if same_name(entry.name(), name) {
                 found(entry);
@@ -125,14 +128,14 @@ impl Tables {
         });
     }
 
-    pub fn named(self, name: &str) -> Vec<Entry> {
+    pub(crate) fn named(self, name: &str) -> Vec<Entry> {
         let mut entries = Vec::new();
         self.each_named(name, |entry| entries.push(entry));
         entries
     }
 
     /// The events whose name differs only in case and punctuation.
-    pub fn named_loosely(self, name: &str) -> Vec<Entry> {
+    pub(crate) fn named_loosely(self, name: &str) -> Vec<Entry> {
         let mut entries = Vec::new();
         self.each_with_key(name, |entry| entries.push(entry));
         entries.retain(|entry| similar_name(entry.name(), name));
@@ -140,7 +143,7 @@ impl Tables {
     }
 
     /// All events, each table's in the order of their names.
-    pub fn entries(self) -> impl Iterator<Item = Entry> {
+    pub(crate) fn entries(self) -> impl Iterator<Item = Entry> {
         let of = move |image: &'static Image, table: &TableRecord| {
             image.events[table.events.range()].iter().map(move |record| Entry { image, record, model: self.model })
         };
@@ -149,7 +152,7 @@ impl Tables {
         loaded.chain(built_in.filter(move |&entry| !self.hides(entry)))
     }
 
-    pub fn metrics(self) -> impl Iterator<Item = Metric> {
+    pub(crate) fn metrics(self) -> impl Iterator<Item = Metric> {
         let of = |image: &'static Image, table: &TableRecord| {
             image.metrics[table.metrics.range()].iter().map(move |record| Metric { image, record })
         };
@@ -159,7 +162,7 @@ impl Tables {
     }
 
     /// What a group of metrics is about, where the table says.
-    pub fn metric_group_description(self, group: &str) -> Option<&'static str> {
+    pub(crate) fn metric_group_description(self, group: &str) -> Option<&'static str> {
         let loaded = self.overlay.map(|image| (image, &image.tables[0]));
         let mut tables = loaded.into_iter().chain(self.built_in().map(|table| (&*BUILT_IN, table)));
         tables.find_map(|(image, table)| {

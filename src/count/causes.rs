@@ -1,13 +1,13 @@
 //! What can be wrong with a host, and the cure. `check`, `stat` and `doctor` all say it in these words.
 
-use super::setting::{Privilege, Setting};
-use crate::diagnostic::{Diagnostic, either};
-use crate::target::{Host, Pmu, PmuBox, PmuKind, Target};
+use crate::catalog::PmuKind;
+use crate::diagnostic::{Code, Diagnostic, either};
+use crate::machine::{Host, Permissions, Pmu, PmuBox, Privilege, Target};
 
 /// Why the target's host cannot count on a PMU, as far as its files show.
-pub fn obstacle(target: &Target, pmu: &Pmu) -> Option<Diagnostic> {
+pub(crate) fn obstacle(target: &Target, pmu: &Pmu) -> Option<Diagnostic> {
     let host = target.host().filter(|_| !pmu.is_software())?;
-    let setting = Setting::of(host);
+    let setting = Permissions::of(host);
     match pmu.kind() {
         PmuKind::Core => (!pmu.is_present()).then(|| no_pmu(&setting)),
         _ if !pmu.is_present() => Some(missing_pmus(target, &setting, &[pmu])),
@@ -18,7 +18,7 @@ pub fn obstacle(target: &Target, pmu: &Pmu) -> Option<Diagnostic> {
 
 /// What `perf_event_paranoid` guards, from the most harmless.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Guarded {
+pub(crate) enum Guarded {
     Anything,
     Kernel,
     WholeCpus,
@@ -26,7 +26,7 @@ pub enum Guarded {
 
 impl Guarded {
     /// The highest level that allows it.
-    pub fn level(self) -> i32 {
+    pub(crate) fn level(self) -> i32 {
         match self {
             Self::Anything => 2,
             Self::Kernel => 1,
@@ -36,12 +36,12 @@ impl Guarded {
 }
 
 /// `perf_event_paranoid` is too high for what is wanted.
-pub fn paranoid(setting: &Setting, wanted: Guarded) -> Diagnostic {
+pub(crate) fn paranoid(setting: &Permissions, wanted: Guarded) -> Diagnostic {
     let level = setting.paranoid.unwrap_or_default();
     let (code, effect) = match wanted {
-        Guarded::Anything => ("paranoid", "on Debian's and Ubuntu's kernels forbids all counting"),
-        Guarded::Kernel => ("paranoid-kernel", "forbids counting in kernel mode"),
-        Guarded::WholeCpus => ("paranoid-cpu", "forbids counting whole CPUs and uncore PMUs"),
+        Guarded::Anything => (Code::Paranoid, "on Debian's and Ubuntu's kernels forbids all counting"),
+        Guarded::Kernel => (Code::ParanoidKernel, "forbids counting in kernel mode"),
+        Guarded::WholeCpus => (Code::ParanoidCpu, "forbids counting whole CPUs and uncore PMUs"),
     };
     let capability = if level > 2 { "CAP_SYS_ADMIN" } else { "CAP_PERFMON" };
     let mut message = format!("kernel.perf_event_paranoid is {level}, which {effect} without {capability}");
@@ -59,31 +59,31 @@ pub fn paranoid(setting: &Setting, wanted: Guarded) -> Diagnostic {
     Diagnostic::error(code, message).with_help(help)
 }
 
-fn grant(setting: &Setting, capability: &str) -> String {
+fn grant(setting: &Permissions, capability: &str) -> String {
     let runtime = if setting.container.as_deref() == Some("podman") { "podman" } else { "docker" };
     let capability = capability.trim_start_matches("CAP_");
     format!("or give the container the capability:\n  {runtime} run --cap-add {capability} ...")
 }
 
-pub fn seccomp(setting: &Setting) -> Diagnostic {
+pub(crate) fn seccomp(setting: &Permissions) -> Diagnostic {
     let owner = setting.container.as_ref().map_or("a".to_owned(), |runtime| format!("this {runtime} container's"));
-    Diagnostic::error("seccomp", format!("{owner} seccomp filter blocks perf_event_open"))
+    Diagnostic::error(Code::Seccomp, format!("{owner} seccomp filter blocks perf_event_open"))
         .with_help("allow that system call in the container's or the service's profile,")
         .with_help(grant(setting, "CAP_PERFMON"))
 }
 
-pub fn no_perf_events() -> Diagnostic {
+pub(crate) fn no_perf_events() -> Diagnostic {
     if !cfg!(target_os = "linux") {
-        return Diagnostic::error("no-perf-events", "counting needs Linux")
+        return Diagnostic::error(Code::NoPerfEvents, "counting needs Linux")
             .with_help("to encode and plan for a Linux host from here, use --cpu, or --host with its snapshot");
     }
-    Diagnostic::error("no-perf-events", "this kernel has no perf events")
+    Diagnostic::error(Code::NoPerfEvents, "this kernel has no perf events")
         .with_help("boot a kernel built with CONFIG_PERF_EVENTS=y; sandboxes such as gVisor and WSL 1 have none")
 }
 
-pub fn no_pmu(setting: &Setting) -> Diagnostic {
+pub(crate) fn no_pmu(setting: &Permissions) -> Diagnostic {
     let Some(hypervisor) = setting.hypervisor else {
-        return Diagnostic::error("no-pmu", "this machine has no hardware PMU, so only software events can count")
+        return Diagnostic::error(Code::NoPmu, "this machine has no hardware PMU, so only software events can count")
             .with_help(
                 "the kernel may be older than the CPU, or the firmware may hold the counters; it says which at boot:",
             )
@@ -92,18 +92,18 @@ pub fn no_pmu(setting: &Setting) -> Diagnostic {
     let name = hypervisor.name().unwrap_or("the hypervisor");
     let message =
         format!("this virtual machine has no hardware PMU: {name} gives it none, so only software events can count");
-    Diagnostic::error("no-pmu", message).with_help(hypervisor.remedy())
+    Diagnostic::error(Code::NoPmu, message).with_help(hypervisor.remedy())
 }
 
 /// The host lacks PMUs outside the cores that its model has. They have one `driver`.
-pub fn missing_pmus(host: &Target, setting: &Setting, pmus: &[&Pmu]) -> Diagnostic {
+pub(crate) fn missing_pmus(host: &Target, setting: &Permissions, pmus: &[&Pmu]) -> Diagnostic {
     let names = either(pmus.iter().map(|pmu| pmu.name()), 4);
     if setting.hypervisor.is_some() {
         let message = format!("this virtual machine has no {names}: hypervisors keep the PMUs that a socket shares");
-        return Diagnostic::error("missing-pmu", message)
+        return Diagnostic::error(Code::MissingPmu, message)
             .with_help("run on the real machine, or on a bare-metal instance");
     }
-    let absent = |reason| Diagnostic::error("missing-pmu", format!("this host has no {names}: {reason}"));
+    let absent = |reason| Diagnostic::error(Code::MissingPmu, format!("this host has no {names}: {reason}"));
     match driver(pmus[0]) {
         Some(module) if is_loaded(host, module) => absent("the driver is loaded, and found no such device")
             .with_help("this part may lack it, the firmware may hide it, or the kernel may be older than the CPU"),
@@ -115,9 +115,9 @@ pub fn missing_pmus(host: &Target, setting: &Setting, pmus: &[&Pmu]) -> Diagnost
 }
 
 /// The kernel module that registers a PMU.
-pub fn driver(pmu: &Pmu) -> Option<&'static str> {
+pub(crate) fn driver(pmu: &Pmu) -> Option<&'static str> {
     match pmu.family().split('_').next()? {
-        "uncore" if pmu.model().is("intel") => Some("intel-uncore"),
+        "uncore" if pmu.model().is_intel() => Some("intel-uncore"),
         "cstate" => Some("intel-cstate"),
         "power" => Some("rapl"),
         "amd" => Some("amd-uncore"),
@@ -125,23 +125,23 @@ pub fn driver(pmu: &Pmu) -> Option<&'static str> {
     }
 }
 
-pub fn is_loaded(host: &Target, module: &str) -> bool {
+pub(crate) fn is_loaded(host: &Target, module: &str) -> bool {
     host.pmus().iter().any(|pmu| pmu.is_present() && driver(pmu) == Some(module))
 }
 
 /// A file of a PMU's boxes that it cannot be opened without, and that cannot be read.
-pub fn garbled_box(pmu: &Pmu, boxes: &[PmuBox]) -> Option<Diagnostic> {
+pub(crate) fn garbled_box(pmu: &Pmu, boxes: &[PmuBox]) -> Option<Diagnostic> {
     boxes.iter().find_map(|own| {
         let lacks_cpus = pmu.kind() == PmuKind::Uncore && own.cpus.as_ref().is_none_or(Vec::is_empty);
         let file = if own.type_id.is_none() { "type" } else { lacks_cpus.then_some("cpumask")? };
         let message = format!("/{}/{}/{file} is empty or garbled, so the PMU cannot be opened", Host::PMUS, own.name);
-        Some(Diagnostic::error("garbled-sysfs", message))
+        Some(Diagnostic::error(Code::GarbledSysfs, message))
     })
 }
 
 /// The core PMU offers no precise sampling at all.
-pub fn no_precise(setting: &Setting) -> Diagnostic {
+pub(crate) fn no_precise(setting: &Permissions) -> Diagnostic {
     let reason = if setting.hypervisor.is_some() { ": the hypervisor does not pass it on" } else { "" };
-    Diagnostic::error("no-precise", format!("this host has no precise sampling{reason}"))
+    Diagnostic::error(Code::NoPrecise, format!("this host has no precise sampling{reason}"))
         .with_help("leave out :p; counts are exact without it, and only samples lose their accuracy")
 }

@@ -1,27 +1,22 @@
 //! Counting with perf_event_open: the engine under `stat`, and what `check` and `doctor` find out with it.
 
-mod causes;
-mod check;
-mod diagnose;
-mod doctor;
-mod kernel;
-mod machine;
+pub(crate) mod causes;
+mod counts;
+mod errno;
 mod open;
+mod places;
 mod process;
 mod session;
-mod setting;
-#[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
-mod sys;
-mod tally;
-mod workload;
+pub(crate) mod syscall;
+#[cfg(test)]
+pub(crate) mod tests;
 
-pub use causes::obstacle;
-pub use check::{Checked, Report, Verdict, Workload, check};
-pub use diagnose::{Failure, merged};
-pub use doctor::{Finding, examine};
-pub use kernel::{Attr, Count, Descriptor, Errno, Kernel, Place};
-pub use machine::{Machine, Watch};
-pub use process::{End, NotStarted, Run};
-pub use session::{Session, Slot};
-pub use sys::System;
-pub use tally::{Reading, Tally};
+pub(crate) use causes::{Guarded, obstacle};
+pub(crate) use counts::Tally;
+pub(crate) use errno::is_kernel_only;
+pub(crate) use places::{Machine, Watch};
+pub(crate) use process::{End, NotStarted, Run};
+pub(crate) use session::{Session, Slot};
+pub(crate) use syscall::Errno;
+#[cfg(test)]
+pub(crate) use syscall::{Count, Descriptor, Kernel, Place};

@@ -1,8 +1,8 @@
 //! Opens one group in one place, and asks for less where perf would.
 
-use super::kernel::{Attr, Descriptor, Errno, Kernel, Place};
-use crate::codec::Encoding;
-use crate::target::PmuKind;
+use super::syscall::{Descriptor, Errno, Kernel, Place};
+use crate::catalog::PmuKind;
+use crate::event::{Attr, Event, Position};
 
 /// The kernel refuses precise sampling without a period. This one is too long for its samples to disturb a count.
 const PRECISE_PERIOD: u64 = (1 << 31) - 1;
@@ -11,7 +11,7 @@ const SPARE_DESCRIPTORS: u64 = 8;
 
 /// An event to open. What it had to give up stays given up, so that it counts the same thing in every place.
 #[derive(Clone, Copy, Debug)]
-pub struct Wanted {
+pub(super) struct Wanted {
     pub attr: Attr,
     /// `:P`: as precise as the PMU can be.
     pub any_precision: bool,
@@ -22,30 +22,25 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    pub fn new(event: &Encoding, inherit: bool) -> Self {
+    pub(super) fn new(event: &Event, inherit: bool) -> Self {
         let any_precision = event.modifiers.has('P');
         let precise_ip = if any_precision { 3 } else { event.modifiers.precise_ip() };
         let sample_period = if precise_ip > 0 { PRECISE_PERIOD } else { 0 };
-        let attr = Attr { precise_ip, sample_period, freq: false, inherit, ..Attr::of(event, 0) };
+        let attr = Attr { precise_ip, sample_period, freq: false, inherit, ..event.attr(0, Position::Leader) };
         let has_modes = !matches!(event.pmu.kind(), PmuKind::Uncore | PmuKind::Other);
         Self { attr, any_precision, has_modes, user_only: false }
     }
 
     /// Addresses it to the PMU or the box whose type is `kind`.
-    pub fn aim(&mut self, event: &Encoding, kind: u32) {
-        // The kernel knows which generic events a core lacks, where their raw codes would open and count nothing.
-        let is_plain = event.is_unmapped || event.variant.is_empty() && event.pmu.is_only_core();
-        let Some((generic, config)) = event.generic.filter(|_| is_plain).map(|generic| generic.code()) else {
-            return self.attr.kind = kind;
-        };
-        let core_type = if event.pmu.is_only_core() { 0 } else { u64::from(kind) << 32 };
-        (self.attr.kind, self.attr.config) = (generic, [config | core_type, 0, 0, 0, 0]);
+    pub(super) fn aim(&mut self, event: &Event, kind: u32) {
+        let addressed = event.attr(kind, Position::Leader);
+        (self.attr.type_id, self.attr.config) = (addressed.type_id, addressed.config);
     }
 }
 
 /// What the kernel refused.
 #[derive(Clone, Copy, Debug)]
-pub struct Refusal {
+pub(crate) struct Refusal {
     pub errno: Errno,
     pub attr: Attr,
     pub place: Place,
@@ -54,26 +49,26 @@ pub struct Refusal {
 }
 
 /// A group that is being opened, a member at a time.
-pub struct Opener<'a> {
+pub(super) struct Opener<'a> {
     kernel: &'a dyn Kernel,
     place: Place,
     may_split: bool,
     leader: Option<i32>,
 }
 
-pub struct Opened {
+pub(super) struct Opened {
     pub descriptor: Box<dyn Descriptor>,
     pub leads: bool,
 }
 
 impl<'a> Opener<'a> {
     /// With `may_split`, a member that finds the group full starts another. A guest can have fewer counters than its model.
-    pub fn new(kernel: &'a dyn Kernel, place: Place, may_split: bool) -> Self {
+    pub(super) fn new(kernel: &'a dyn Kernel, place: Place, may_split: bool) -> Self {
         Self { kernel, place, may_split, leader: None }
     }
 
     /// Opens the next member. The caller keeps every descriptor until it is done with the group.
-    pub fn add(&mut self, wanted: &mut Wanted) -> Result<Opened, Refusal> {
+    pub(super) fn add(&mut self, wanted: &mut Wanted) -> Result<Opened, Refusal> {
         let refusal = match self.negotiate(wanted, self.leader) {
             Ok(descriptor) => return Ok(self.admit(descriptor)),
             Err(refusal) => refusal,

@@ -1,16 +1,17 @@
 //! Starts the command that is being counted, and waits for it, for other processes or for Ctrl-C.
 
 use std::ffi::OsString;
-use std::io::{self, ErrorKind};
+use std::io;
+use std::io::ErrorKind;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use libc::{SIGCHLD, SIGINT, SIGTERM};
 
-use super::sys;
-use crate::diagnostic::Diagnostic;
-use crate::target::Host;
+use super::syscall::sys;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::machine::Host;
 
 /// Only a parent is told when a process ends, so others are looked at this often.
 const LOOK_EVERY: Duration = Duration::from_millis(20);
@@ -19,7 +20,7 @@ const GRACE: Duration = Duration::from_secs(1);
 
 /// A command that could not be started.
 #[derive(Debug)]
-pub struct NotStarted {
+pub(crate) struct NotStarted {
     /// As a shell gives it: 127 if there is no such command, otherwise 126.
     pub status: u8,
     pub diagnostic: Diagnostic,
@@ -27,7 +28,7 @@ pub struct NotStarted {
 
 /// How counting ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct End {
+pub(crate) struct End {
     /// The command's, as a shell gives it: 128 plus the number of a signal that killed it. 0 if there was no command.
     pub status: u8,
     /// We were sent SIGINT or SIGTERM.
@@ -35,7 +36,7 @@ pub struct End {
 }
 
 /// What counting lasts for: a command if there is one, else some processes, else until it is interrupted.
-pub struct Run {
+pub(crate) struct Run {
     child: Option<Child>,
     processes: Vec<u32>,
     interrupted: Option<(i32, Instant)>,
@@ -43,15 +44,15 @@ pub struct Run {
 
 impl Run {
     /// From here on, SIGINT and SIGTERM end `wait` instead of the process.
-    pub(super) fn new(processes: &[u32]) -> Result<Self, NotStarted> {
+    pub(crate) fn new(processes: &[u32]) -> Result<Self, NotStarted> {
         sys::catch_signals(&[SIGCHLD, SIGINT, SIGTERM]).map_err(|error| NotStarted {
             status: 126,
-            diagnostic: Diagnostic::error("cannot-run", format!("cannot start counting: {error}")),
+            diagnostic: Diagnostic::error(Code::CannotRun, format!("cannot start counting: {error}")),
         })?;
         Ok(Self { child: None, processes: processes.to_vec(), interrupted: None })
     }
 
-    pub(super) fn spawn(&mut self, command: &[OsString], stdout: Stdio) -> Result<(), NotStarted> {
+    pub(crate) fn spawn(&mut self, command: &[OsString], stdout: Stdio) -> Result<(), NotStarted> {
         if let [program, arguments @ ..] = command {
             let child = sys::spawn(Command::new(program).args(arguments).stdout(stdout));
             self.child = Some(child.map_err(|error| not_started(program, &error))?);
@@ -60,7 +61,7 @@ impl Run {
     }
 
     /// Waits for the end, or gives `None` at the deadline.
-    pub fn wait(&mut self, deadline: Option<Instant>) -> Option<End> {
+    pub(crate) fn wait(&mut self, deadline: Option<Instant>) -> Option<End> {
         let mut pause = Duration::ZERO;
         loop {
             while let Some(signal) = sys::next_signal(std::mem::take(&mut pause)) {
@@ -113,8 +114,8 @@ fn not_started(program: &OsString, error: &io::Error) -> NotStarted {
         error.kind() == ErrorKind::NotFound || error.kind() == ErrorKind::PermissionDenied && is_off_path(program);
     let program = program.to_string_lossy();
     let (status, diagnostic) = match is_missing {
-        true => (127, Diagnostic::error("command-not-found", format!("{program}: command not found"))),
-        false => (126, Diagnostic::error("cannot-run", format!("cannot run {program}: {error}"))),
+        true => (127, Diagnostic::error(Code::CommandNotFound, format!("{program}: command not found"))),
+        false => (126, Diagnostic::error(Code::CannotRun, format!("cannot run {program}: {error}"))),
     };
     NotStarted { status, diagnostic }
 }
@@ -127,7 +128,7 @@ fn is_off_path(program: &OsString) -> bool {
 }
 
 /// The threads of a process; none if it does not exist.
-pub(super) fn threads(process: u32) -> Vec<u32> {
+pub(crate) fn threads(process: u32) -> Vec<u32> {
     Host::Live.list(&format!("proc/{process}/task")).iter().filter_map(|name| name.parse().ok()).collect()
 }
 

@@ -4,41 +4,41 @@ use std::ffi::OsString;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use super::diagnose::{self, Failure};
-use super::kernel::{Attr, Count, Descriptor, Errno, Place};
-use super::machine::{Machine, Watch};
+use super::counts::{Counts, Tally};
+use super::errno::Failure;
 use super::open::{Opened, Opener, Wanted};
+use super::places::{Machine, Watch};
 use super::process::{NotStarted, Run};
-use super::sys;
-use super::tally::{Reading, Tally};
-use crate::codec::Encoding;
-use crate::diagnostic::Diagnostic;
+use super::syscall::{Count, Descriptor, Errno, Place, sys};
+use crate::catalog::PmuKind;
+use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
+use crate::event::{Attr, Event};
+use crate::machine::Pmu;
 use crate::plan::Group;
-use crate::target::{Pmu, PmuKind};
 
 /// The software event that counts nothing, and so only keeps the time.
 const DUMMY: (u32, u64) = (1, 9);
 
 /// One member of one group.
-pub struct Slot {
-    pub event: Encoding,
+pub(crate) struct Slot {
+    pub event: Event,
     /// As in `plan::Member`.
     pub input: Option<usize>,
     /// Why it does not count. An event that opens in only some of its places has failed, since its sum would be short.
     pub failure: Option<Failure>,
     /// Kernel mode was refused, so it counts user mode alone.
     pub user_only: bool,
-    counters: Vec<Counter>,
+    counters: Vec<OpenCounter>,
 }
 
-struct Counter {
+struct OpenCounter {
     descriptor: Box<dyn Descriptor>,
     place: Place,
     leads: bool,
     last: Count,
 }
 
-impl Counter {
+impl OpenCounter {
     fn new(Opened { descriptor, leads }: Opened, place: Place) -> Self {
         Self { descriptor, place, leads, last: Count::default() }
     }
@@ -55,10 +55,10 @@ impl Counter {
 struct Stopwatch {
     pmu: String,
     /// One for each thread on each CPU of the type.
-    counters: Vec<Counter>,
+    counters: Vec<OpenCounter>,
 }
 
-pub struct Session<'a> {
+pub(crate) struct Session<'a> {
     machine: &'a Machine<'a>,
     watch: Watch,
     watched: Vec<Place>,
@@ -71,7 +71,7 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     /// Opens what it can, and leaves it stopped. It fails as a whole only if something to watch does not exist.
-    pub fn open(machine: &'a Machine, groups: &[Group], watch: &Watch) -> Result<Self, Diagnostic> {
+    pub(crate) fn open(machine: &'a Machine, groups: &[Group], watch: &Watch) -> Result<Self, Diagnostic> {
         let mut session = Self {
             machine,
             watch: watch.clone(),
@@ -88,20 +88,20 @@ impl<'a> Session<'a> {
     }
 
     /// The members of the groups, in order.
-    pub fn slots(&self) -> &[Slot] {
+    pub(crate) fn slots(&self) -> &[Slot] {
         &self.slots
     }
 
     /// Why events failed or count less than was asked for. Those with the same cause share a diagnostic.
-    pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        diagnose::merged(
+    pub(crate) fn diagnostics(&self) -> Vec<Diagnostic> {
+        merge_by_cause(
             self.slots
                 .iter()
-                .flat_map(|slot| self.causes(slot).into_iter().map(|cause| (slot.event.full_name(), cause))),
+                .flat_map(|slot| self.causes(slot).into_iter().map(|cause| cause.about(slot.event.full_name()))),
         )
     }
 
-    pub(super) fn causes(&self, slot: &Slot) -> Vec<Diagnostic> {
+    pub(crate) fn causes(&self, slot: &Slot) -> Vec<Diagnostic> {
         match &slot.failure {
             Some(failure) => failure.causes.clone(),
             None => slot.user_only.then(|| self.machine.user_only(&slot.event)).flatten().into_iter().collect(),
@@ -132,7 +132,7 @@ impl<'a> Session<'a> {
                     let Some(kind) = kind(&slot.event.pmu) else { continue };
                     wanted.aim(&slot.event, kind);
                     match opener.add(wanted) {
-                        Ok(opened) => slot.counters.push(Counter::new(opened, place)),
+                        Ok(opened) => slot.counters.push(OpenCounter::new(opened, place)),
                         // A thread may end between the listing and the opening.
                         Err(refusal) if refusal.errno == Errno::ESRCH && self.watched.len() > 1 => {}
                         Err(refusal) => slot.failure = Some(machine.diagnose(&slot.event, refusal)),
@@ -145,13 +145,13 @@ impl<'a> Session<'a> {
     }
 
     /// Why an event is not even offered to the kernel.
-    fn unopenable(&self, event: &Encoding) -> Option<Failure> {
+    fn unopenable(&self, event: &Event) -> Option<Failure> {
         if event.pmu.kind() != PmuKind::Tool {
             return self.machine.unopenable(&event.pmu);
         }
         let is_known = event.name == "duration_time" || matches!(self.watch, Watch::ThisThread | Watch::Command);
         let cause =
-            Diagnostic::error("needs-command", "it is measured only for a command, not for CPUs or other processes");
+            Diagnostic::error(Code::NeedsCommand, "it is measured only for a command, not for CPUs or other processes");
         (!is_known).then(|| Failure::unopened(cause))
     }
 
@@ -160,7 +160,7 @@ impl<'a> Session<'a> {
         let moves = matches!(self.watch, Watch::Command | Watch::Processes(_));
         let Some(cpus) = self.machine.cpus_of_core_type(pmu).filter(|_| is_new && moves) else { return };
         let attr = Attr {
-            kind: DUMMY.0,
+            type_id: DUMMY.0,
             config: [DUMMY.1, 0, 0, 0, 0],
             exclude_kernel: true,
             inherit: true,
@@ -170,7 +170,7 @@ impl<'a> Session<'a> {
         for place in self.watched.iter().flat_map(|place| cpus.iter().map(|&cpu| Place { cpu: Some(cpu), ..*place })) {
             let mut wanted = Wanted { attr, any_precision: false, has_modes: false, user_only: false };
             match Opener::new(&*self.machine.kernel, place, false).add(&mut wanted) {
-                Ok(opened) => counters.push(Counter::new(opened, place)),
+                Ok(opened) => counters.push(OpenCounter::new(opened, place)),
                 Err(refusal) if refusal.errno == Errno::ESRCH => {}
                 Err(refusal) => {
                     let on_pmu = |slot: &&mut Slot| slot.failure.is_none() && slot.event.pmu.name() == pmu.name();
@@ -183,7 +183,7 @@ impl<'a> Session<'a> {
     }
 
     /// Starts counting, and then the command if there is one.
-    pub fn start(&mut self, command: &[OsString], stdout: Stdio) -> Result<Run, NotStarted> {
+    pub(crate) fn start(&mut self, command: &[OsString], stdout: Stdio) -> Result<Run, NotStarted> {
         let mut run = Run::new(if let Watch::Processes(processes) = &self.watch { processes } else { &[] })?;
         self.begin();
         run.spawn(command, stdout)?;
@@ -191,7 +191,7 @@ impl<'a> Session<'a> {
     }
 
     /// Counts while this thread does some work.
-    pub(super) fn during<T>(&mut self, work: impl FnOnce() -> T) -> T {
+    pub(crate) fn during<T>(&mut self, work: impl FnOnce() -> T) -> T {
         self.begin();
         let result = work();
         self.stop();
@@ -205,7 +205,7 @@ impl<'a> Session<'a> {
         self.last_read = Instant::now();
     }
 
-    pub fn stop(&mut self) {
+    pub(crate) fn stop(&mut self) {
         self.stopped = Some(Instant::now());
         self.switch(false, |_| true);
     }
@@ -220,7 +220,7 @@ impl<'a> Session<'a> {
     }
 
     /// What has been counted since the last reading, or since the start.
-    pub fn read(&mut self) -> Reading {
+    pub(crate) fn read(&mut self) -> Counts {
         let now = self.stopped.unwrap_or_else(Instant::now);
         let elapsed = now.saturating_duration_since(std::mem::replace(&mut self.last_read, now));
         let before = std::mem::replace(&mut self.cpu_times, sys::cpu_times(self.watch == Watch::Command));
@@ -247,6 +247,6 @@ impl<'a> Session<'a> {
                 counts.collect::<Option<Vec<_>>>().map(|counts| Tally::of(&counts))
             }
         };
-        Reading { elapsed, tallies: self.slots.iter_mut().map(tally).map(Option::unwrap_or_default).collect() }
+        Counts { elapsed, tallies: self.slots.iter_mut().map(tally).map(Option::unwrap_or_default).collect() }
     }
 }

@@ -5,33 +5,33 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::lookup::on_pmu;
-use super::named::{Device, Named};
+use super::parsed::{Device, Named};
 use super::pmu::{Encoder, Pmu};
 use super::record::{Event, PmuFlags, Umask};
 use crate::catalog::{Architectural, Entry, Generic, Model, Tables};
 use crate::diagnostic::printable;
+use crate::machine::{self, Target};
 use crate::table::Span;
-use crate::target::{self, Target};
 
 /// libpfm's own words for a missing description.
 const UNKNOWN: &str = "no description available";
 const SOFTWARE: u8 = 1;
 
-pub struct Describer<'a> {
+pub(crate) struct Describer<'a> {
     target: &'a Target,
     /// The vendor's side of each of libpfm's tables that has been asked about.
-    counterparts: HashMap<Span, Option<Arc<target::Pmu>>>,
+    counterparts: HashMap<Span, Option<Arc<machine::Pmu>>>,
 }
 
 impl<'a> Describer<'a> {
-    pub fn new(target: &'a Target) -> Self {
+    pub(crate) fn new(target: &'a Target) -> Self {
         Self { target, counterparts: HashMap::new() }
     }
 
     /// The vendors describe no event that has umasks, so such an event takes the text of its default.
-    pub fn event(&mut self, pmu: Pmu, event: &Event) -> Cow<'static, str> {
+    pub(crate) fn event(&mut self, pmu: Pmu, event: &Event) -> Cow<'static, str> {
         let text = match pmu.encoder() {
-            Encoder::Perf => return generic(pmu, event, self.target.model()),
+            Encoder::Perf => return generic(pmu, event, self.target.cpu_model()),
             Encoder::PerfRaw => Some("Any code of the core PMU, written as r and a hexadecimal number"),
             _ if pmu.is(PmuFlags::ARCHITECTURAL) => Architectural::named(event.name()).map(|row| row.note.as_str()),
             _ if pmu.record.device == "power" => Some("The energy that this part has used, in units of 2^-32 joules"),
@@ -41,7 +41,7 @@ impl<'a> Describer<'a> {
         tidy(text.unwrap_or(unnamed))
     }
 
-    pub fn umask(&mut self, pmu: Pmu, event: &Event, umask: &Umask) -> Cow<'static, str> {
+    pub(crate) fn umask(&mut self, pmu: Pmu, event: &Event, umask: &Umask) -> Cow<'static, str> {
         if pmu.encoder() == Encoder::Perf {
             let selects = if umask.group == 0 { "operation" } else { "result" };
             return format!("Selects the {selects} {}", umask.name().to_ascii_lowercase()).into();
@@ -59,7 +59,7 @@ impl<'a> Describer<'a> {
 }
 
 /// The PMU that the vendor's tables have for one of libpfm's: the target's own, or else that of its first CPU.
-fn counterpart(pmu: Pmu, target: &Target) -> Option<Arc<target::Pmu>> {
+fn counterpart(pmu: Pmu, target: &Target) -> Option<Arc<machine::Pmu>> {
     let find = |target: &Target| match Device::of(pmu, false) {
         Device::Sysfs(family) => target.pmu(family),
         _ => target.cores().first().cloned(),
@@ -70,7 +70,7 @@ fn counterpart(pmu: Pmu, target: &Target) -> Option<Arc<target::Pmu>> {
     find(&Target::for_model(Model::of(&pmu.first_cpu()?)))
 }
 
-fn by_code(vendors: &target::Pmu, named: &Named) -> Option<Entry> {
+fn by_code(vendors: &machine::Pmu, named: &Named) -> Option<Entry> {
     let codes = vendors.codes();
     let (code, entry) = codes.get(codes.partition_point(|(code, _)| code[..3] < named.config[..]))?;
     (code[..3] == named.config).then_some(*entry)

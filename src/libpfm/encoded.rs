@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::encoders::{self, Field, Packed};
+use super::encoders;
+use super::encoders::{Field, Packed};
 use super::modifier::{Modifier, Role};
 use super::pmu::{Encoder, Pmu};
 use super::record::{Event, Flags, Umask};
@@ -14,7 +15,7 @@ use super::selection::Selection;
 const MAX_NAME_BYTES: usize = 255;
 
 #[derive(Clone, Debug)]
-pub struct Encoded {
+pub(crate) struct Encoded {
     pub(super) selection: Selection,
     pub(super) packed: Packed,
 }
@@ -31,17 +32,17 @@ impl Encoded {
         &self.selection.request
     }
 
-    pub fn pmu(&self) -> Pmu {
+    pub(crate) fn pmu(&self) -> Pmu {
         self.request().pmu
     }
 
     /// The event, or the one that it is an alias of.
-    pub fn event(&self) -> &'static Event {
+    pub(crate) fn event(&self) -> &'static Event {
         self.request().event
     }
 
     /// The values of the registers.
-    pub fn codes(&self) -> &[u64] {
+    pub(crate) fn codes(&self) -> &[u64] {
         self.packed.codes()
     }
 
@@ -53,7 +54,7 @@ impl Encoded {
     }
 
     /// libpfm's fully qualified string.
-    pub fn qualified(&self) -> String {
+    pub(crate) fn qualified(&self) -> String {
         self.prefixed(self.spelt_out())
     }
 

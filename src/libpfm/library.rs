@@ -1,7 +1,7 @@
 //! libpfm as `pfm_initialize` leaves it on one machine: which PMUs it has, and which of them it searches.
 
+use super::detect::{Architectural, Machine};
 use super::encoded::Encoded;
-use super::machine::{Architectural, Machine};
 use super::modifier::Layer;
 use super::perf_event::PerfEvent;
 use super::pmu::{Architecture, Encoder, Kind, Pmu};
@@ -14,7 +14,7 @@ const FORCED_ARCHITECTURAL: Architectural = Architectural { version: 3, counters
 
 /// The values of libpfm's environment variables.
 #[derive(Clone, Debug, Default)]
-pub struct Settings {
+pub(crate) struct Settings {
     /// LIBPFM_FORCE_PMU: the first PMU whose name starts with this is the only one detected.
     pub forced: Option<String>,
     /// LIBPFM_DISABLED_PMUS: parts of names, separated by commas.
@@ -34,7 +34,7 @@ impl Settings {
     }
 }
 
-pub struct Library<'a> {
+pub(crate) struct Library<'a> {
     machine: Machine<'a>,
     settings: Settings,
     architecture: Architecture,
@@ -44,7 +44,7 @@ pub struct Library<'a> {
 }
 
 impl<'a> Library<'a> {
-    pub fn new(machine: Machine<'a>, settings: Settings) -> Self {
+    pub(crate) fn new(machine: Machine<'a>, settings: Settings) -> Self {
         let own = machine.architecture();
         let is_forced = |architecture| Pmu::of(architecture).any(|pmu| settings.forces(pmu));
         let is_foreign = settings.forced.is_some() && !is_forced(own) && is_forced(own.other());
@@ -101,12 +101,12 @@ impl<'a> Library<'a> {
     }
 
     /// The PMUs of this architecture's build of libpfm, by their ids.
-    pub fn supported(&self) -> Vec<Pmu> {
+    pub(crate) fn supported(&self) -> Vec<Pmu> {
         by_id(self.pmus.clone())
     }
 
     /// The hardware PMUs that only the other architecture's build has, by their ids.
-    pub fn foreign(&self) -> Vec<Pmu> {
+    pub(crate) fn foreign(&self) -> Vec<Pmu> {
         by_id(self.foreign_pmus().collect())
     }
 
@@ -115,28 +115,28 @@ impl<'a> Library<'a> {
     }
 
     /// The PMU that LIBPFM_FORCE_PMU chose.
-    pub fn forced(&self) -> Option<Pmu> {
+    pub(crate) fn forced(&self) -> Option<Pmu> {
         self.pmus.last().copied().filter(|pmu| pmu.is_detected && self.settings.forced.is_some())
     }
 
     /// Whether the machine has a layer. The perf_event ones need a kernel with perf_event_open.
-    pub fn has_layer(&self, layer: Layer) -> bool {
+    pub(crate) fn has_layer(&self, layer: Layer) -> bool {
         layer == Layer::Pmu || self.has_perf_events
     }
 
     /// `pfm_get_os_event_encoding` for the bare hardware, in user and kernel mode.
-    pub fn encode(&self, text: &str) -> Result<Encoded, Refusal> {
+    pub(crate) fn encode(&self, text: &str) -> Result<Encoded, Refusal> {
         self.encode_for(text, Layer::Pmu)
     }
 
     /// The same for a string whose PMU is known, which saves the search.
-    pub fn encode_on(&self, pmu: Pmu, text: &str) -> Result<Encoded, Refusal> {
+    pub(crate) fn encode_on(&self, pmu: Pmu, text: &str) -> Result<Encoded, Refusal> {
         let pieces = Pieces::of(text)?;
         Encoded::of(pieces.request(pmu, Layer::Pmu).ok_or_else(|| pieces.not_found())??)
     }
 
     /// `pfm_get_perf_event_encoding`, at every privilege level.
-    pub fn encode_for_perf(&self, text: &str) -> Result<PerfEvent, Refusal> {
+    pub(crate) fn encode_for_perf(&self, text: &str) -> Result<PerfEvent, Refusal> {
         if !self.has_perf_events {
             return Err(Refusal::new(Error::NotSupported, &(0..text.len()), "this kernel has no perf_event_open"));
         }
@@ -144,7 +144,7 @@ impl<'a> Library<'a> {
     }
 
     /// The codes in a layer, which libpfm makes before it looks at the host or at the perf_event modifiers.
-    pub fn encode_for(&self, text: &str, layer: Layer) -> Result<Encoded, Refusal> {
+    pub(crate) fn encode_for(&self, text: &str, layer: Layer) -> Result<Encoded, Refusal> {
         let pieces = Pieces::of(text)?;
         let is_searched = |pmu: &Pmu| match pieces.prefix {
             Some(prefix) => pmu.is_named(prefix) && (pmu.is_detected || self.settings.encodes_inactive),

@@ -1,19 +1,17 @@
 //! Finds libpfm's events for pmuevt's own commands: by a string, or by a code.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use super::encoders;
-use super::machine::perfmon_version;
+use super::detect::perfmon_version;
 use super::modifier::Layer;
-use super::named::{Device, Named};
+use super::parsed::{Device, Named};
 use super::pmu::{Architecture, Encoder, Kind, Pmu};
 use super::record::{Event, Flags, PmuFlags, Umask};
 use super::refusal::{Error, Refusal};
 use super::request::{IsForeign, Pieces};
 use super::table::Namesakes;
 use crate::diagnostic::listed;
-use crate::target::CpuId;
+use crate::table::CpuId;
 
 /// The version of the architectural PMU whose table has every modifier.
 const FULLEST_ARCHITECTURAL: u8 = 4;
@@ -21,12 +19,8 @@ const FULLEST_ARCHITECTURAL: u8 = 4;
 /// What a string names on a CPU: one event, or on a hybrid one for each core type that takes the string.
 ///
 /// With `pmu::`, that PMU answers whatever the CPU. Without, the CPU's own do, and then `ix86arch`, `perf` and `perf_raw`.
-pub fn resolve(text: &str, cpu: &CpuId) -> Result<Vec<Named>, Refusal> {
-    resolve_mixed(text, cpu, &|_, _| false)
-}
-
-/// As `resolve`, for a string that may also have words of other dialects.
-pub fn resolve_mixed(text: &str, cpu: &CpuId, is_foreign: IsForeign) -> Result<Vec<Named>, Refusal> {
+/// `is_foreign` tells the words that belong to other dialects, which are passed over.
+pub(crate) fn resolve(text: &str, cpu: &CpuId, is_foreign: IsForeign) -> Result<Vec<Named>, Refusal> {
     let pieces = Pieces::of(text)?.passing_over(is_foreign);
     if let Some(prefix) = pieces.prefix {
         let (pmu, is_native) = by_prefix(prefix, cpu)?;
@@ -64,12 +58,12 @@ fn is_only_on_some_boxes(pieces: &Pieces, pmu: Pmu, cpu: &CpuId) -> bool {
 }
 
 /// What a string without a prefix names on one PMU.
-pub fn on_pmu(pmu: Pmu, text: &str) -> Option<Named> {
+pub(crate) fn on_pmu(pmu: Pmu, text: &str) -> Option<Named> {
     Named::of(Pieces::of(text).ok()?.request(pmu, Layer::Any)?.ok()?, false).ok()
 }
 
 /// What an event and its umasks name on each of a CPU's hardware PMUs. Any other name costs little, as nothing is explained.
-pub fn exactly(name: &str, cpu: &CpuId) -> impl Iterator<Item = Named> {
+pub(crate) fn exactly(name: &str, cpu: &CpuId) -> impl Iterator<Item = Named> {
     let pieces = Pieces::of(name).ok().filter(|pieces| pieces.prefix.is_none() && !pieces.name.is_empty());
     let mut pmus = pieces.as_ref().map(|pieces| holders(pieces.name, cpu));
     std::iter::from_fn(move || pmus.as_mut()?.find_map(|pmu| Named::of(pieces.as_ref()?.umasks_only(pmu)?, false).ok()))
@@ -86,21 +80,8 @@ fn holders<'a>(name: Namesakes<'a>, cpu: &CpuId) -> impl Iterator<Item = Pmu> + 
     pmus.flatten()
 }
 
-/// The name and `config` of an x86 core's `EVENT` or `EVENT:UMASK` that no rule bears on. Most names are such.
-pub fn plain(text: &str, cpu: &CpuId) -> Option<(Cow<'static, str>, u64)> {
-    let cut = text.bytes().position(|byte| matches!(byte, b':' | b'.'));
-    let pmu = searched(cpu).next().filter(|pmu| pmu.kind() == Kind::Core)?;
-    let event = pmu.event(Namesakes::of(&text[..cut.unwrap_or(text.len())]))?;
-    let umask = match cut {
-        Some(cut) => Some(event.umask(&text[cut + 1..])?),
-        None => None,
-    };
-    let config = encoders::plain_config(pmu.encoder(), event, umask)?;
-    Some((if umask.is_some() { name_with(event, umask).into() } else { event.name().into() }, config))
-}
-
 /// Whether a word is a umask of an event on a CPU.
-pub fn has_umask(event: &str, word: &str, cpu: &CpuId) -> bool {
+pub(crate) fn has_umask(event: &str, word: &str, cpu: &CpuId) -> bool {
     let name = Namesakes::of(event);
     !name.is_empty() && holders(name, cpu).any(|pmu| pmu.event(name).and_then(|own| own.umask(word)).is_some())
 }
@@ -141,7 +122,7 @@ fn by_prefix(prefix: &str, cpu: &CpuId) -> Result<(Pmu, bool), Refusal> {
 }
 
 /// Every `EVENT` and `EVENT:UMASK` of a CPU's hardware PMUs.
-pub fn names(cpu: &CpuId) -> impl Iterator<Item = String> + use<> {
+pub(crate) fn names(cpu: &CpuId) -> impl Iterator<Item = String> + use<> {
     searched(cpu).flat_map(Pmu::events).flat_map(|event| choices(event).map(move |umask| name_with(event, umask)))
 }
 
@@ -155,12 +136,12 @@ fn name_with(event: &Event, umask: Option<&Umask>) -> String {
 }
 
 /// The names of the events of the PMU that a prefix names.
-pub fn events_of(prefix: &str, cpu: &CpuId) -> impl Iterator<Item = &'static str> + use<> {
+pub(crate) fn events_of(prefix: &str, cpu: &CpuId) -> impl Iterator<Item = &'static str> + use<> {
     by_prefix(prefix, cpu).into_iter().flat_map(|(pmu, _)| pmu.events()).map(Event::name)
 }
 
 /// Each `EVENT` and `EVENT:UMASK` that gives this code on one of a CPU's devices, with aliases last.
-pub fn with_code(config: [u64; 3], cpu: &CpuId, is_device: impl Fn(Device) -> bool) -> Vec<Named> {
+pub(crate) fn with_code(config: [u64; 3], cpu: &CpuId, is_device: impl Fn(Device) -> bool) -> Vec<Named> {
     let mut found = Vec::new();
     for pmu in searched(cpu).filter(|&pmu| is_device(Device::of(pmu, false))) {
         // Only the names whose bits allow it are encoded. An alias's own code means nothing.
@@ -181,7 +162,7 @@ pub fn with_code(config: [u64; 3], cpu: &CpuId, is_device: impl Fn(Device) -> bo
 }
 
 /// The PMUs of any CPU that know every word of a string that has no prefix: one box of each kind.
-pub fn pmus_with(text: &str) -> Vec<Pmu> {
+pub(crate) fn pmus_with(text: &str) -> Vec<Pmu> {
     let Some(pieces) = Pieces::of(text).ok().filter(|pieces| !pieces.name.is_empty()) else { return Vec::new() };
     let mut pmus: Vec<_> =
         Pmu::all().filter(|pmu| pmu.kind() != Kind::Generic && !pmu.is(PmuFlags::DEPRECATED)).collect();

@@ -5,13 +5,13 @@
 //! for libpfm's. [`resolve`] does so for `encode`, and gives what the kernel wants.
 
 mod describe;
+mod detect;
 mod encoded;
 mod encoders;
 mod library;
 mod lookup;
-mod machine;
 mod modifier;
-mod named;
+mod parsed;
 mod perf_event;
 mod pmu;
 mod record;
@@ -19,17 +19,20 @@ mod refusal;
 mod request;
 mod selection;
 mod table;
+#[cfg(test)]
+mod tests;
 mod verbose;
 
-pub use describe::Describer;
-pub use encoded::Encoded;
-pub use library::{Library, Settings};
-pub use lookup::{events_of, exactly, has_umask, names, on_pmu, plain, pmus_with, resolve, resolve_mixed, with_code};
-pub use machine::Machine;
-pub use modifier::{Layer, Modifier, Role};
-pub use named::{Device, Extra, Given, Named, Spelling};
-pub use perf_event::{Levels, PerfEvent};
-pub use pmu::{Encoder, Kind, Pmu, cpu_with};
-pub use record::{Event, Flags, Umask};
-pub use refusal::{Error, Refusal};
-pub use request::c_number;
+pub(crate) use describe::Describer;
+pub(crate) use detect::Machine;
+#[cfg(test)]
+pub(crate) use encoded::Encoded;
+pub(crate) use library::{Library, Settings};
+pub(crate) use lookup::{events_of, exactly, has_umask, names, on_pmu, pmus_with, resolve, with_code};
+pub(crate) use modifier::{Layer, Role};
+pub(crate) use parsed::{Device, Extra, Given, Named, Spelling};
+pub(crate) use perf_event::Levels;
+pub(crate) use pmu::{Encoder, Kind, Pmu};
+pub(crate) use record::{Event, Flags, Umask};
+pub(crate) use refusal::{Error, Refusal};
+pub(crate) use request::c_number;

@@ -6,7 +6,7 @@ use crate::catalog::{Text, sheet};
 
 /// What a modifier does, where the code has to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub(crate) enum Role {
     /// It only fills its bits.
     Field,
     User,
@@ -36,7 +36,7 @@ pub enum Role {
 
 /// A row of data/libpfm-modifiers.tsv.
 #[derive(Debug)]
-pub struct Modifier {
+pub(crate) struct Modifier {
     pub(super) encoder: Encoder,
     pub index: u8,
     pub name: Text,
@@ -66,17 +66,17 @@ static ROWS: [(usize, usize); Encoder::COUNT] = {
 };
 
 impl Modifier {
-    pub fn is_boolean(&self) -> bool {
+    pub(crate) fn is_boolean(&self) -> bool {
         self.max == 0
     }
 
     /// Whether it goes into `perf_event_attr` instead of a register.
-    pub fn is_for_perf(&self) -> bool {
+    pub(crate) fn is_for_perf(&self) -> bool {
         self.encoder == Encoder::Perf
     }
 
     /// Whether giving it as 0 differs from leaving it out: it switches a filter on, or is required.
-    pub fn matters_at_zero(&self) -> bool {
+    pub(crate) fn matters_at_zero(&self) -> bool {
         self.encoder == Encoder::ServerUncore && (self.enable != 0 || self.role == Role::Band)
     }
 
@@ -97,7 +97,7 @@ impl Modifier {
 
 /// Whom the codes are for, which decides the modifiers that an event takes. libpfm calls this the OS.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layer {
+pub(crate) enum Layer {
     /// The bare hardware.
     Pmu,
     /// perf_event, with its privilege levels.
@@ -110,7 +110,7 @@ pub enum Layer {
 
 impl Layer {
     /// The modifiers that an event takes, in the order in which libpfm lists them and looks for them.
-    pub fn modifiers(self, pmu: Pmu, event: &Event) -> impl Iterator<Item = &'static Modifier> + Clone + use<> {
+    pub(crate) fn modifiers(self, pmu: Pmu, event: &Event) -> impl Iterator<Item = &'static Modifier> + Clone + use<> {
         let hidden = if self == Self::Pmu { 0 } else { event.hidden };
         let is_hardware = pmu.encoder() == Encoder::Perf && [PERF_HARDWARE, PERF_CACHE].contains(&event.kind);
         let for_perf = Modifier::among(Encoder::Perf, event.perf_modifiers).filter(move |modifier| match self {

@@ -2,14 +2,14 @@
 
 use std::fmt::Write;
 
+use super::detect::Machine;
 use super::encoded::Encoded;
 use super::encoders::{ENABLE, Packed};
-use super::machine::Machine;
-use super::modifier::Role;
+use super::modifier::{Modifier, Role};
 use super::pmu::Encoder;
 use super::record::{Flags, PmuFlags};
 use super::refusal::{Error, Refusal};
-use super::request::Request;
+use super::request::{Request, Word};
 use super::selection::check_range;
 
 /// `PERF_TYPE_RAW`.
@@ -21,7 +21,7 @@ const NETBURST_EVENT: u64 = 0x3f << 25;
 
 /// The privilege levels at which an event counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Levels {
+pub(crate) struct Levels {
     pub user: bool,
     pub kernel: bool,
     pub hypervisor: bool,
@@ -86,7 +86,7 @@ pub(super) fn config(request: &Request, packed: &Packed) -> u64 {
 
 /// An event as `pfm_get_perf_event_encoding` gives it.
 #[derive(Clone, Debug)]
-pub struct PerfEvent {
+pub(crate) struct PerfEvent {
     pub encoded: Encoded,
     /// `perf_event_attr.type`; None where only the real host could know it.
     pub(super) kind: Option<u32>,
@@ -100,7 +100,7 @@ impl PerfEvent {
     pub(super) fn of(encoded: Encoded, machine: &Machine) -> Result<Self, Refusal> {
         let (request, pmu) = (encoded.request(), encoded.pmu());
         let kind = device_type(request, machine)?;
-        let sets_option = |(modifier, value, _): &(&super::Modifier, u64, _)| {
+        let sets_option = |(modifier, value, _): &(&Modifier, u64, _)| {
             modifier.is_for_perf() && *value != 0 && modifier.role != Role::Pinned
         };
         if let Some((.., term)) = request.modifiers().find(sets_option).filter(|_| takes_no_modifiers(&encoded)) {
@@ -108,7 +108,7 @@ impl PerfEvent {
         }
         // This layer ignores AMD's own `g`.
         let mut for_perf = request.clone();
-        for_perf.terms.retain(|term| matches!(term.word, super::request::Word::Modifier(own, _) if own.is_for_perf()));
+        for_perf.terms.retain(|term| matches!(term.word, Word::Modifier(own, _) if own.is_for_perf()));
         let options = PerfOptions::of(&for_perf)?;
         let asked = options.levels.unwrap_or(Levels { user: true, kernel: true, hypervisor: true });
         let levels = Levels {
@@ -120,12 +120,12 @@ impl PerfEvent {
     }
 
     /// Whether `rNNN` can name it.
-    pub fn is_raw(&self) -> bool {
+    pub(crate) fn is_raw(&self) -> bool {
         self.kind == Some(RAW)
     }
 
     /// The code that belongs in `config1`, which `rNNN` has no room for.
-    pub fn second_code(&self) -> Option<u64> {
+    pub(crate) fn second_code(&self) -> Option<u64> {
         self.encoded.codes().get(1).copied().filter(|_| self.encoded.pmu().encoder() != Encoder::Netburst)
     }
 
@@ -136,7 +136,7 @@ impl PerfEvent {
     }
 
     /// The fully qualified string, which libpfm leaves out for a umask that takes no modifiers.
-    pub fn qualified(&self) -> Option<String> {
+    pub(crate) fn qualified(&self) -> Option<String> {
         let is_raw_code = self.encoded.pmu().encoder() == Encoder::PerfRaw;
         let mut name = if is_raw_code { String::new() } else { self.encoded.spelt_out() };
         for modifier in self.encoded.request().offered().filter(|modifier| modifier.is_for_perf()) {

@@ -1,7 +1,8 @@
 //! libpfm's PMUs, and the CPUs that have them.
 
-use super::record::{self, Cpus, Event, PmuFlags};
-use super::table::{self, Namesakes};
+use super::record::{Cpus, Event, PmuFlags};
+use super::table::Namesakes;
+use super::{record, table};
 use crate::catalog::{Text, image, sheet};
 use crate::table::{CpuId, Span, Vendor};
 
@@ -12,7 +13,7 @@ pub(super) enum Architecture {
 }
 
 impl Architecture {
-    pub fn of(cpu: &CpuId) -> Self {
+    pub(super) fn of(cpu: &CpuId) -> Self {
         match cpu {
             CpuId::Arm { .. } => Self::Arm64,
             CpuId::Unknown if cfg!(target_arch = "aarch64") => Self::Arm64,
@@ -20,13 +21,13 @@ impl Architecture {
         }
     }
 
-    pub fn other(self) -> Self {
+    pub(super) fn other(self) -> Self {
         if self == Self::X86 { Self::Arm64 } else { Self::X86 }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Core,
     Uncore,
     /// The kernel's own events.
@@ -35,7 +36,7 @@ pub enum Kind {
 
 /// The ways in which libpfm makes codes of an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoder {
+pub(crate) enum Encoder {
     Intel,
     Amd,
     NehalemUncore,
@@ -76,7 +77,7 @@ static PMUS: &[PmuRecord] = sheet!("libpfm/pmus");
 
 /// A PMU as one machine has it.
 #[derive(Clone, Copy, Debug)]
-pub struct Pmu {
+pub(crate) struct Pmu {
     pub(super) record: &'static PmuRecord,
     /// The flags, which for `perf` have the privilege levels of the machine's core PMU.
     pub(super) flags: PmuFlags,
@@ -120,7 +121,7 @@ impl Pmu {
         Self::all().find(|pmu| pmu.id() == self.id() && pmu.record.variant == variant).unwrap_or(self)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         self.record.name.as_str()
     }
 
@@ -128,29 +129,29 @@ impl Pmu {
         self.name().eq_ignore_ascii_case(name)
     }
 
-    pub fn title(self) -> &'static str {
+    pub(crate) fn title(self) -> &'static str {
         self.record.title.as_str()
     }
 
-    pub fn id(self) -> u16 {
+    pub(crate) fn id(self) -> u16 {
         self.record.id
     }
 
-    pub fn kind(self) -> Kind {
+    pub(crate) fn kind(self) -> Kind {
         self.record.kind
     }
 
-    pub fn encoder(self) -> Encoder {
+    pub(crate) fn encoder(self) -> Encoder {
         self.record.encoder
     }
 
     /// The most codes that libpfm says an event has.
-    pub fn max_codes(self) -> usize {
+    pub(crate) fn max_codes(self) -> usize {
         self.record.codes.into()
     }
 
     /// The number of events, as libpfm counts them.
-    pub fn event_count(self) -> u32 {
+    pub(crate) fn event_count(self) -> u32 {
         u32::from(self.record.total) - self.absent.count_ones()
     }
 
@@ -162,7 +163,7 @@ impl Pmu {
         self.absent.checked_shr(event.position.into()).is_some_and(|bits| bits & 1 == 1)
     }
 
-    pub fn events(self) -> impl Iterator<Item = &'static Event> {
+    pub(crate) fn events(self) -> impl Iterator<Item = &'static Event> {
         table::events()[self.record.table.range()].iter().filter(move |event| !self.lacks(event))
     }
 
@@ -171,22 +172,15 @@ impl Pmu {
     }
 
     /// libpfm's IDX. Its tables are made without the events that the machine lacks, so the later ones move up.
-    pub fn index_of(self, event: &Event) -> u32 {
+    pub(crate) fn index_of(self, event: &Event) -> u32 {
         let earlier = self.absent & !u128::MAX.unbounded_shl(event.position.into());
         u32::from(self.id()) << 21 | (u32::from(event.position) - earlier.count_ones())
     }
 
     /// The first CPU on which libpfm detects this PMU.
-    pub fn first_cpu(self) -> Option<CpuId> {
+    pub(crate) fn first_cpu(self) -> Option<CpuId> {
         let has_it = |run: &&Cpus| detected(run).iter().any(|&number| PMUS[number as usize].id == self.id());
-        let number = cpus().iter().find(has_it)?.first;
-        let (family, rest) = (number >> 16 & 0xfff, number & 0xffff);
-        let vendor = match number >> 28 {
-            record::ARM => return Some(CpuId::Arm { midr: family << 24 | 0xf << 16 | rest }),
-            record::INTEL => Vendor::Intel,
-            _ => Vendor::Amd,
-        };
-        Some(CpuId::X86 { vendor, family, model: rest >> 4, stepping: rest & 0xf })
+        Some(record::cpu_of_number(cpus().iter().find(has_it)?.first))
     }
 }
 
@@ -197,9 +191,4 @@ fn cpus() -> &'static [Cpus] {
 fn detected(run: &Cpus) -> &'static [u16] {
     let numbers: &[u16] = image!("libpfm/detected");
     &numbers[run.pmus.range()]
-}
-
-/// A CPU that has the core PMU of this name, such as `knm` or `amd64_k8_revg`.
-pub fn cpu_with(core_pmu: &str) -> Option<CpuId> {
-    Pmu::all().find(|pmu| pmu.kind() == Kind::Core && pmu.is_named(core_pmu))?.first_cpu()
 }

@@ -2,28 +2,28 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::table::Span;
+use crate::table::{CpuId, Span, Vendor};
 
 macro_rules! flags {
     ($(#[$about:meta])* $set:ident { $($(#[$doc:meta])* $flag:ident,)* }) => {
         $(#[$about])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
         #[repr(transparent)]
-        pub struct $set(pub u32);
+        pub(crate) struct $set(pub u32);
 
         impl $set {
             flags!(@bits 0, $($(#[$doc])* $flag,)*);
 
             /// The flag that data/libpfm writes as this word: `one-group` is `ONE_GROUP`.
             #[allow(dead_code, reason = "for the build")]
-            pub fn named(word: &str) -> Option<Self> {
+            pub(crate) fn named(word: &str) -> Option<Self> {
                 match word.to_ascii_uppercase().replace('-', "_").as_str() {
                     $(stringify!($flag) => Some(Self::$flag),)*
                     _ => None,
                 }
             }
 
-            pub fn has(self, flag: Self) -> bool {
+            pub(crate) fn has(self, flag: Self) -> bool {
                 self.0 & flag.0 != 0
             }
         }
@@ -31,7 +31,7 @@ macro_rules! flags {
     (@bits $bit:expr,) => {};
     (@bits $bit:expr, $(#[$doc:meta])* $flag:ident, $($rest:tt)*) => {
         $(#[$doc])*
-        pub const $flag: Self = Self(1 << $bit);
+        pub(crate) const $flag: Self = Self(1 << $bit);
         flags!(@bits $bit + 1, $($rest)*);
     };
 }
@@ -103,7 +103,7 @@ flags! {
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Event {
+pub(crate) struct Event {
     pub code: u64,
     pub name: Span,
     pub alias: Span,
@@ -120,7 +120,7 @@ pub struct Event {
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Umask {
+pub(crate) struct Umask {
     pub code: u64,
     pub bits: u64,
     pub filters: [u64; 2],
@@ -138,7 +138,7 @@ pub struct Umask {
 /// An entry of the index of event names, which is sorted by hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(C)]
-pub struct Name {
+pub(crate) struct Name {
     pub hash: u32,
     pub event: u32,
 }
@@ -146,7 +146,7 @@ pub struct Name {
 /// The PMUs of a run of CPUs.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Cpus {
+pub(crate) struct Cpus {
     pub first: u32,
     pub last: u32,
     /// A run of the list of PMU numbers.
@@ -154,16 +154,27 @@ pub struct Cpus {
 }
 
 /// The vendors of cpus.tsv.
-pub const INTEL: u32 = 1;
-pub const AMD: u32 = 2;
-pub const ARM: u32 = 3;
+pub(crate) const INTEL: u32 = 1;
+pub(crate) const AMD: u32 = 2;
+pub(crate) const ARM: u32 = 3;
 
 /// One number for a CPU, such that the runs of cpus.tsv are ranges.
-pub fn cpu_number(vendor: u32, family: u32, model_and_stepping: u32) -> u32 {
+pub(crate) fn cpu_number(vendor: u32, family: u32, model_and_stepping: u32) -> u32 {
     vendor << 28 | family.min(0xfff) << 16 | model_and_stepping.min(0xffff)
 }
 
+/// The CPU that has a number.
+pub(crate) fn cpu_of_number(number: u32) -> CpuId {
+    let (family, rest) = ((number >> 16) & 0xfff, number & 0xffff);
+    let vendor = match number >> 28 {
+        ARM => return CpuId::Arm { midr: (family << 24) | (0xf << 16) | rest },
+        INTEL => Vendor::Intel,
+        _ => Vendor::Amd,
+    };
+    CpuId::X86 { vendor, family, model: rest >> 4, stepping: rest & 0xf }
+}
+
 /// FNV-1a over the name without its case.
-pub fn hash(name: &str) -> u32 {
+pub(crate) fn hash(name: &str) -> u32 {
     name.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte | 0x20)).wrapping_mul(0x0100_0193))
 }

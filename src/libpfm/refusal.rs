@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
 /// libpfm's error codes. They print as its messages, which scripts match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Error {
+pub(crate) enum Error {
     NotSupported,
     Invalid,
     NotFound,
@@ -38,7 +38,7 @@ impl fmt::Display for Error {
 
 /// libpfm's error, and what it leaves unsaid: which word broke which rule.
 #[derive(Clone, Debug)]
-pub struct Refusal {
+pub(crate) struct Refusal {
     pub error: Error,
     /// The bytes of the input that are at fault.
     pub span: Range<usize>,
@@ -58,13 +58,13 @@ impl Refusal {
     }
 
     /// As an error that points into `input`, the string that was refused.
-    pub fn diagnostic(&self, input: &str) -> Diagnostic {
+    pub(crate) fn diagnostic(&self, input: &str) -> Diagnostic {
         self.unplaced().at(input, self.span.clone())
     }
 
     /// As an error that points nowhere yet.
-    pub fn unplaced(&self) -> Diagnostic {
-        let code = if self.error == Error::NotFound { "unknown-event" } else { "libpfm-rule" };
+    pub(crate) fn unplaced(&self) -> Diagnostic {
+        let code = if self.error == Error::NotFound { Code::UnknownEvent } else { Code::LibpfmRule };
         Diagnostic::error(code, self.rule.clone()).with_help(self.help.clone().unwrap_or_default())
     }
 }

@@ -34,7 +34,7 @@ pub(super) struct Term {
 }
 
 /// Whether the word at these bytes is another dialect's, given whether the event has a modifier of its name.
-pub type IsForeign<'a> = &'a dyn Fn(&Range<usize>, bool) -> bool;
+pub(super) type IsForeign<'a> = &'a dyn Fn(&Range<usize>, bool) -> bool;
 
 /// A string cut at its separators, before any table is asked.
 pub(super) struct Pieces<'a> {
@@ -46,7 +46,7 @@ pub(super) struct Pieces<'a> {
 }
 
 impl<'a> Pieces<'a> {
-    pub fn of(text: &'a str) -> Result<Self, Refusal> {
+    pub(super) fn of(text: &'a str) -> Result<Self, Refusal> {
         if let Some(at) = text.bytes().position(|byte| matches!(byte, b',' | b' ' | b'\t' | b'\n')) {
             return Err(Refusal::new(Error::Invalid, &(at..at + 1), "an event has no comma or white space in it"));
         }
@@ -56,7 +56,7 @@ impl<'a> Pieces<'a> {
         Ok(Self { text, prefix, name: Namesakes::of(&text[start..end]), span: start..end, is_foreign: &|_, _| false })
     }
 
-    pub fn passing_over(self, is_foreign: IsForeign<'a>) -> Self {
+    pub(super) fn passing_over(self, is_foreign: IsForeign<'a>) -> Self {
         Self { is_foreign, ..self }
     }
 
@@ -65,19 +65,19 @@ impl<'a> Pieces<'a> {
     }
 
     /// As `request`, if every word is a umask. No refusal is made for a word that is not.
-    pub fn umasks_only(&self, pmu: Pmu) -> Option<Request> {
+    pub(super) fn umasks_only(&self, pmu: Pmu) -> Option<Request> {
         let event = pmu.event(self.name)?;
         let mut words = self.words().into_iter().flat_map(|words| words.split(SEPARATORS));
         (event.alias().is_some() || words.all(|word| event.umask(word).is_some())).then_some(())?;
         self.request(pmu, Layer::Any)?.ok()
     }
 
-    pub fn not_found(&self) -> Refusal {
+    pub(super) fn not_found(&self) -> Refusal {
         Refusal::new(Error::NotFound, &self.span, "libpfm has no event of this name")
     }
 
     /// The string as a request to one PMU, if that has the event.
-    pub fn request(&self, pmu: Pmu, layer: Layer) -> Option<Result<Request, Refusal>> {
+    pub(super) fn request(&self, pmu: Pmu, layer: Layer) -> Option<Result<Request, Refusal>> {
         let (typed, code) = if pmu.encoder() == Encoder::PerfRaw {
             (pmu.events().next()?, raw_code(self.name.name)?)
         } else {
@@ -242,12 +242,12 @@ impl Request {
     }
 
     /// The modifiers that the event takes.
-    pub fn offered(&self) -> impl Iterator<Item = &'static Modifier> + Clone + use<> {
+    pub(super) fn offered(&self) -> impl Iterator<Item = &'static Modifier> + Clone + use<> {
         self.layer.modifiers(self.pmu, self.event)
     }
 
     /// The modifiers that were given, of the PMU and of the perf_event layer.
-    pub fn modifiers(&self) -> impl Iterator<Item = (&'static Modifier, u64, &Term)> + Clone {
+    pub(super) fn modifiers(&self) -> impl Iterator<Item = (&'static Modifier, u64, &Term)> + Clone {
         self.terms.iter().filter_map(|term| match term.word {
             Word::Modifier(modifier, value) => Some((modifier, value, term)),
             _ => None,
@@ -255,11 +255,11 @@ impl Request {
     }
 
     /// The modifiers that were given and go into a register.
-    pub fn own_modifiers(&self) -> impl Iterator<Item = (&'static Modifier, u64, &Term)> + Clone {
+    pub(super) fn own_modifiers(&self) -> impl Iterator<Item = (&'static Modifier, u64, &Term)> + Clone {
         self.modifiers().filter(|(modifier, ..)| !modifier.is_for_perf())
     }
 
-    pub fn umasks(&self) -> impl DoubleEndedIterator<Item = (&'static Umask, &Term)> + Clone {
+    pub(super) fn umasks(&self) -> impl DoubleEndedIterator<Item = (&'static Umask, &Term)> + Clone {
         self.terms.iter().filter_map(|term| match term.word {
             Word::Umask(umask) => Some((umask, term)),
             _ => None,
@@ -311,7 +311,7 @@ fn raw_code(name: &str) -> Option<u64> {
 
 /// A whole string as C's `strtoull` reads it: it takes a sign, and gives the largest value on overflow.
 /// Without a radix, `0x` is hexadecimal and `0` octal.
-pub fn c_number(text: &str, radix: Option<u32>) -> Option<u64> {
+pub(crate) fn c_number(text: &str, radix: Option<u32>) -> Option<u64> {
     let text = text.trim_start_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']);
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (digits, radix) = match (unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")), radix) {

@@ -18,7 +18,7 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    pub fn of(request: Request) -> Result<Self, Refusal> {
+    pub(super) fn of(request: Request) -> Result<Self, Refusal> {
         for (position, term) in request.terms.iter().enumerate() {
             match term.word {
                 Word::Umask(umask) => check_umask(&request, umask, position)?,
@@ -38,26 +38,26 @@ impl Selection {
     }
 
     /// Whether a umask that was given has a flag. A default adds its bits, but not its flags.
-    pub fn has(&self, flag: Flags) -> bool {
+    pub(super) fn has(&self, flag: Flags) -> bool {
         self.request.umasks().any(|(umask, _)| umask.flags.has(flag))
     }
 
     /// The umasks that were given, then the defaults.
-    pub fn umasks(&self) -> impl Iterator<Item = &'static Umask> {
+    pub(super) fn umasks(&self) -> impl Iterator<Item = &'static Umask> {
         self.request.umasks().map(|(umask, _)| umask).chain(self.defaults.iter().copied())
     }
 
-    pub fn raw_umask(&self) -> Option<u64> {
+    pub(super) fn raw_umask(&self) -> Option<u64> {
         self.request.terms.iter().find_map(|term| if let Word::RawUmask(bits) = term.word { Some(bits) } else { None })
     }
 
     /// The bits of all the umasks. A number replaces those that an alias of the event brought in.
-    pub fn bits(&self) -> u64 {
+    pub(super) fn bits(&self) -> u64 {
         self.raw_umask().unwrap_or_else(|| self.umasks().fold(0, |bits, umask| bits | umask.bits))
     }
 
     /// The modifiers that the event and the umasks that were given cannot do without.
-    pub fn required(&self) -> u32 {
+    pub(super) fn required(&self) -> u32 {
         self.request.umasks().fold(self.request.event.required, |set, (umask, _)| set | umask.required)
     }
 

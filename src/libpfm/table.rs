@@ -1,6 +1,7 @@
 //! Reads the images of libpfm's events and umasks.
 
-use super::record::{self, Event, Name, Umask};
+use super::record;
+use super::record::{Event, Name, Umask};
 use crate::catalog::image;
 use crate::table::Span;
 
@@ -19,16 +20,16 @@ fn is_named(own: Span, name: &str) -> bool {
 }
 
 impl Event {
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         text(self.name)
     }
 
     /// What the event stands for, such as `L3_LAT_CACHE:MISS`.
-    pub fn alias(&self) -> Option<&'static str> {
+    pub(crate) fn alias(&self) -> Option<&'static str> {
         (self.alias.len > 0).then(|| text(self.alias))
     }
 
-    pub fn umasks(&self) -> &'static [Umask] {
+    pub(crate) fn umasks(&self) -> &'static [Umask] {
         let umasks: &[Umask] = image!("libpfm/umasks");
         &umasks[self.umasks.range()]
     }
@@ -39,12 +40,12 @@ impl Event {
 }
 
 impl Umask {
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         text(self.name)
     }
 
     /// The umasks and modifiers that this one stands for.
-    pub fn alias(&self) -> Option<&'static str> {
+    pub(crate) fn alias(&self) -> Option<&'static str> {
         (self.alias.len > 0).then(|| text(self.alias))
     }
 }
@@ -57,18 +58,18 @@ pub(super) struct Namesakes<'a> {
 }
 
 impl<'a> Namesakes<'a> {
-    pub fn of(name: &'a str) -> Self {
+    pub(super) fn of(name: &'a str) -> Self {
         let (index, hash): (&[Name], _) = (image!("libpfm/names"), record::hash(name));
         let rest = &index[index.partition_point(|entry| entry.hash < hash)..];
         Self { name, entries: &rest[..rest.iter().take_while(|entry| entry.hash == hash).count()] }
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(super) fn is_empty(self) -> bool {
         self.entries.is_empty()
     }
 
     /// The first event of the name in a table.
-    pub fn within(self, table: Span) -> Option<&'static Event> {
+    pub(super) fn within(self, table: Span) -> Option<&'static Event> {
         let numbers = self.entries.iter().map(|entry| entry.event as usize);
         let mut own = numbers.filter(|number| table.range().contains(number)).map(|number| &events()[number]);
         own.find(|event| is_named(event.name, self.name))

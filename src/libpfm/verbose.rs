@@ -20,7 +20,7 @@ const ANY_THREAD: u32 = 1 << 5;
 
 impl Encoded {
     /// The lines that libpfm prints for this event, each with its end.
-    pub fn verbose(&self) -> String {
+    pub(crate) fn verbose(&self) -> String {
         let (pmu, codes) = (self.pmu(), self.codes());
         let selector = |event, last: &str| {
             format!("[{:#x} event_sel=0x{{0:{event}:x}} umask=0x{{0:ff00:x}} {X86_FIELDS}{last}]", codes[0])
@@ -71,7 +71,7 @@ fn gathered(code: u64, mask: u64) -> u64 {
 
 impl PerfEvent {
     /// The lines that libpfm prints for this event, which was typed as `text`.
-    pub fn verbose(&self, text: &str) -> String {
+    pub(crate) fn verbose(&self, text: &str) -> String {
         let (options, (guest, host)) = (self.options, self.sides());
         let [user, kernel, hypervisor, host, guest] =
             [self.levels.user, self.levels.kernel, self.levels.hypervisor, host, guest].map(|counts| u8::from(!counts));

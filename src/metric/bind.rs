@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::set::Input;
-use super::{Constants, Figure, Formula, MetricSet, Mode, Modes, Operand, Symbol, Way, is_same_event};
-use crate::codec;
+use super::constants::Constants;
+use super::evaluate::{Figure, Input, MetricSet, Mode, Operand, Way};
+use super::event::{Modes, is_same_event};
+use super::formula::{Formula, Symbol};
 use crate::diagnostic::Diagnostic;
-use crate::target::{CpuId, Pmu, Target};
+use crate::encode;
+use crate::machine::{Pmu, Target};
+use crate::table::CpuId;
 
 /// Builds a [`MetricSet`], for one core type at a time.
 pub(super) struct Binder<'a> {
@@ -20,16 +23,16 @@ pub(super) struct Binder<'a> {
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(target: &'a Target) -> Self {
+    pub(super) fn new(target: &'a Target) -> Self {
         Self { target, set: MetricSet::default(), events: HashMap::new(), bound: HashMap::new() }
     }
 
-    pub fn core(&self, core: usize) -> &'a Arc<Pmu> {
+    pub(super) fn core(&self, core: usize) -> &'a Arc<Pmu> {
         &self.target.cores()[core]
     }
 
     /// `figure` gives the meaning of a name that is not an event's.
-    pub fn way(
+    pub(super) fn way(
         &mut self,
         core: usize,
         text: &str,
@@ -45,7 +48,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Adds a figure, unless it is the same for every core type and is there already.
-    pub fn add(&mut self, core: usize, mut figure: Figure) -> usize {
+    pub(super) fn add(&mut self, core: usize, mut figure: Figure) -> usize {
         let set = &self.set;
         let uses_core = figure.ways.iter().any(|way| {
             way.operands().any(|operand| set.operands[operand].encoding.pmu.is_core())
@@ -108,7 +111,7 @@ impl<'a> Binder<'a> {
     fn operand(&self, core: usize, text: &str) -> Result<Operand, String> {
         let core = self.core(core);
         let text = &*without_placement(text);
-        let answer = codec::resolve(self.target, text);
+        let answer = encode::resolve(self.target, text);
         if let Some(error) = answer.error() {
             let message = error.message().split("; ").next().unwrap_or_default();
             return Err(if message.contains(text) { message.to_owned() } else { format!("{text}: {message}") });

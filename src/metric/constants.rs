@@ -3,10 +3,9 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
-use crate::diagnostic::{Diagnostic, listed};
-use crate::target::identity::cpuinfo_values;
-use crate::target::snapshot::cpuid;
-use crate::target::{Host, Target};
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::machine::{Host, Target, cpuid, cpuinfo_values};
+use crate::table::number;
 
 const CPUS: &str = "sys/devices/system/cpu";
 const NAMES: [&str; 12] = [
@@ -26,7 +25,7 @@ const NAMES: [&str; 12] = [
 
 /// Each is read from the host when a formula first asks for it.
 #[derive(Clone)]
-pub struct Constants<'a> {
+pub(crate) struct Constants<'a> {
     target: &'a Target,
     given: HashMap<String, f64>,
     /// Whether the counters watch CPUs, not a program.
@@ -36,9 +35,9 @@ pub struct Constants<'a> {
 
 impl<'a> Constants<'a> {
     /// Stands in for `source_count(...)` where there is no host to count boxes on.
-    pub const BOXES: &'static str = "source_count";
+    pub(crate) const BOXES: &'static str = "source_count";
 
-    pub fn new(target: &'a Target) -> Self {
+    pub(crate) fn new(target: &'a Target) -> Self {
         Self { target, given: HashMap::new(), on_cpus: false, read: RefCell::default() }
     }
 
@@ -47,25 +46,26 @@ impl<'a> Constants<'a> {
     }
 
     /// Takes the user's `NAME=VALUE`.
-    pub fn define(&mut self, definition: &str) -> Result<(), Diagnostic> {
+    pub(crate) fn define(&mut self, definition: &str) -> Result<(), Diagnostic> {
         let (name, value) = definition.split_once('=').unwrap_or((definition, ""));
         let name = name.trim().trim_start_matches('#').to_ascii_lowercase();
         if !Self::is_name(&name) {
             let help = format!("the constants are {}", listed(NAMES, NAMES.len()));
-            return Err(Diagnostic::error("usage", format!("formulas have no constant `{name}`")).with_help(help));
+            return Err(Diagnostic::error(Code::Usage, format!("formulas have no constant `{name}`")).with_help(help));
         }
         let value = value.trim().parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0);
-        let value = value.ok_or_else(|| Diagnostic::error("usage", format!("give {name} a number, as in {name}=2")))?;
+        let value =
+            value.ok_or_else(|| Diagnostic::error(Code::Usage, format!("give {name} a number, as in {name}=2")))?;
         self.given.insert(name, value);
         Ok(())
     }
 
     /// Follows the planner's flag, unless the constant is defined outright.
-    pub fn set_smt(&mut self, is_on: bool) {
+    pub(crate) fn set_smt(&mut self, is_on: bool) {
         self.given.entry("smt_on".to_owned()).or_insert(f64::from(is_on));
     }
 
-    pub fn get(&self, name: &str) -> Option<f64> {
+    pub(crate) fn get(&self, name: &str) -> Option<f64> {
         if let Some(&value) = self.given.get(name) {
             return Some(value);
         }
@@ -79,21 +79,21 @@ impl<'a> Constants<'a> {
     }
 
     /// Says which of these constants are only assumed, and which are not known.
-    pub fn doubts(&self, names: &BTreeSet<String>) -> Vec<Diagnostic> {
+    pub(crate) fn doubts(&self, names: &BTreeSet<String>) -> Vec<Diagnostic> {
         let doubt = |name: &String| match name.as_str() {
             _ if self.given.contains_key(name) => None,
             "core_wide" if self.on_cpus || names.contains("smt_on") || self.given.contains_key("smt_on") => None,
             "smt_on" | "core_wide" if self.target.smt().is_none() => Some(
-                Diagnostic::note("assumed-constant", "the formulas assume that SMT is on")
+                Diagnostic::note(Code::AssumedConstant, "the formulas assume that SMT is on")
                     .with_help("if it is off, add --constant smt_on=0"),
             ),
             "has_pmem" if self.target.host().is_none() => Some(
-                Diagnostic::note("assumed-constant", "the formulas assume that there is no persistent memory")
+                Diagnostic::note(Code::AssumedConstant, "the formulas assume that there is no persistent memory")
                     .with_help("if there is, add --constant has_pmem=1"),
             ),
             _ if self.get(name).is_some() => None,
             _ => Some(
-                Diagnostic::note("unknown-constant", format!("the formulas need {name}, a fact about the machine"))
+                Diagnostic::note(Code::UnknownConstant, format!("the formulas need {name}, a fact about the machine"))
                     .with_help(format!("give --host with a snapshot of it, or --constant {name}=NUMBER")),
             ),
         };
@@ -116,7 +116,7 @@ impl<'a> Constants<'a> {
             "num_dies" => distinct(&["physical_package_id", "die_id"])?,
             "num_packages" => distinct(&["physical_package_id"])?,
             "has_pmem" => host.list("sys/firmware/acpi/tables").iter().filter(|table| *table == "NFIT").count(),
-            "slots" => crate::table::number(&self.target.cores()[0].read("caps/slots")?)? as usize,
+            "slots" => number(&self.target.cores()[0].read("caps/slots")?)? as usize,
             "system_tsc_freq" => return tsc_frequency(host),
             _ => return None,
         };

@@ -4,17 +4,17 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
 /// How deep parentheses, and metrics that use other metrics, may nest.
-pub const MAX_DEPTH: usize = 64;
+pub(super) const MAX_DEPTH: usize = 64;
 
 /// The binary operators, loosest first. All associate to the left.
 const PRECEDENCE: [&[u8]; 6] = [b"|", b"^", b"&", b"<>", b"+-", b"*/%"];
 
 /// What a formula needs to be told.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Symbol {
+pub(super) enum Symbol {
     /// An event in perf's usual spelling, or another metric.
     Name(String),
     /// `#name`, in lower case and without the `#`.
@@ -45,13 +45,13 @@ enum Node {
 
 /// A parsed formula.
 #[derive(Clone, Debug)]
-pub struct Formula {
+pub(super) struct Formula {
     root: Node,
     symbols: Vec<Symbol>,
 }
 
 impl Formula {
-    pub fn parse(text: &str) -> Result<Self, Diagnostic> {
+    pub(super) fn parse(text: &str) -> Result<Self, Diagnostic> {
         let mut parser = Parser { text, at: 0, depth: 0, symbols: Vec::new() };
         let root = parser.choice()?;
         if parser.peek().is_some() {
@@ -61,7 +61,7 @@ impl Formula {
     }
 
     /// Each distinct symbol, in the order written.
-    pub fn symbols(&self) -> &[Symbol] {
+    pub(super) fn symbols(&self) -> &[Symbol] {
         &self.symbols
     }
 
@@ -69,7 +69,7 @@ impl Formula {
     /// division by zero makes it NaN.
     ///
     /// `value` is asked for exactly the symbols that can matter: a branch that a known condition rules out is skipped.
-    pub fn evaluate(&self, mut value: impl FnMut(usize) -> Option<f64>) -> Option<f64> {
+    pub(super) fn evaluate(&self, mut value: impl FnMut(usize) -> Option<f64>) -> Option<f64> {
         self.root.evaluate(&mut value)
     }
 }
@@ -195,13 +195,13 @@ impl<'a> Parser<'a> {
             "" => format!("the formula ends where {what} should be"),
             found => format!("the formula has `{found}` where {what} should be"),
         };
-        Diagnostic::error("bad-formula", message).at(self.text, span)
+        Diagnostic::error(Code::BadFormula, message).at(self.text, span)
     }
 
     fn nested(&mut self, parse: fn(&mut Self) -> Result<Node, Diagnostic>) -> Result<Node, Diagnostic> {
         if self.depth == MAX_DEPTH {
             let message = format!("the formula is nested deeper than the limit of {MAX_DEPTH}");
-            return Err(Diagnostic::error("too-deep", message).at(self.text, self.next_span()));
+            return Err(Diagnostic::error(Code::TooDeep, message).at(self.text, self.next_span()));
         }
         self.depth += 1;
         let node = parse(self)?;

@@ -4,17 +4,18 @@
 
 mod bind;
 mod constants;
+mod evaluate;
 mod event;
 mod formula;
 mod recipe;
-mod request;
-mod set;
+mod select;
+#[cfg(test)]
+mod tests;
 mod vendor;
 
-pub use constants::Constants;
-pub use event::{Modes, caveats, is_caveat, is_same_event, serves};
-pub use formula::{Formula, MAX_DEPTH, Symbol};
-pub use recipe::{Layout, Recipe, Section, When};
-pub use request::{Request, Selection};
-pub use set::{Facts, Figure, Kind, Lack, Measure, MetricSet, Mode, Needs, Operand, Value, Way};
-pub use vendor::{MetricGroup, metric_groups, unit_of};
+pub(crate) use constants::Constants;
+pub(crate) use evaluate::{Facts, Figure, Kind, Lack, Measure, MetricSet, Mode, Value, Way};
+pub(crate) use event::{Modes, caveats, serves};
+pub(crate) use recipe::{Layout, Recipe, Section, When};
+pub(crate) use select::{Request, Selection};
+pub(crate) use vendor::{MetricGroup, metric_groups, unit_of};

@@ -1,13 +1,12 @@
 //! The recipes of data/recipes.
 
 use super::bind::Binder;
-use super::set::Input;
-use super::{Figure, Kind, Mode, Way};
+use super::evaluate::{Figure, Input, Kind, Mode, Way};
 use crate::catalog::{Model, ModelSet, Text, sheet};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 
 /// A question, and the figures that answer it.
-pub struct Recipe {
+pub(crate) struct Recipe {
     pub name: Text,
     pub question: Text,
     sections: Text,
@@ -16,14 +15,14 @@ pub struct Recipe {
 
 /// Figures that are shown together.
 #[derive(Debug, PartialEq)]
-pub struct Section {
+pub(crate) struct Section {
     pub name: Text,
     pub layout: Layout,
     pub title: Text,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub(crate) enum Layout {
     Plain,
     /// Each figure's note stands beside it.
     SideBySide,
@@ -31,7 +30,7 @@ pub enum Layout {
 
 /// When a note on a section is given.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum When {
+pub(crate) enum When {
     Always,
     Planning,
     /// The CPU has none of the section's figures.
@@ -59,7 +58,7 @@ struct NoteRow {
     models: ModelSet,
     when: When,
     severity: Severity,
-    code: Text,
+    code: Code,
     message: Text,
     help: Text,
 }
@@ -71,11 +70,11 @@ static FORMULAS: &[FormulaRow] = sheet!("recipes/formulas");
 static NOTES: &[NoteRow] = sheet!("recipes/notes");
 
 impl Recipe {
-    pub fn all() -> &'static [Self] {
+    pub(crate) fn all() -> &'static [Self] {
         RECIPES
     }
 
-    pub fn named(name: &str) -> Option<&'static Self> {
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
         RECIPES.iter().find(|recipe| recipe.name.eq_ignore_ascii_case(name))
     }
 
@@ -85,18 +84,18 @@ impl Recipe {
         RECIPES.iter().find(|recipe| recipe.sections().any(|section| section.name == figure.section))
     }
 
-    pub fn sections(&self) -> impl Iterator<Item = &'static Section> + use<> {
+    pub(crate) fn sections(&self) -> impl Iterator<Item = &'static Section> + use<> {
         self.sections.as_str().split_whitespace().map(Section::named)
     }
 
     /// What to measure where its sections cannot be.
-    pub fn fallback(&self) -> impl Iterator<Item = &'static Section> + use<> {
+    pub(crate) fn fallback(&self) -> impl Iterator<Item = &'static Section> + use<> {
         self.fallback.as_str().split_whitespace().map(Section::named)
     }
 }
 
 impl Section {
-    pub fn all() -> &'static [Self] {
+    pub(crate) fn all() -> &'static [Self] {
         SECTIONS
     }
 
@@ -104,18 +103,17 @@ impl Section {
         SECTIONS.iter().find(|section| section.name == name).expect("the build checks the names of sections")
     }
 
-    pub fn notes(&self, model: Model, when: When) -> impl Iterator<Item = Diagnostic> {
+    pub(crate) fn notes(&self, model: Model, when: When) -> impl Iterator<Item = Diagnostic> {
         let rows = NOTES.iter().filter(move |row| row.when == when && row.models.contains(model));
-        rows.filter(|row| row.section == self.name).map(|row| {
-            Diagnostic::new(row.severity, row.code.as_str(), row.message.as_str()).with_help(row.help.as_str())
-        })
+        rows.filter(|row| row.section == self.name)
+            .map(|row| Diagnostic::new(row.severity, row.code, row.message.as_str()).with_help(row.help.as_str()))
     }
 }
 
 impl Binder<'_> {
     /// Adds every figure of every recipe that the target has the events for.
     /// Returns why each formula that the data promises for it could not be used.
-    pub fn add_recipes(&mut self) -> Vec<String> {
+    pub(super) fn add_recipes(&mut self) -> Vec<String> {
         let mut faults = Vec::new();
         for core in 0..self.target.cores().len() {
             let mut earlier: Vec<(&str, usize)> = Vec::new();

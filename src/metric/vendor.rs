@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::bind::Binder;
-use super::set::{Input, SHARE};
-use super::{Figure, Kind, MAX_DEPTH};
+use super::evaluate::{Figure, Input, Kind, SHARE};
+use super::formula::MAX_DEPTH;
 use crate::catalog::Metric;
-use crate::diagnostic::Diagnostic;
-use crate::target::{Pmu, Target};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::machine::{Pmu, Target};
 
 /// Metrics that a table lists together.
 #[derive(serde::Serialize)]
-pub struct MetricGroup {
+pub(crate) struct MetricGroup {
     pub name: &'static str,
     pub description: &'static str,
     /// The names, each once.
@@ -19,9 +19,9 @@ pub struct MetricGroup {
 }
 
 /// A target's groups, in the order of their names.
-pub fn metric_groups(target: &Target) -> Vec<MetricGroup> {
+pub(crate) fn metric_groups(target: &Target) -> Vec<MetricGroup> {
     let mut groups = BTreeMap::new();
-    for metric in target.metrics() {
+    for metric in target.table_metrics() {
         for name in metric.groups() {
             let group = groups.entry(name.to_ascii_lowercase()).or_insert_with(|| {
                 let description = target.tables().find_map(|tables| tables.metric_group_description(name));
@@ -36,7 +36,7 @@ pub fn metric_groups(target: &Target) -> Vec<MetricGroup> {
 }
 
 /// What a metric's result is multiplied by, and the unit that results. A percentage stays a share, from 0 to 1.
-pub fn unit_of(metric: Metric) -> (f64, &'static str) {
+pub(crate) fn unit_of(metric: Metric) -> (f64, &'static str) {
     match metric.scale() {
         (100.0, unit) if unit.starts_with('%') || unit.starts_with("percent") => (1.0, SHARE),
         other => other,
@@ -47,14 +47,14 @@ pub fn unit_of(metric: Metric) -> (f64, &'static str) {
 pub(super) struct Index(Vec<HashMap<String, Vec<Metric>>>);
 
 impl Index {
-    pub fn new(target: &Target) -> Self {
+    pub(super) fn new(target: &Target) -> Self {
         let of_core = |core: &Pmu| {
             // On big.LITTLE each core has a table, and the metrics for every CPU are in none of them.
             let others = target.tables().filter(|tables| tables.model() != core.model());
             let of_others: Vec<_> = others.flat_map(|tables| tables.metrics()).collect();
             let is_for_core = |metric: &Metric| !metric.pmu().starts_with("cpu_") || metric.pmu() == core.family();
             let mut metrics: HashMap<_, Vec<_>> = HashMap::new();
-            for metric in target.metrics().filter(|metric| is_for_core(metric) && !of_others.contains(metric)) {
+            for metric in target.table_metrics().filter(|metric| is_for_core(metric) && !of_others.contains(metric)) {
                 metrics.entry(metric.name().to_ascii_lowercase()).or_default().push(metric);
             }
             metrics
@@ -66,18 +66,18 @@ impl Index {
         self.0[core].get(&name.to_ascii_lowercase()).map_or(&[], Vec::as_slice)
     }
 
-    pub fn get(&self, core: usize, name: &str) -> Option<Metric> {
+    pub(super) fn get(&self, core: usize, name: &str) -> Option<Metric> {
         self.named(core, name).first().copied()
     }
 
-    pub fn is_for(&self, core: usize, metric: Metric) -> bool {
+    pub(super) fn is_for(&self, core: usize, metric: Metric) -> bool {
         self.named(core, metric.name()).contains(&metric)
     }
 }
 
 impl Binder<'_> {
     /// Adds a metric and those that it uses. `path` holds the metrics that are waiting for it.
-    pub fn add_metric(
+    pub(super) fn add_metric(
         &mut self,
         index: &Index,
         core: usize,
@@ -91,11 +91,11 @@ impl Binder<'_> {
         }
         if let Some(start) = path.iter().position(|&waiting| waiting == name) {
             let message = format!("metrics refer to each other in a circle: {} -> {name}", path[start..].join(" -> "));
-            return Err(Diagnostic::error("metric-cycle", message));
+            return Err(Diagnostic::error(Code::MetricCycle, message));
         }
         if path.len() > MAX_DEPTH {
             let message = format!("metrics use other metrics deeper than the limit of {MAX_DEPTH}");
-            return Err(Diagnostic::error("too-deep", message));
+            return Err(Diagnostic::error(Code::TooDeep, message));
         }
         path.push(name);
         let way = self.way(core, metric.formula(), |binder, used| {
@@ -111,14 +111,14 @@ impl Binder<'_> {
             self.add(core, Figure { name, meaning, kind, core: None, section: None, metric, ways, threshold: None })
         });
         // How deep a metric lies depends on who asks for it.
-        if !added.as_ref().is_err_and(|error| error.code() == "too-deep") {
+        if !added.as_ref().is_err_and(|error| error.kind() == Code::TooDeep) {
             self.bound.insert(key, added.clone());
         }
         added
     }
 
     /// A threshold may use other metrics, whose events are not counted for it. One that cannot be read marks nothing.
-    pub fn add_threshold(&mut self, index: &Index, core: usize, figure: usize) {
+    pub(super) fn add_threshold(&mut self, index: &Index, core: usize, figure: usize) {
         let text = self.set.figures[figure].metric.map_or("", Metric::threshold);
         let way = self.way(core, text, |binder, used| {
             let other = index.get(core, used).map(|other| binder.add_metric(index, core, other, &mut Vec::new()));

@@ -3,20 +3,19 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Member;
-use super::rules::{Code, Rules, WIDEST_COPY};
+use super::group::{Member, is_software};
+use super::rules::{ConfigWords, Rules, WIDEST_COPY};
 use super::schedule::{Bank, CounterSet, Demand};
 use crate::catalog::Generic;
-use crate::codec::{Encoding, from_generic};
-use crate::target::snapshot::cpuid;
-use crate::target::{Host, Pmu, Target};
+use crate::event::{Event, from_generic};
+use crate::machine::{Host, Pmu, Target, cpuid};
 
 /// The counter that Skylake gives up when it may not abort TSX transactions.
 const TSX_COUNTER: CounterSet = CounterSet(1 << 3);
 
 /// What the user says about the machine. The host answers for the rest, and without a host the worst is assumed.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Conditions {
+pub(crate) struct Conditions {
     /// Off means off in the firmware, which gives some cores more counters.
     pub smt: Option<bool>,
     pub watchdog: Option<bool>,
@@ -25,19 +24,19 @@ pub struct Conditions {
 }
 
 impl Conditions {
-    pub fn smt_on(self, target: &Target) -> Option<bool> {
+    pub(crate) fn smt_on(self, target: &Target) -> Option<bool> {
         self.smt.or_else(|| target.smt())
     }
 
     /// A kernel that lacks the file has no such watchdog.
-    pub fn watchdog_on(self, target: &Target) -> Option<bool> {
+    pub(crate) fn watchdog_on(self, target: &Target) -> Option<bool> {
         let of_host = |host: &Host| host.read("proc/sys/kernel/nmi_watchdog").is_some_and(|setting| setting != "0");
         self.watchdog.or_else(|| target.host().map(of_host))
     }
 }
 
 /// The counters of one hardware thread or one box.
-pub struct Counters {
+pub(crate) struct Counters {
     pub(super) rules: Rules,
     pub(super) bank: Bank,
     /// Whether the first of the pinned events is the NMI watchdog's.
@@ -49,7 +48,7 @@ pub struct Counters {
 
 impl Counters {
     /// None if nothing is known of the PMU's counters.
-    pub fn of(target: &Target, pmu: &Arc<Pmu>, conditions: Conditions) -> Option<Self> {
+    pub(crate) fn of(target: &Target, pmu: &Arc<Pmu>, conditions: Conditions) -> Option<Self> {
         let rules = Rules::of(pmu.model(), pmu.family(), pmu.is_core())?;
         if !pmu.is_core() {
             return Some(Self::new(
@@ -76,7 +75,7 @@ impl Counters {
 
         let mut counters =
             Self { is_core: true, ..Self::new(rules, usable, conditions.smt_on(target).unwrap_or(true)) };
-        if conditions.watchdog_on(target).unwrap_or(true) && !pmu.model().is("armv7") {
+        if conditions.watchdog_on(target).unwrap_or(true) && pmu.architecture().watchdog_takes_counter() {
             let cycles = from_generic(pmu, Generic::Hardware(0)).ok();
             counters.bank.pinned.extend(cycles.map(|cycles| counters.demand(&cycles)));
             counters.has_watchdog = !counters.bank.pinned.is_empty();
@@ -95,24 +94,24 @@ impl Counters {
         }
     }
 
-    pub fn general(&self) -> usize {
+    pub(crate) fn general(&self) -> usize {
         self.bank.general
     }
 
     /// Whether some events halve the general counters.
-    pub fn has_smt_erratum(&self) -> bool {
+    pub(crate) fn has_smt_erratum(&self) -> bool {
         self.smt && self.rules.has_smt_erratum()
     }
 
     /// The register that a core event loads with config1, and the bits that it has.
-    pub fn register(&self, event: &Encoding) -> Option<(&'static str, u64)> {
-        self.rules.register(code(event)).filter(|_| event.pmu.is_core() && !event.is_unmapped)
+    pub(crate) fn register(&self, event: &Event) -> Option<(&'static str, u64)> {
+        self.rules.register(code(event)).filter(|_| event.pmu.is_core() && !event.is_left_to_kernel())
     }
 
     /// The counters that the kernel may give an event, in words, with any shared register that it loads.
-    pub fn allowed(&self, event: &Encoding) -> Option<String> {
+    pub(crate) fn allowed(&self, event: &Event) -> Option<String> {
         let demand = self.demand(event);
-        let counters = demand.counters.filter(|_| !event.is_unmapped)?;
+        let counters = demand.counters.filter(|_| !event.is_left_to_kernel())?;
         let mut words = match demand.is_metric() {
             true => "a slice of the slots counter, which must lead its group".to_owned(),
             false => counters.to_string().replace(" and ", " or "),
@@ -130,7 +129,7 @@ impl Counters {
     }
 
     /// Whether the event is one of top-down's slices of the slots counter.
-    pub fn is_metric(&self, event: &Encoding) -> bool {
+    pub(crate) fn is_metric(&self, event: &Event) -> bool {
         self.demand(event).is_metric()
     }
 
@@ -138,10 +137,10 @@ impl Counters {
         members.iter().map(|member| self.demand(&member.event)).collect()
     }
 
-    pub(super) fn demand(&self, event: &Encoding) -> Demand {
+    pub(super) fn demand(&self, event: &Event) -> Demand {
         match event {
-            _ if super::is_software(&event.pmu) => Demand::default(),
-            Encoding { is_unmapped: true, .. } => {
+            _ if is_software(&event.pmu) => Demand::default(),
+            _ if event.is_left_to_kernel() => {
                 Demand { counters: Some(self.usable.and(CounterSet::GENERAL)), ..Demand::default() }
             }
             _ => self.rules.demand(code(event), self.usable, self.smt),
@@ -161,8 +160,8 @@ impl fmt::Display for Counters {
     }
 }
 
-fn code(event: &Encoding) -> Code {
-    Code { config: event.config()[0], config1: event.config()[1], precise: event.modifiers.precise_ip() }
+fn code(event: &Event) -> ConfigWords {
+    ConfigWords { config: event.config(), config1: event.config1(), precise: event.modifiers.precise_ip() }
 }
 
 /// Only then does a thread get its sibling's counters. Linux cannot hand them over, and a guest's host may well use SMT.

@@ -1,22 +1,22 @@
 //! Says why a plan is as it is.
 
 use super::counters::{Conditions, Counters};
+use super::group::{Group, Member, Plan, is_software};
 use super::pack::{Packing, pack};
 use super::rules::WIDEST_COPY;
-use super::schedule::{Bank, Claim, Conflict, Counter, CounterSet, Demand};
-use super::{Group, Member, Plan, is_software};
-use crate::codec::{Encoding, Style};
-use crate::diagnostic::{Diagnostic, listed};
-use crate::target::{Pmu, Target};
+use super::schedule::{Bank, Claim, Conflict, CounterSet, Demand, Seat};
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::event::{Event, Style};
+use crate::machine::{Pmu, Target};
 
 const WATCHDOG_OFF: &str = "  sudo sysctl kernel.nmi_watchdog=0";
 
-fn names<'a>(events: impl IntoIterator<Item = &'a Encoding>) -> String {
-    listed(events.into_iter().map(Encoding::full_name), 6)
+fn names<'a>(events: impl IntoIterator<Item = &'a Event>) -> String {
+    listed(events.into_iter().map(Event::full_name), 6)
 }
 
 /// Why the kernel would refuse a group, or never run it.
-pub fn obstacle(group: &Group, counters: Option<&Counters>) -> Option<String> {
+pub(super) fn obstacle(group: &Group, counters: Option<&Counters>) -> Option<String> {
     if let Some(other) = group.events().find(|event| !is_software(&event.pmu) && event.pmu.name() != group.pmu.name()) {
         return Some(format!(
             "a group stays on one PMU, and this one has events of {} and {}",
@@ -32,10 +32,10 @@ pub fn obstacle(group: &Group, counters: Option<&Counters>) -> Option<String> {
     }
     let counters = counters?;
     let demands = counters.demands(&group.members);
-    let those = |test: &dyn Fn(&Demand) -> bool| -> Vec<&Encoding> {
+    let those = |test: &dyn Fn(&Demand) -> bool| -> Vec<&Event> {
         group.events().zip(&demands).filter(|(_, demand)| test(demand)).map(|(event, _)| event).collect()
     };
-    let levels = |event: &Encoding| event.modifiers.only("ukh");
+    let levels = |event: &Event| event.modifiers.only("ukh");
     if let Some(stray) =
         those(&Demand::is_metric).into_iter().find(|event| levels(event) != levels(&group.members[0].event))
     {
@@ -74,7 +74,7 @@ pub fn obstacle(group: &Group, counters: Option<&Counters>) -> Option<String> {
 fn crowding(group: &Group, demands: &[Demand], position: usize, general: usize) -> String {
     let (loser, pmu) = (&group.members[position].event, group.pmu.name());
     let wanted = demands[position].counters.unwrap_or_default();
-    let is_rival = |(_, demand): &(&Encoding, &Demand)| demand.counters.is_some_and(|own| own.is_within(wanted));
+    let is_rival = |(_, demand): &(&Event, &Demand)| demand.counters.is_some_and(|own| own.is_within(wanted));
     let rivals: Vec<_> = group.events().zip(demands).filter(is_rival).map(|(event, _)| event).collect();
     match rivals.len() {
         _ if wanted.is_empty() => format!("no counter of {pmu} can count {}", loser.full_name()),
@@ -90,9 +90,9 @@ fn crowding(group: &Group, demands: &[Demand], position: usize, general: usize) 
 }
 
 /// The error for the user's own group, with a split that works if there is one.
-pub fn refusal(group: &Group, reason: &str, split: &Plan) -> Diagnostic {
+pub(super) fn refusal(group: &Group, reason: &str, split: &Plan) -> Diagnostic {
     let error = Diagnostic::error(
-        "group-does-not-fit",
+        Code::GroupDoesNotFit,
         format!("the group that {} leads cannot be scheduled: {reason}", group.members[0].event.full_name()),
     );
     if split.is_refused() {
@@ -105,29 +105,29 @@ pub fn refusal(group: &Group, reason: &str, split: &Plan) -> Diagnostic {
     ))
 }
 
-pub fn slots_leads(slots: &Member) -> Diagnostic {
+pub(super) fn slots_leads(slots: &Member) -> Diagnostic {
     let what = if slots.input.is_some() { "moved to the front" } else { "added" };
     Diagnostic::note(
-        "slots-leader",
+        Code::SlotsLeader,
         format!("slots is {what}: the top-down events are slices of it, and it must lead their group"),
     )
 }
 
-pub fn unknown_counters(pmu: &Pmu) -> Diagnostic {
+pub(super) fn unknown_counters(pmu: &Pmu) -> Diagnostic {
     let message = format!(
         "the counters of {} are not known, so each event has its own group and the kernel fits in what it can",
         pmu.name()
     );
-    Diagnostic::note("unknown-counters", message)
+    Diagnostic::note(Code::UnknownCounters, message)
 }
 
 /// What made a packing need as many groups as it has.
-pub fn packing(pmu: &Pmu, counters: &Counters, bundles: &[Vec<Demand>], packing: &Packing) -> Vec<Diagnostic> {
+pub(super) fn packing(pmu: &Pmu, counters: &Counters, bundles: &[Vec<Demand>], packing: &Packing) -> Vec<Diagnostic> {
     let (mut notes, groups, pmu_name) = (Vec::new(), packing.groups.len(), pmu.name());
     if !packing.is_fewest {
         let message =
             format!("the search for fewer than {groups} groups on {pmu_name} was cut short, so some may exist");
-        notes.push(Diagnostic::note("search-cut-short", message));
+        notes.push(Diagnostic::note(Code::SearchCutShort, message));
     }
     if groups < 2 {
         return notes;
@@ -140,7 +140,7 @@ pub fn packing(pmu: &Pmu, counters: &Counters, bundles: &[Vec<Demand>], packing:
                 "the NMI watchdog holds a counter of {pmu_name}; without it the groups would be {fewer}, not {groups}"
             );
             notes.push(
-                Diagnostic::note("nmi-watchdog", message)
+                Diagnostic::note(Code::NmiWatchdog, message)
                     .with_help("turn it off while you measure:")
                     .with_help(WATCHDOG_OFF),
             );
@@ -152,13 +152,13 @@ pub fn packing(pmu: &Pmu, counters: &Counters, bundles: &[Vec<Demand>], packing:
             counters.general() / 2,
             counters.general()
         );
-        notes.push(Diagnostic::note("smt-erratum", message));
+        notes.push(Diagnostic::note(Code::SmtErratum, message));
     }
     notes
 }
 
 /// What had to be assumed about the cores.
-pub fn assumptions(target: &Target, conditions: Conditions) -> Vec<Diagnostic> {
+pub(super) fn assumptions(target: &Target, conditions: Conditions) -> Vec<Diagnostic> {
     let unknown = [
         conditions.smt_on(target).is_none().then_some(("SMT", "--smt off")),
         conditions.watchdog_on(target).is_none().then_some(("the NMI watchdog", "--watchdog off")),
@@ -169,20 +169,20 @@ pub fn assumptions(target: &Target, conditions: Conditions) -> Vec<Diagnostic> {
         let message =
             format!("assuming that {} {} on", things.join(" and "), if things.len() > 1 { "are" } else { "is" });
         notes.push(
-            Diagnostic::note("assumed", message)
+            Diagnostic::note(Code::Assumed, message)
                 .with_help(format!("if not, give {}, or a snapshot with --host", flags.join(" or "))),
         );
     }
-    if target.model().is_fallback() && conditions.counters.is_none() {
+    if target.cpu_model().is_fallback() && conditions.counters.is_none() {
         let message = "this CPU's constraints are not known, so a group may still not fit";
-        notes.push(Diagnostic::note("unknown-counters", message).with_help("`pmuevt check` tries a group"));
+        notes.push(Diagnostic::note(Code::UnknownCounters, message).with_help("`pmuevt check` tries a group"));
     }
     notes
 }
 
 /// The kernel goes by its own constraints, and a few of them are looser than the vendor's.
-pub fn table_disagrees(member: &Member) -> Option<Diagnostic> {
-    let Some(Counter::General(seat)) = member.counter else { return None };
+pub(super) fn table_disagrees(member: &Member) -> Option<Diagnostic> {
+    let Some(Seat::General(seat)) = member.counter else { return None };
     let text = member.event.entry?.counters();
     let allowed = text.split(',').map(|number| number.trim().parse().ok()).collect::<Option<Vec<u32>>>()?;
     // The tables are written for SMT on, so they leave out the upper four counters that a lone thread gets.
@@ -190,7 +190,7 @@ pub fn table_disagrees(member: &Member) -> Option<Diagnostic> {
     let message = format!(
         "the vendor's table allows only counter {text}, but Linux will put it on {seat}, where it may count wrongly"
     );
-    let warning = Diagnostic::warning("wrong-counter", message).within(member.event.full_name());
+    let warning = Diagnostic::warning(Code::WrongCounter, message).within(member.event.full_name());
     (!allowed.contains(&seat) && !is_unlisted)
         .then(|| warning.with_help("Linux hands out counters in order, so change its place in the group"))
 }

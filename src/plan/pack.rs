@@ -10,14 +10,14 @@ const SEARCH_BUDGET: usize = 100_000;
 
 /// The groups, each a list of positions in the input, in ascending order.
 #[derive(Debug)]
-pub struct Packing {
+pub(super) struct Packing {
     pub groups: Vec<Vec<usize>>,
     /// False if the search gave up before it could rule out a smaller packing.
     pub is_fewest: bool,
 }
 
 /// Packs bundles of events, keeping each bundle whole. Each must fit the bank by itself.
-pub fn pack(bank: &Bank, bundles: &[Vec<Demand>]) -> Packing {
+pub(super) fn pack(bank: &Bank, bundles: &[Vec<Demand>]) -> Packing {
     let mut search = Search { bank, bundles, budget: SEARCH_BUDGET };
     let floor = lower_bound(bank, &bundles.iter().flatten().collect::<Vec<_>>());
 

@@ -3,31 +3,36 @@
 use std::sync::Arc;
 
 use super::counters::{Conditions, Counters};
+use super::explain;
+use super::group::{Group, Member, Plan, is_software};
 use super::pack::pack;
 use super::rules::WIDEST_COPY;
-use super::schedule::{Counter, Demand};
-use super::{Group, Member, Plan, explain, is_software};
-use crate::codec::{Encoding, Source, from_alias};
-use crate::diagnostic::Diagnostic;
-use crate::target::{Packed, Pmu, Target};
+use super::schedule::{Demand, Seat};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::event::{Event, Source, from_alias};
+use crate::machine::{Packed, Pmu, Target};
 
 const SLOTS: u64 = 0x400;
 /// The modifiers that say where an event counts. Top-down's slices count wherever their `slots` does.
 const LEVELS: &str = "ukhIGH";
 
 /// The fewest groups that the kernel can schedule. The user's own braces stay as they are.
-pub fn plan(target: &Target, events: &[Encoding], conditions: Conditions) -> Plan {
+pub(crate) fn plan(target: &Target, events: &[Event], conditions: Conditions) -> Plan {
     plan_together(target, events, conditions, &[])
 }
 
 /// As `plan`, but each of `together`, a list of positions in `events`, goes into one group if it fits one.
 /// A ratio of two multiplexed events is exact only if they count at the same moments.
-pub fn plan_together(target: &Target, events: &[Encoding], conditions: Conditions, together: &[Vec<usize>]) -> Plan {
-    let member =
-        |(input, event): (usize, &Encoding)| Member { event: event.clone(), input: Some(input), counter: None };
+pub(crate) fn plan_together(
+    target: &Target,
+    events: &[Event],
+    conditions: Conditions,
+    together: &[Vec<usize>],
+) -> Plan {
+    let member = |(input, event): (usize, &Event)| Member { event: event.clone(), input: Some(input), counter: None };
     let members: Vec<_> = events.iter().enumerate().map(member).collect();
     let mut planner = Planner { target, conditions, together, lanes: Vec::new(), diagnostics: Vec::new() };
-    for run in members.chunk_by(|a, b| a.event.group.is_some() && a.event.group == b.event.group) {
+    for run in members.chunk_by(|a, b| a.event.shares_braces_with(&b.event)) {
         planner.add(run);
     }
     planner.finish()
@@ -77,12 +82,12 @@ impl Planner<'_> {
         self.diagnostics.extend(note);
         match obstacle {
             Some(reason) if group.has_modifier('W') => {
-                self.diagnostics.push(Diagnostic::note("weak-group", format!("a weak group is split: {reason}")));
+                self.diagnostics.push(Diagnostic::note(Code::WeakGroup, format!("a weak group is split: {reason}")));
                 members.iter().for_each(|member| self.lane(&member.event.pmu).loose.push(member.clone()));
                 return;
             }
             Some(reason) => {
-                let loose = |member: &Member| Encoding {
+                let loose = |member: &Member| Event {
                     group: None,
                     modifiers: member.event.modifiers.without("De"),
                     ..member.event.clone()
@@ -204,7 +209,7 @@ impl Lane {
         for members in misfits {
             let group = Group { share: Some(0.0), ..self.group(members) };
             diagnostics.extend(
-                explain::obstacle(&group, Some(counters)).map(|reason| Diagnostic::error("no-counter", reason)),
+                explain::obstacle(&group, Some(counters)).map(|reason| Diagnostic::error(Code::NoCounter, reason)),
             );
             groups.push(group);
         }
@@ -259,24 +264,24 @@ impl Lane {
     fn seat(&self, group: &mut Group) {
         let seats = match &self.counters {
             Some(counters) => counters.bank.assign(&counters.demands(&group.members)).unwrap_or_default(),
-            None if is_software(&self.pmu) => vec![Counter::Free; group.members.len()],
+            None if is_software(&self.pmu) => vec![Seat::Free; group.members.len()],
             None => Vec::new(),
         };
         group.members.iter_mut().zip(seats).for_each(|(member, seat)| member.counter = Some(seat));
     }
 }
 
-fn is_slots_for(event: &Encoding, metric: &Encoding) -> bool {
+fn is_slots_for(event: &Event, metric: &Event) -> bool {
     let counts_alike = event.modifiers.only(LEVELS) == metric.modifiers.only(LEVELS);
-    event.pmu.is_core() && event.config()[0] == SLOTS && event.modifiers.precise_ip() == 0 && counts_alike
+    event.pmu.is_core() && event.config() == SLOTS && event.modifiers.precise_ip() == 0 && counts_alike
 }
 
-fn slots_for(metric: &Encoding) -> Member {
+fn slots_for(metric: &Event) -> Member {
     let published = metric.pmu.alias("slots").and_then(|alias| from_alias(&metric.pmu, alias).ok());
-    let slots = published
-        .unwrap_or_else(|| Encoding::new("slots", Source::Architectural, &metric.pmu, Packed::words(&[SLOTS])));
+    let slots =
+        published.unwrap_or_else(|| Event::new("slots", Source::Architectural, &metric.pmu, Packed::words(&[SLOTS])));
     Member {
-        event: Encoding { modifiers: metric.modifiers.only(LEVELS), group: metric.group, ..slots },
+        event: Event { modifiers: metric.modifiers.only(LEVELS), group: metric.group, ..slots },
         input: None,
         counter: None,
     }

@@ -65,7 +65,7 @@ enum When {
 }
 
 impl When {
-    fn holds(self, code: Code) -> bool {
+    fn holds(self, code: ConfigWords) -> bool {
         match self {
             Self::Always => true,
             Self::Plain => code.config & X86_FILTER_BITS == 0,
@@ -89,7 +89,7 @@ enum Quirk {
 
 /// The parts of an event that the drivers' rules look at.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Code {
+pub(super) struct ConfigWords {
     pub config: u64,
     pub config1: u64,
     pub precise: u8,
@@ -97,11 +97,11 @@ pub struct Code {
 
 /// What is known of one PMU of one model.
 #[derive(Clone, Copy)]
-pub struct Rules(&'static CountersRow);
+pub(super) struct Rules(&'static CountersRow);
 
 impl Rules {
     /// The rules of a family of PMUs, if the data has them.
-    pub fn of(model: Model, family: &str, is_core: bool) -> Option<Self> {
+    pub(super) fn of(model: Model, family: &str, is_core: bool) -> Option<Self> {
         let names = |pattern: &str| match pattern.strip_suffix('*') {
             Some(prefix) => family.starts_with(prefix),
             None => pattern == family || is_core && pattern == "core",
@@ -110,21 +110,21 @@ impl Rules {
     }
 
     /// The number of general counters, or `None` if there is no limit.
-    pub fn general(self, has_one_thread: bool) -> Option<u32> {
+    pub(super) fn general(self, has_one_thread: bool) -> Option<u32> {
         self.0.without_smt.filter(|_| has_one_thread).or(self.0.general)
     }
 
-    pub fn fixed(self) -> CounterSet {
+    pub(super) fn fixed(self) -> CounterSet {
         self.0.fixed
     }
 
     /// Whether SMT changes what fits.
-    pub fn depends_on_smt(self) -> bool {
+    pub(super) fn depends_on_smt(self) -> bool {
         self.0.without_smt.is_some()
     }
 
     /// Whether some events halve the counters while SMT is on.
-    pub fn has_smt_erratum(self) -> bool {
+    pub(super) fn has_smt_erratum(self) -> bool {
         self.constraints().any(|row| row.quirk == Some(Quirk::Smt))
     }
 
@@ -136,13 +136,13 @@ impl Rules {
         self.sets().flat_map(|set| CONSTRAINTS.iter().filter(move |row| row.rules == set))
     }
 
-    fn registers(self, code: Code) -> impl Iterator<Item = &'static RegisterRow> {
+    fn registers(self, code: ConfigWords) -> impl Iterator<Item = &'static RegisterRow> {
         let loaded = REGISTERS.iter().filter(move |row| row.codes.contain(code.config));
         loaded.filter(move |row| self.sets().any(|set| row.rules == set))
     }
 
     /// What an event needs, out of the `usable` general and fixed counters.
-    pub fn demand(self, code: Code, usable: CounterSet, smt: bool) -> Demand {
+    pub(super) fn demand(self, code: ConfigWords, usable: CounterSet, smt: bool) -> Demand {
         if self.0.general.is_none() {
             return Demand::default();
         }
@@ -163,7 +163,7 @@ impl Rules {
         }
     }
 
-    fn claims(self, code: Code) -> Vec<Claim> {
+    fn claims(self, code: ConfigWords) -> Vec<Claim> {
         let mut claims = Vec::new();
         for row in self.registers(code) {
             let value = code.config1 & (row.first_bits | row.other_bits);
@@ -176,7 +176,7 @@ impl Rules {
     }
 
     /// The register that a core event loads with config1, and the bits that it has.
-    pub fn register(self, code: Code) -> Option<(&'static str, u64)> {
+    pub(super) fn register(self, code: ConfigWords) -> Option<(&'static str, u64)> {
         self.registers(code).next().map(|row| (row.register.as_str(), row.first_bits | row.other_bits))
     }
 }

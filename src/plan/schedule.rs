@@ -4,7 +4,7 @@ use std::fmt;
 
 /// One of a PMU's counters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Counter {
+pub(crate) enum Seat {
     /// A programmable counter.
     General(u32),
     /// A counter that is wired to one event.
@@ -15,7 +15,7 @@ pub enum Counter {
     Free,
 }
 
-impl fmt::Display for Counter {
+impl fmt::Display for Seat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::General(n) => write!(f, "{n}"),
@@ -28,66 +28,66 @@ impl fmt::Display for Counter {
 
 /// A set of counters, laid out as in the kernel: general ones from bit 0, fixed from 32, metrics from 48.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct CounterSet(pub u64);
+pub(super) struct CounterSet(pub u64);
 
 impl CounterSet {
     const FIRST_FIXED: u32 = 32;
     const FIRST_METRIC: u32 = 48;
     /// Every general counter.
-    pub const GENERAL: Self = Self((1 << Self::FIRST_FIXED) - 1);
+    pub(super) const GENERAL: Self = Self((1 << Self::FIRST_FIXED) - 1);
     /// Every slice of the slots counter.
-    pub const METRICS: Self = Self(u64::MAX << Self::FIRST_METRIC);
+    pub(super) const METRICS: Self = Self(u64::MAX << Self::FIRST_METRIC);
 
     /// The first `count` general counters.
-    pub fn general(count: u32) -> Self {
+    pub(super) fn general(count: u32) -> Self {
         Self((1 << count.min(Self::FIRST_FIXED)) - 1)
     }
 
     /// The fixed counters whose numbers are the bits of `mask`.
-    pub fn fixed(mask: u16) -> Self {
+    pub(super) fn fixed(mask: u16) -> Self {
         Self(u64::from(mask) << Self::FIRST_FIXED)
     }
 
     /// The counters in both sets.
-    pub fn and(self, other: Self) -> Self {
+    pub(super) fn and(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
 
     /// The counters in either set.
-    pub fn or(self, other: Self) -> Self {
+    pub(super) fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
     /// The counters that are not in `other`.
-    pub fn without(self, other: Self) -> Self {
+    pub(super) fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
 
     /// How many counters the set holds.
-    pub fn len(self) -> usize {
+    pub(super) fn len(self) -> usize {
         self.0.count_ones() as usize
     }
 
     /// Whether the set holds none.
-    pub fn is_empty(self) -> bool {
+    pub(super) fn is_empty(self) -> bool {
         self.0 == 0
     }
 
     /// Whether every counter of this set is in `other`.
-    pub fn is_within(self, other: Self) -> bool {
+    pub(super) fn is_within(self, other: Self) -> bool {
         self.without(other).is_empty()
     }
 
-    fn counter(bit: u32) -> Counter {
+    fn counter(bit: u32) -> Seat {
         match bit {
-            Self::FIRST_METRIC.. => Counter::Metric(bit - Self::FIRST_METRIC),
-            Self::FIRST_FIXED.. => Counter::Fixed(bit - Self::FIRST_FIXED),
-            _ => Counter::General(bit),
+            Self::FIRST_METRIC.. => Seat::Metric(bit - Self::FIRST_METRIC),
+            Self::FIRST_FIXED.. => Seat::Fixed(bit - Self::FIRST_FIXED),
+            _ => Seat::General(bit),
         }
     }
 
     /// The counters, general ones first.
-    pub fn iter(self) -> impl Iterator<Item = Counter> {
+    pub(super) fn iter(self) -> impl Iterator<Item = Seat> {
         (0..u64::BITS).filter(move |bit| self.0 >> bit & 1 == 1).map(Self::counter)
     }
 }
@@ -115,7 +115,7 @@ impl fmt::Display for CounterSet {
 
 /// An event's need for a value in a register that all of the PMU's counters share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Claim {
+pub(super) struct Claim {
     /// The register's name.
     pub register: &'static str,
     /// How many different values the PMU can hold.
@@ -126,7 +126,7 @@ pub struct Claim {
 
 /// What one event needs from its PMU.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Demand {
+pub(super) struct Demand {
     /// The counters that can count it, or `None` if it needs none.
     pub counters: Option<CounterSet>,
     /// It also takes the counter after its own.
@@ -139,14 +139,14 @@ pub struct Demand {
 
 impl Demand {
     /// Whether it is one of top-down's slices of the slots counter.
-    pub fn is_metric(&self) -> bool {
+    pub(super) fn is_metric(&self) -> bool {
         self.counters.is_some_and(|counters| !counters.and(CounterSet::METRICS).is_empty())
     }
 }
 
 /// Why a set of events does not fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Conflict {
+pub(super) enum Conflict {
     /// Every counter that this event (by position) could use was taken.
     Counters(usize),
     /// The events need more general counters than the SMT erratum leaves.
@@ -157,7 +157,7 @@ pub enum Conflict {
 
 /// A PMU as the scheduler sees it.
 #[derive(Clone, Debug, Default)]
-pub struct Bank {
+pub(super) struct Bank {
     /// How many general counters it has.
     pub general: usize,
     /// The events that never leave it, such as the NMI watchdog's.
@@ -169,7 +169,7 @@ impl Bank {
     ///
     /// A cleverer matching could place a few more sets, but the kernel would not run them. Like `perf_assign_events`, this
     /// serves the events with the fewest choices first, prefers fixed counters, and never goes back on a choice.
-    pub fn assign<'a>(&'a self, events: impl IntoIterator<Item = &'a Demand>) -> Result<Vec<Counter>, Conflict> {
+    pub(super) fn assign<'a>(&'a self, events: impl IntoIterator<Item = &'a Demand>) -> Result<Vec<Seat>, Conflict> {
         let all: Vec<&Demand> = self.pinned.iter().chain(events).collect();
         check_registers(&all)?;
 
@@ -177,7 +177,7 @@ impl Bank {
             all.iter().enumerate().filter_map(|(position, demand)| Some((position, demand.counters?))).collect();
         queue.sort_by_key(|(_, choices)| choices.len());
 
-        let mut assigned = vec![Counter::Free; all.len()];
+        let mut assigned = vec![Seat::Free; all.len()];
         let mut used = CounterSet::default();
         for (position, choices) in queue {
             let width = if all[position].pair { 0b11 } else { 0b1 };
@@ -199,14 +199,14 @@ impl Bank {
     }
 
     /// Whether the events can count at the same time.
-    pub fn fits<'a>(&'a self, events: impl IntoIterator<Item = &'a Demand>) -> bool {
+    pub(super) fn fits<'a>(&'a self, events: impl IntoIterator<Item = &'a Demand>) -> bool {
         self.assign(events).is_ok()
     }
 
     /// The share of the time that each group will count.
     ///
     /// At each tick the kernel moves the first group to the back, then admits groups in order until one does not fit.
-    pub fn shares(&self, groups: &[Vec<Demand>]) -> Vec<f64> {
+    pub(super) fn shares(&self, groups: &[Vec<Demand>]) -> Vec<f64> {
         let mut ticks = vec![0u32; groups.len()];
         for first in 0..groups.len() {
             let mut admitted = Vec::new();
@@ -250,7 +250,7 @@ mod tests {
     #[test]
     fn the_event_with_fewest_choices_is_served_first() {
         let assigned = bank(4).assign(&[on(0xf), on(0x1), on(0xf | 1 << 33)]);
-        assert_eq!(assigned, Ok(vec![Counter::General(1), Counter::General(0), Counter::Fixed(1)]));
+        assert_eq!(assigned, Ok(vec![Seat::General(1), Seat::General(0), Seat::Fixed(1)]));
     }
 
     #[test]
@@ -262,7 +262,7 @@ mod tests {
     fn a_pair_takes_two_counters() {
         let pair = Demand { pair: true, ..on(0b0101) };
         let assigned = bank(4).assign([&on(0xf), &pair]);
-        assert_eq!(assigned, Ok(vec![Counter::General(2), Counter::General(0)]));
+        assert_eq!(assigned, Ok(vec![Seat::General(2), Seat::General(0)]));
         assert!(!bank(4).fits([&pair, &pair, &on(0xf)]));
     }
 

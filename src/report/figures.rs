@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::tally::{self, Identified, Measures, Residency};
-use super::{Place, Trend, scope};
+use super::operands::{Identified, Measures, Residency, measures};
+use super::series::Trend;
+use crate::machine::Target;
 use crate::metric::{Constants, Facts, Kind, Lack, MetricSet, Modes, Section, Value};
-use crate::target::Target;
+use crate::perf_output::{Location, scope};
 
 /// A figure with its value.
 #[derive(Clone, Debug)]
-pub struct Figured {
+pub(crate) struct Figured {
     pub name: &'static str,
     pub meaning: &'static str,
     /// What this way of working it out leaves out; may be empty.
@@ -27,14 +28,14 @@ pub struct Figured {
 }
 
 /// The values of all figures in one place and mode.
-pub struct View {
-    pub place: Place,
+pub(super) struct View {
+    pub place: Location,
     pub modes: Modes,
     pub measures: Measures,
     pub values: Vec<Result<Value, Lack>>,
 }
 
-pub struct Evaluation<'a> {
+pub(super) struct Evaluation<'a> {
     pub target: &'a Target,
     pub set: &'a MetricSet,
     pub constants: &'a Constants<'a>,
@@ -47,14 +48,19 @@ pub struct Evaluation<'a> {
 }
 
 impl<'a> Evaluation<'a> {
-    pub fn new(target: &'a Target, set: &'a MetricSet, constants: &'a Constants, counts: &'a Identified) -> Self {
+    pub(super) fn new(
+        target: &'a Target,
+        set: &'a MetricSet,
+        constants: &'a Constants,
+        counts: &'a Identified,
+    ) -> Self {
         let residency = Residency::of(counts, target);
         let mut views = Vec::new();
         for modes in counts.modes() {
-            let mut places = tally::measures(counts, set, modes, |pmu| residency.weight(pmu, target));
+            let mut places = measures(counts, set, modes, |pmu| residency.weight(pmu, target));
             if places.is_empty() {
                 // A metric may need nothing but the time.
-                places.push((Place::default(), vec![Err(Lack::Absent); set.operands.len()]));
+                places.push((Location::default(), vec![Err(Lack::Absent); set.operands.len()]));
             }
             for (place, measures) in places {
                 let values = set.evaluate(&Facts { measures: &measures, elapsed: counts.sample.elapsed, constants });
@@ -67,19 +73,19 @@ impl<'a> Evaluation<'a> {
     }
 
     /// The views that sum all places.
-    pub fn wholes(&self) -> impl Iterator<Item = &View> + Clone {
+    pub(super) fn wholes(&self) -> impl Iterator<Item = &View> + Clone {
         self.views.iter().filter(|view| view.place.part.is_none())
     }
 
     /// The recipes' figures, and then the metrics that were asked for.
-    pub fn figures(&self, asked: &[usize]) -> Vec<Figured> {
+    pub(super) fn figures(&self, asked: &[usize]) -> Vec<Figured> {
         let all = self.set.figures.iter().enumerate();
         let of_recipes = all.filter(|(_, figure)| figure.section.is_some() && figure.kind != Kind::Step);
         let metrics = asked.iter().copied().filter(|&figure| self.set.figures[figure].section.is_none());
         let shown: Vec<_> = of_recipes.map(|(position, _)| position).chain(metrics).collect();
 
         let mut figures = Vec::new();
-        let mut earlier: HashMap<&Place, Vec<&View>> = HashMap::new();
+        let mut earlier: HashMap<&Location, Vec<&View>> = HashMap::new();
         for view in &self.views {
             // A figure that no mode bears on is given once.
             let same_place = earlier.entry(&view.place).or_default();

@@ -5,19 +5,13 @@
 mod analyst;
 mod figures;
 mod findings;
-mod gaps;
-mod identity;
-mod perf;
-mod repeats;
-mod roster;
-mod sample;
+mod missing;
+mod operands;
+mod row_event;
 mod series;
-mod tally;
+#[cfg(test)]
+mod tests;
 
-pub use analyst::{Analyst, Report, Row};
-pub use figures::Figured;
-pub use perf::{MAX_COUNTS, PerfReader};
-pub use repeats::Repeats;
-pub use roster::{Entry, Roster};
-pub use sample::{Count, Place, Reach, Reading, Sample, scope};
-pub use series::Trend;
+pub(crate) use analyst::{Analyst, CountDetails, Report};
+pub(crate) use figures::Figured;
+pub(crate) use series::Trend;

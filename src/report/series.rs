@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::{Count, Figured, MAX_COUNTS, Place, Reach, Reading, Sample};
-use crate::diagnostic::Diagnostic;
+use super::figures::Figured;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::metric::Kind;
+use crate::perf_output::{CountValue, EventCount, Location, MAX_COUNTS, Reach, Sample};
 
 const MOST_BUCKETS: usize = 64;
 
 /// How a value went over the intervals: a count as a rate, anything else as it is.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Trend {
+pub(crate) struct Trend {
     /// The sum of the values and their number, for each run of `span` intervals.
     buckets: Vec<(f64, u32)>,
     span: usize,
@@ -40,7 +41,7 @@ impl Trend {
     }
 
     /// At most `width` means, in order; none where nothing was counted.
-    pub fn points(&self, width: usize) -> Vec<Option<f64>> {
+    pub(crate) fn points(&self, width: usize) -> Vec<Option<f64>> {
         let buckets = self.buckets.chunks(self.buckets.len().div_ceil(width.max(1)).max(1)).map(merged);
         buckets.map(|(sum, number)| (number > 0).then(|| sum / f64::from(number))).collect()
     }
@@ -53,7 +54,7 @@ fn merged(buckets: &[(f64, u32)]) -> (f64, u32) {
 /// One row of the intervals, so far.
 struct Total {
     /// Its count is the sum, once any interval was counted.
-    reading: Reading,
+    reading: EventCount,
     /// The seconds in which nothing ran for it to count.
     idle: f64,
     /// The seconds in which it was counted, and those weighted by the percent that it ran.
@@ -64,19 +65,19 @@ struct Total {
 }
 
 /// The intervals of one run.
-pub struct Series {
+pub(super) struct Series {
     /// The first interval, without its readings.
     first: Sample,
     pub intervals: usize,
     seconds: f64,
     totals: Vec<Total>,
     /// An event can be listed twice.
-    positions: HashMap<(String, Place), Vec<usize>>,
+    positions: HashMap<(String, Location), Vec<usize>>,
     figures: HashMap<(&'static str, Option<String>), Trend>,
 }
 
 impl Series {
-    pub fn new(first: &Sample) -> Self {
+    pub(super) fn new(first: &Sample) -> Self {
         let first = Sample { time: None, readings: Vec::new(), ..first.clone() };
         Self {
             first,
@@ -88,20 +89,20 @@ impl Series {
         }
     }
 
-    pub fn run(&self) -> usize {
+    pub(super) fn run(&self) -> usize {
         self.first.run
     }
 
     /// An interval of unknown length is left out.
-    pub fn add(&mut self, sample: &Sample, figures: &[Figured]) {
+    pub(super) fn add(&mut self, sample: &Sample, figures: &[Figured]) {
         let Some(seconds) = sample.elapsed.filter(|&seconds| seconds > 0.0) else { return };
         let interval = self.intervals;
         (self.intervals, self.seconds) = (interval + 1, self.seconds + seconds);
         for (row, reading) in sample.readings.iter().enumerate() {
             let Some(total) = self.total_for(row, reading) else { continue };
             match reading.count {
-                Count::Counted(count) => {
-                    total.reading.count = Count::Counted(total.reading.count.value().unwrap_or(0.0) + count);
+                CountValue::Counted(count) => {
+                    total.reading.count = CountValue::Counted(total.reading.count.value().unwrap_or(0.0) + count);
                     total.counted += seconds;
                     total.percent_seconds += seconds * reading.percent_running.unwrap_or(100.0);
                     total.trend.add(interval, count / seconds);
@@ -122,7 +123,7 @@ impl Series {
         }
     }
 
-    fn total_for(&mut self, row: usize, reading: &Reading) -> Option<&mut Total> {
+    fn total_for(&mut self, row: usize, reading: &EventCount) -> Option<&mut Total> {
         let interval = self.intervals;
         let is_free = |total: &Total| total.last_interval != interval;
         let is_same = |total: &Total| total.reading.event == reading.event && total.reading.place == reading.place;
@@ -133,8 +134,9 @@ impl Series {
             // Free rows come last, so the search stops at once when there is none.
             let free = positions.iter().rev().take_while(|&&position| is_free(&self.totals[position])).last().copied();
             free.unwrap_or_else(|| {
-                let count = if reading.count == Count::NotSupported { reading.count } else { Count::NotCounted };
-                let (reading, trend) = (Reading { count, ..reading.clone() }, Trend::new());
+                let count =
+                    if reading.count == CountValue::NotSupported { reading.count } else { CountValue::NotCounted };
+                let (reading, trend) = (EventCount { count, ..reading.clone() }, Trend::new());
                 positions.push(self.totals.len());
                 self.totals.push(Total {
                     reading,
@@ -155,7 +157,7 @@ impl Series {
 
     /// The run as one sample, over the time in which something was counted.
     /// An event that missed more of it than the others is scaled up, as a multiplexed one is.
-    pub fn total(&self) -> (Sample, Option<Diagnostic>) {
+    pub(super) fn total(&self) -> (Sample, Option<Diagnostic>) {
         // A row can also be missing, where a file is cut. But perf leaves out the row of a thread that slept.
         let starved = |total: &Total| match self.first.reach == Reach::Task && total.reading.place.part.is_some() {
             true => 0.0,
@@ -167,28 +169,28 @@ impl Series {
         let lost = counted.map(starved).reduce(f64::min).unwrap_or(0.0);
         let seconds = self.seconds - lost;
         let reading = |total: &Total| match total.reading.count {
-            Count::Counted(sum) => {
+            CountValue::Counted(sum) => {
                 let covered = (self.seconds - starved(total)) / seconds;
                 let percent = total.reading.percent_running.map(|_| covered * total.percent_seconds / total.counted);
                 let percent_running =
                     percent.map(|percent| (percent * 100.0).round() / 100.0).or(Some(100.0 * covered));
-                Reading { count: Count::Counted(sum / covered), percent_running, ..total.reading.clone() }
+                EventCount { count: CountValue::Counted(sum / covered), percent_running, ..total.reading.clone() }
             }
             _ => total.reading.clone(),
         };
         let readings = self.totals.iter().map(reading).collect();
         let message =
             format!("nothing was counted for {lost:.3} of the {:.3} s, and the totals leave that out", self.seconds);
-        let note = (lost > 0.0).then(|| Diagnostic::warning("not-counted", message));
+        let note = (lost > 0.0).then(|| Diagnostic::warning(Code::NotCounted, message));
         (Sample { elapsed: Some(seconds), readings, ..self.first.clone() }, note)
     }
 
-    pub fn trend_of(&self, reading: &Reading) -> Option<Trend> {
+    pub(super) fn trend_of(&self, reading: &EventCount) -> Option<Trend> {
         let position = *self.positions.get(&(reading.event.clone(), reading.place.clone()))?.first()?;
         self.finished(&self.totals[position].trend)
     }
 
-    pub fn trend_of_figure(&self, figure: &Figured) -> Option<Trend> {
+    pub(super) fn trend_of_figure(&self, figure: &Figured) -> Option<Trend> {
         self.finished(self.figures.get(&(figure.name, figure.scope.clone()))?)
     }
 

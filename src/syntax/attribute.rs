@@ -1,7 +1,8 @@
 //! What may follow a name, in the dialects of libpfm, Intel's tools, ocperf and LIKWID; and perf's terms.
 
-use super::{Modifiers, Word};
-use crate::diagnostic::Diagnostic;
+use super::modifiers::Modifiers;
+use super::word::Word;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::table::number;
 
 /// A field of the register under the names that the tools give it. A bare word sets it to 1.
@@ -53,11 +54,13 @@ const COUNTERS: [(&str, &[&str]); 19] = [
 ];
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Attribute<'a> {
+pub(crate) enum Attribute<'a> {
     /// perf's letters.
     Letters(Modifiers),
     /// One of libpfm's `u`, `k` and `h`, on or off.
     Level(char, bool),
+    /// `precise=N`, from 0 to 3.
+    Precision(u8),
     /// LIKWID's `KERNEL`: kernel mode as well as user mode.
     AlsoKernel,
     Field(&'a str, u64),
@@ -69,21 +72,21 @@ pub enum Attribute<'a> {
     /// One of perf's options, as perf writes it.
     Option(String),
     Label(&'a str),
-    Counter(Counter),
+    Counter(LikwidCounter),
     /// Says nothing that the event does not already say.
     Redundant,
 }
 
 /// A counter's name in LIKWID.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Counter {
+pub(crate) struct LikwidCounter {
     pub pmus: &'static [&'static str],
     pub box_number: Option<u32>,
 }
 
 impl<'a> Attribute<'a> {
     /// A word after a table's name. None if no dialect has it, so that it may be a sub-event.
-    pub fn after_name(word: Word<'a>) -> Option<Result<Self, Diagnostic>> {
+    pub(crate) fn after_name(word: Word<'a>) -> Option<Result<Self, Diagnostic>> {
         if let Some((key, value)) = word.split_once("=") {
             return Some(Self::with_value(word, key, value));
         }
@@ -108,11 +111,11 @@ impl<'a> Attribute<'a> {
             "kernel" => Some(Ok(Self::AlsoKernel)),
             "percore" => Some(Ok(Self::Option("percore=1".into()))),
             "perf_metrics" => Some(Ok(Self::Redundant)),
-            "one_unit" => Some(Ok(Self::Counter(Counter { pmus: &["uncore"], box_number: Some(0) }))),
+            "one_unit" => Some(Ok(Self::Counter(LikwidCounter { pmus: &["uncore"], box_number: Some(0) }))),
             _ => {
                 let switch = field_named(&SWITCHES, word).map(|field| Self::Field(field, 1));
                 switch
-                    .or_else(|| Counter::parse(word.text).map(Self::Counter))
+                    .or_else(|| LikwidCounter::parse(word.text).map(Self::Counter))
                     .map(Ok)
                     .or_else(|| Self::with_digits(word))
             }
@@ -134,7 +137,7 @@ impl<'a> Attribute<'a> {
         if let Some(&(_, shift, width)) = PARTS_OF_CONFIG1.iter().find(|(name, ..)| key.is(name)) {
             let (max, given) = (u64::MAX >> (64 - width), integer(key, value)?);
             if given > max {
-                return Err(value.error("out-of-range", format!("{key} goes from 0 to {max:#x}")));
+                return Err(value.error(Code::OutOfRange, format!("{key} goes from 0 to {max:#x}")));
             }
             return Ok(Self::Config1 { mask: max << shift, bits: given << shift });
         }
@@ -152,8 +155,10 @@ impl<'a> Attribute<'a> {
             "sa" | "period" => Self::Option(format!("period={}", integer(key, value)?)),
             "precise" | "pebs" => {
                 let level = integer(key, value).or_else(|_| switch(key, value).map(u64::from))?;
-                let letters = Modifiers::parse(&"p".repeat(level.min(4) as usize));
-                Self::Letters(letters.ok_or_else(|| value.error("out-of-range", format!("{key} goes from 0 to 3")))?)
+                if level > 3 {
+                    return Err(value.error(Code::OutOfRange, format!("{key} goes from 0 to 3")));
+                }
+                Self::Precision(level as u8)
             }
             _ => match (field_named(&SWITCHES, key), field_named(&VALUES, key)) {
                 // On uncore boxes libpfm's `t` is a threshold, so it takes numbers too.
@@ -167,16 +172,16 @@ impl<'a> Attribute<'a> {
     }
 
     /// A word between slashes. A bare word that is not one of perf's options is a field set to 1.
-    pub fn term(word: Word<'a>) -> Result<Self, Diagnostic> {
+    pub(crate) fn term(word: Word<'a>) -> Result<Self, Diagnostic> {
         let (key, value) = word.split_once("=").map_or((word, None), |(key, value)| (key, Some(value)));
         match value {
-            _ if key.text.is_empty() => Err(word.error("syntax", "a term is missing here")),
+            _ if key.text.is_empty() => Err(word.error(Code::Syntax, "a term is missing here")),
             Some(value) if key.text == "name" => {
                 let label =
                     value.text.strip_prefix('\'').and_then(|text| text.strip_suffix('\'')).unwrap_or(value.text);
                 is_label(label).then_some(Self::Label(label)).ok_or_else(|| {
                     value
-                        .error("bad-label", "perf would not take this name")
+                        .error(Code::BadLabel, "perf would not take this name")
                         .with_help("a name starts with a letter, a digit or _, and may also hold . - : = ,")
                 })
             }
@@ -186,7 +191,9 @@ impl<'a> Attribute<'a> {
             _ if OPTIONS.split(' ').any(|option| option == key.text) => {
                 let is_plain = |value: &Word| is_label(value.text) && !value.text.contains([',', '=']);
                 match value.filter(|value| !is_plain(value)) {
-                    Some(value) => Err(value.error("bad-value", format!("perf would not take this value for {key}"))),
+                    Some(value) => {
+                        Err(value.error(Code::BadValue, format!("perf would not take this value for {key}")))
+                    }
                     None => Ok(Self::Option(word.text.to_owned())),
                 }
             }
@@ -196,7 +203,7 @@ impl<'a> Attribute<'a> {
     }
 }
 
-impl Counter {
+impl LikwidCounter {
     /// `PMC0`, `FIXC1`, `MBOX0C1`, `CBOX12C0`, `MBOX3FIX`.
     pub(super) fn parse(text: &str) -> Option<Self> {
         let text = text.to_ascii_uppercase();
@@ -213,7 +220,7 @@ impl Counter {
 }
 
 /// Whether perf takes this as the value of `name=`, if need be in quotes. No such text can end the term.
-pub fn is_label(text: &str) -> bool {
+pub(crate) fn is_label(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-:=,*?![]".contains(&byte))
 }
@@ -224,7 +231,7 @@ fn field_named(fields: &[(&'static str, &[&str])], key: Word) -> Option<&'static
 
 fn integer(key: Word, value: Word) -> Result<u64, Diagnostic> {
     number(value.text).ok_or_else(|| {
-        let error = value.error("bad-value", format!("{key} needs a number from 0 up, of at most 64 bits"));
+        let error = value.error(Code::BadValue, format!("{key} needs a number from 0 up, of at most 64 bits"));
         let digits = value.text.strip_suffix(['h', 'H']).unwrap_or(value.text);
         let is_hex = u64::from_str_radix(digits, 16).is_ok();
         error.with_help(if is_hex { format!("for hex, write {key}=0x{digits}") } else { String::new() })
@@ -235,6 +242,6 @@ fn switch(key: Word, value: Word) -> Result<bool, Diagnostic> {
     match value.text.to_ascii_lowercase().as_str() {
         "1" | "0x1" | "y" | "t" | "yes" => Ok(true),
         "0" | "0x0" | "n" | "f" | "no" => Ok(false),
-        _ => Err(value.error("bad-value", format!("{key} is 0 or 1"))),
+        _ => Err(value.error(Code::BadValue, format!("{key} is 0 or 1"))),
     }
 }

@@ -1,13 +1,14 @@
 //! The shape of perf's `-e` argument: lists, groups and `pmu/terms/modifiers`.
 
-use super::{Modifiers, Word};
-use crate::diagnostic::Diagnostic;
+use super::modifiers::Modifiers;
+use super::word::Word;
+use crate::diagnostic::{Code, Diagnostic};
 
-pub const MAX_EVENT_BYTES: usize = 4 << 10;
+pub(crate) const MAX_EVENT_BYTES: usize = 4 << 10;
 
 /// One event as it was written.
 #[derive(Debug)]
-pub struct Spec<'a> {
+pub(crate) struct Spec<'a> {
     pub whole: Word<'a>,
     /// What stands before any slash: a name or code with its attributes, or a PMU. Empty for a bare list of terms.
     pub head: Word<'a>,
@@ -19,13 +20,13 @@ pub struct Spec<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct GroupSpec {
+pub(crate) struct GroupSpec {
     /// Tells the groups of one list apart.
     pub id: usize,
     pub modifiers: Modifiers,
 }
 
-pub fn parse(input: &str) -> Result<Vec<Spec<'_>>, Diagnostic> {
+pub(crate) fn parse(input: &str) -> Result<Vec<Spec<'_>>, Diagnostic> {
     let mut rest = Word::whole(input);
     if ["event=", "umask=", "config="].iter().any(|term| input.starts_with(term)) && !input.contains('/') {
         let (head, terms) = (rest.part(0..0), Some(checked(rest)?.split(b",:")));
@@ -42,7 +43,9 @@ pub fn parse(input: &str) -> Result<Vec<Spec<'_>>, Diagnostic> {
         match rest.text.chars().next() {
             None => return Ok(specs),
             Some(',') => rest = rest.from(1),
-            Some(c) => return Err(rest.part(0..c.len_utf8()).error("syntax", format!("`{c}` is out of place here"))),
+            Some(c) => {
+                return Err(rest.part(0..c.len_utf8()).error(Code::Syntax, format!("`{c}` is out of place here")));
+            }
         }
     }
 }
@@ -55,10 +58,10 @@ fn group<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diag
         rest = event(rest.from(1), specs)?;
     }
     if rest.text.starts_with('{') {
-        return Err(rest.part(0..1).error("syntax", "a group cannot hold another"));
+        return Err(rest.part(0..1).error(Code::Syntax, "a group cannot hold another"));
     }
     if !rest.text.starts_with('}') {
-        return Err(text.part(0..1).error("syntax", "this `{` has no closing `}`"));
+        return Err(text.part(0..1).error(Code::Syntax, "this `{` has no closing `}`"));
     }
     let end = rest.text.find(',').unwrap_or(rest.text.len());
     let group = GroupSpec { id: first, modifiers: Modifiers::suffix(rest.part(1..end))? };
@@ -74,7 +77,7 @@ fn event<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diag
     if text.text[end..].starts_with('/') {
         let close = end_from(end + 1, &['/']);
         if close == text.text.len() {
-            let error = checked(text)?.part(end..end + 1).error("syntax", "this `/` has no closing `/`");
+            let error = checked(text)?.part(end..end + 1).error(Code::Syntax, "this `/` has no closing `/`");
             return Err(error.with_help("the form is pmu/term,term/modifiers"));
         }
         let inside = checked(text.part(end + 1..close))?;
@@ -85,7 +88,7 @@ fn event<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diag
     let whole = checked(text.part(0..end))?;
     if head.text.is_empty() && !text.text.starts_with('{') {
         return Err(head.error(
-            "syntax",
+            Code::Syntax,
             if terms.is_some() { "a PMU's name is missing here" } else { "an event is missing here" },
         ));
     }
@@ -95,15 +98,15 @@ fn event<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diag
 
 fn checked(event: Word) -> Result<Word, Diagnostic> {
     if event.text.len() > MAX_EVENT_BYTES {
-        return Err(Diagnostic::error("too-long", "the event is longer than the limit of 4 KiB"));
+        return Err(Diagnostic::error(Code::TooLong, "the event is longer than the limit of 4 KiB"));
     }
     let Some((at, odd)) = event.text.char_indices().find(|(_, c)| !c.is_ascii_graphic()) else { return Ok(event) };
     let place = event.part(at..at + odd.len_utf8());
     Err(match odd {
         ' ' => place
-            .error("syntax", "an event cannot hold a space")
+            .error(Code::Syntax, "an event cannot hold a space")
             .with_help("put commas between events; to find an event by its topic, try `pmuevt search`"),
-        char::REPLACEMENT_CHARACTER => place.error("syntax", "the input holds bytes that are not UTF-8"),
-        _ => place.error("syntax", format!("an event cannot hold the character U+{:04X}", odd as u32)),
+        char::REPLACEMENT_CHARACTER => place.error(Code::Syntax, "the input holds bytes that are not UTF-8"),
+        _ => place.error(Code::Syntax, format!("an event cannot hold the character U+{:04X}", odd as u32)),
     })
 }

@@ -2,15 +2,15 @@
 
 mod attribute;
 mod list;
+mod manuals;
 mod modifiers;
-mod published;
+mod pasted;
 mod raw;
-mod tidy;
 mod word;
 
-pub use attribute::{Attribute, Counter, is_label};
-pub use list::{GroupSpec, MAX_EVENT_BYTES, Spec, parse};
-pub use modifiers::Modifiers;
-pub use raw::Raw;
-pub use tidy::tidy;
-pub use word::Word;
+pub(crate) use attribute::{Attribute, LikwidCounter, is_label};
+pub(crate) use list::{GroupSpec, MAX_EVENT_BYTES, Spec, parse};
+pub(crate) use modifiers::Modifiers;
+pub(crate) use pasted::tidy;
+pub(crate) use raw::Raw;
+pub(crate) use word::Word;

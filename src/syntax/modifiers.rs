@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::Word;
-use crate::diagnostic::Diagnostic;
+use super::word::Word;
+use crate::diagnostic::{Code, Diagnostic};
 
 /// All but `p`, which is counted.
 const LETTERS: &[u8] = b"ukhIGHPSDWebRX";
@@ -11,17 +11,17 @@ const MAX_PRECISE: u8 = 3;
 
 /// A set of perf's modifiers, such as `upp`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Modifiers {
+pub(crate) struct Modifiers {
     letters: u16,
     precise: u8,
 }
 
 impl Modifiers {
     /// The letters that belong to a group as a whole, and not to each member.
-    pub const OF_GROUPS: &str = "SDWe";
+    pub(crate) const OF_GROUPS: &str = "SDWe";
 
     /// None if a letter is not one of perf's, or there are more than three `p`.
-    pub fn parse(letters: &str) -> Option<Self> {
+    pub(crate) fn parse(letters: &str) -> Option<Self> {
         letters.bytes().try_fold(Self::default(), |all, letter| match letter {
             b'p' => (all.precise < MAX_PRECISE).then_some(Self { precise: all.precise + 1, ..all }),
             _ => Some(Self { letters: all.letters | 1 << LETTERS.iter().position(|&own| own == letter)?, ..all }),
@@ -29,7 +29,7 @@ impl Modifiers {
     }
 
     /// What follows a raw code, `pmu/.../`, a group or a generic name, where only perf's letters may stand.
-    pub fn suffix(text: Word) -> Result<Self, Diagnostic> {
+    pub(crate) fn suffix(text: Word) -> Result<Self, Diagnostic> {
         text.split(b":").into_iter().try_fold(Self::default(), |all, word| {
             let own = Self::parse(word.text).ok_or_else(|| Self::refusal(word))?;
             Ok(all.and(own))
@@ -39,73 +39,73 @@ impl Modifiers {
     fn refusal(word: Word) -> Diagnostic {
         match word.text.char_indices().find(|&(_, c)| Self::parse(&c.to_string()).is_none()) {
             Some(_) => word
-                .error("unknown-modifier", format!("`{word}` is not a modifier of perf's"))
+                .error(Code::UnknownModifier, format!("`{word}` is not a modifier of perf's"))
                 .with_help("they are u (user), k (kernel), h (hypervisor), p (precise), and I G H P S D W e b R X")
                 .with_help("a field goes between the slashes, as in cpu/event=0xc0,cmask=1,inv/"),
-            None => word.error("out-of-range", "precision goes from p to ppp"),
+            None => word.error(Code::OutOfRange, "precision goes from p to ppp"),
         }
     }
 
     /// Both sets, and the higher precision.
-    pub fn and(self, other: Self) -> Self {
+    pub(crate) fn and(self, other: Self) -> Self {
         Self { letters: self.letters | other.letters, precise: self.precise.max(other.precise) }
     }
 
     /// With more of perf's letters.
-    pub fn with(self, letters: &str) -> Self {
+    pub(crate) fn with(self, letters: &str) -> Self {
         self.and(Self::parse(letters).unwrap_or_default())
     }
 
     /// With a group's modifiers: precision adds up, as in perf.
-    pub fn inside(self, group: Self) -> Self {
+    pub(crate) fn inside(self, group: Self) -> Self {
         Self { precise: (self.precise + group.precise).min(MAX_PRECISE), ..self.and(group) }
     }
 
-    pub fn without(self, letters: &str) -> Self {
+    pub(crate) fn without(self, letters: &str) -> Self {
         let gone = Self::default().with(letters);
         Self { letters: self.letters & !gone.letters, precise: if gone.precise > 0 { 0 } else { self.precise } }
     }
 
-    pub fn only(self, letters: &str) -> Self {
+    pub(crate) fn only(self, letters: &str) -> Self {
         let kept = Self::default().with(letters);
         Self { letters: self.letters & kept.letters, precise: if kept.precise > 0 { self.precise } else { 0 } }
     }
 
-    pub fn has(self, letter: char) -> bool {
+    pub(crate) fn has(self, letter: char) -> bool {
         LETTERS.iter().position(|&own| char::from(own) == letter).is_some_and(|bit| self.letters >> bit & 1 == 1)
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self == Self::default()
     }
 
     /// Naming any privilege level excludes those that are not named.
-    pub fn names_levels(self) -> bool {
+    pub(crate) fn names_levels(self) -> bool {
         self.has('u') || self.has('k') || self.has('h')
     }
 
-    pub fn exclude_user(self) -> bool {
+    pub(crate) fn exclude_user(self) -> bool {
         self.names_levels() && !self.has('u')
     }
 
-    pub fn exclude_kernel(self) -> bool {
+    pub(crate) fn exclude_kernel(self) -> bool {
         self.names_levels() && !self.has('k')
     }
 
-    pub fn exclude_hv(self) -> bool {
+    pub(crate) fn exclude_hv(self) -> bool {
         self.names_levels() && !self.has('h')
     }
 
-    pub fn exclude_host(self) -> bool {
+    pub(crate) fn exclude_host(self) -> bool {
         self.has('G') && !self.has('H')
     }
 
-    pub fn exclude_guest(self) -> bool {
+    pub(crate) fn exclude_guest(self) -> bool {
         self.has('H') && !self.has('G')
     }
 
     /// From 0 to 3. `P`, the most that the host allows, is not in it.
-    pub fn precise_ip(self) -> u8 {
+    pub(crate) fn precise_ip(self) -> u8 {
         self.precise
     }
 }

@@ -1,10 +1,10 @@
 //! Event codes, as perf and the vendors' manuals write them.
 
-use super::Word;
-use crate::diagnostic::Diagnostic;
+use super::word::Word;
+use crate::diagnostic::{Code, Diagnostic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Raw {
+pub(crate) enum Raw {
     /// `r412e`: what perf puts into config.
     Config(u64),
     /// `0x43412E` or `Event[0x43412E]`: the value of an event select register.
@@ -15,7 +15,7 @@ pub enum Raw {
 
 impl Raw {
     /// None if the word does not look like a code.
-    pub fn parse(word: Word) -> Option<Result<Self, Diagnostic>> {
+    pub(crate) fn parse(word: Word) -> Option<Result<Self, Diagnostic>> {
         let after = |prefix: &str| {
             let (_, digits) =
                 word.text.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix))?;
@@ -40,7 +40,7 @@ impl Raw {
         Some(
             u64::from_str_radix(&digits, 16)
                 .map(form)
-                .map_err(|_| word.error("out-of-range", "a code has at most 64 bits")),
+                .map_err(|_| word.error(Code::OutOfRange, "a code has at most 64 bits")),
         )
     }
 }

@@ -2,45 +2,45 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Word<'a> {
+pub(crate) struct Word<'a> {
     input: &'a str,
     start: usize,
     pub text: &'a str,
 }
 
 impl<'a> Word<'a> {
-    pub fn whole(input: &'a str) -> Self {
+    pub(crate) fn whole(input: &'a str) -> Self {
         Self { input, start: 0, text: input }
     }
 
-    pub fn span(self) -> Range<usize> {
+    pub(crate) fn span(self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
 
     /// Some bytes of this word.
-    pub fn part(self, range: Range<usize>) -> Self {
+    pub(crate) fn part(self, range: Range<usize>) -> Self {
         Self { input: self.input, start: self.start + range.start, text: &self.text[range] }
     }
 
-    pub fn from(self, start: usize) -> Self {
+    pub(crate) fn from(self, start: usize) -> Self {
         self.part(start..self.text.len())
     }
 
     /// From the start of this word to the end of a later one.
-    pub fn through(self, last: Self) -> Self {
+    pub(crate) fn through(self, last: Self) -> Self {
         Self::whole(self.input).part(self.start..last.span().end)
     }
 
-    pub fn split_once(self, separator: &str) -> Option<(Self, Self)> {
+    pub(crate) fn split_once(self, separator: &str) -> Option<(Self, Self)> {
         let at = self.text.find(separator)?;
         Some((self.part(0..at), self.from(at + separator.len())))
     }
 
     /// Splits at ASCII separators that stand outside single quotes.
-    pub fn split(self, separators: &[u8]) -> Vec<Self> {
+    pub(crate) fn split(self, separators: &[u8]) -> Vec<Self> {
         let (mut words, mut start, mut quoted) = (Vec::new(), 0, false);
         for (at, byte) in self.text.bytes().enumerate() {
             quoted ^= byte == b'\'';
@@ -53,24 +53,24 @@ impl<'a> Word<'a> {
         words
     }
 
-    pub fn follows_dot(self) -> bool {
+    pub(crate) fn follows_dot(self) -> bool {
         self.input[..self.start].ends_with('.')
     }
 
-    pub fn is(self, text: &str) -> bool {
+    pub(crate) fn is(self, text: &str) -> bool {
         self.text.eq_ignore_ascii_case(text)
     }
 
     /// Points a diagnostic at this word.
-    pub fn mark(self, diagnostic: Diagnostic) -> Diagnostic {
+    pub(crate) fn mark(self, diagnostic: Diagnostic) -> Diagnostic {
         diagnostic.at(self.input, self.span())
     }
 
-    pub fn error(self, code: &'static str, message: impl Into<String>) -> Diagnostic {
+    pub(crate) fn error(self, code: Code, message: impl Into<String>) -> Diagnostic {
         self.mark(Diagnostic::error(code, message))
     }
 
-    pub fn warning(self, code: &'static str, message: impl Into<String>) -> Diagnostic {
+    pub(crate) fn warning(self, code: Code, message: impl Into<String>) -> Diagnostic {
         self.mark(Diagnostic::warning(code, message))
     }
 }

@@ -1,18 +1,18 @@
 //! Where a term's bits go, as a file in a PMU's format/ folder says.
 
 /// The words of `perf_event_attr` that describe an event.
-pub const WORDS: [&str; 5] = ["config", "config1", "config2", "config3", "config4"];
+pub(crate) const WORDS: [&str; 5] = ["config", "config1", "config2", "config3", "config4"];
 
 /// Some bits of one word. A value is spread over them from low to high.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bits {
+pub(crate) struct Bits {
     pub word: usize,
     pub mask: u64,
 }
 
 impl Bits {
     /// Reads `config:0-7,32-35`.
-    pub fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let (word, ranges) = text.trim().split_once(':')?;
         let mut mask = 0;
         for range in ranges.split(',') {
@@ -27,12 +27,12 @@ impl Bits {
     }
 
     /// The largest value that fits.
-    pub fn max(self) -> u64 {
+    pub(crate) fn max(self) -> u64 {
         u64::MAX.checked_shr(self.mask.count_zeros()).unwrap_or(0)
     }
 
     /// Each run of bits, from low to high: its first bit and its width.
-    pub fn runs(self) -> impl Iterator<Item = (u32, u32)> {
+    pub(crate) fn runs(self) -> impl Iterator<Item = (u32, u32)> {
         let mut rest = self.mask;
         std::iter::from_fn(move || {
             let low = (rest != 0).then(|| rest.trailing_zeros())?;
@@ -43,7 +43,7 @@ impl Bits {
     }
 
     /// The value in its place, if it fits.
-    pub fn spread(self, value: u64) -> Option<u64> {
+    pub(crate) fn spread(self, value: u64) -> Option<u64> {
         let (mut word, mut rest) = (0, value);
         for (low, width) in self.runs() {
             word |= (rest & u64::MAX >> (64 - width)) << low;
@@ -53,7 +53,7 @@ impl Bits {
     }
 
     /// The value that these bits hold.
-    pub fn gather(self, words: &[u64]) -> u64 {
+    pub(crate) fn gather(self, words: &[u64]) -> u64 {
         let (mut value, mut filled) = (0, 0);
         for (low, width) in self.runs() {
             value |= (words[self.word] >> low & u64::MAX >> (64 - width)) << filled;

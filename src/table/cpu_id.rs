@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 const MIDR_REVISION: u32 = 0x00f0_000f;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Vendor {
+pub(crate) enum Vendor {
     Intel,
     Amd,
     Hygon,
@@ -20,18 +20,18 @@ impl Vendor {
         [(Self::Intel, "GenuineIntel"), (Self::Amd, "AuthenticAMD"), (Self::Hygon, "HygonGenuine")];
 
     /// From CPUID's vendor string.
-    pub fn named(name: &str) -> Self {
+    pub(crate) fn named(name: &str) -> Self {
         Self::NAMES.iter().find(|(_, own)| own.eq_ignore_ascii_case(name)).map_or(Self::Other, |&(vendor, _)| vendor)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         Self::NAMES.iter().find(|(own, _)| *own == self).map_or("OtherVendor", |(_, name)| name)
     }
 }
 
 /// A CPU's identity: CPUID on x86, MIDR on Arm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CpuId {
+pub(crate) enum CpuId {
     X86 { vendor: Vendor, family: u32, model: u32, stepping: u32 },
     Arm { midr: u32 },
     Unknown,
@@ -39,7 +39,7 @@ pub enum CpuId {
 
 impl CpuId {
     /// Reads perf's forms: `GenuineIntel-6-55-4` (decimal family, hex model, optional stepping) or a MIDR.
-    pub fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         if let Some(digits) = text.strip_prefix("0x").or(text.strip_prefix("0X")) {
             return u32::from_str_radix(digits, 16).ok().filter(|midr| midr >> 24 != 0).map(|midr| Self::Arm { midr });
         }
@@ -67,7 +67,7 @@ impl fmt::Display for CpuId {
 /// A mapfile's pattern as bit masks, because compiling its regular expression would dominate start-up.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct IdPattern {
+pub(crate) struct IdPattern {
     models: [u32; 8],
     steppings: u32,
     vendor: u32,
@@ -79,7 +79,7 @@ pub struct IdPattern {
 }
 
 impl IdPattern {
-    pub fn parse(pattern: &str) -> Option<Self> {
+    pub(crate) fn parse(pattern: &str) -> Option<Self> {
         if let Some(CpuId::Arm { midr }) = CpuId::parse(pattern) {
             return Some(Self { midr: midr & !MIDR_REVISION, ..Self::zeroed() });
         }
@@ -95,11 +95,12 @@ impl IdPattern {
         Some(parsed)
     }
 
-    pub fn for_model(self, model: usize) -> Self {
+    #[allow(dead_code, reason = "for the build")]
+    pub(crate) fn for_model(self, model: usize) -> Self {
         Self { model: model as u32, ..self }
     }
 
-    pub fn matches(&self, id: &CpuId) -> bool {
+    pub(crate) fn matches(&self, id: &CpuId) -> bool {
         match *id {
             CpuId::X86 { vendor, family, model, stepping } => {
                 (self.vendor, self.family) == (vendor as u32, family)
@@ -112,7 +113,7 @@ impl IdPattern {
     }
 
     /// One id for each x86 model number that matches, or the MIDR.
-    pub fn ids(&self) -> impl Iterator<Item = CpuId> {
+    pub(crate) fn ids(&self) -> impl Iterator<Item = CpuId> {
         let vendor = Vendor::NAMES.get(self.vendor as usize).map_or(Vendor::Other, |&(vendor, _)| vendor);
         let (family, stepping) = (self.family, self.steppings.trailing_zeros());
         let x86 = (0..256).map(move |model| CpuId::X86 { vendor, family, model, stepping });

@@ -8,7 +8,7 @@ const MAX_TABLE_BYTES: u64 = 64 << 20;
 
 /// A table that cannot be used: its file, the line where known, and the cause.
 #[derive(Debug)]
-pub struct TableError {
+pub(crate) struct TableError {
     file: PathBuf,
     line: Option<usize>,
     cause: String,

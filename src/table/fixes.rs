@@ -20,22 +20,23 @@ struct Fix {
 }
 
 /// The corrections that have not been applied yet.
-pub struct Fixes(Vec<Fix>);
+pub(crate) struct Fixes(Vec<Fix>);
 
 impl Fixes {
-    pub fn parse(text: &str) -> Result<Self, TableError> {
+    pub(crate) fn parse(text: &str) -> Result<Self, TableError> {
         let mut reader = csv::ReaderBuilder::new().delimiter(b'\t').comment(Some(b'#')).from_reader(text.as_bytes());
         let fixes = reader.deserialize().collect::<Result<_, _>>();
         fixes.map(Self).map_err(|error| TableError::new(Path::new(FILE), None, error))
     }
 
     /// Corrects the events that still hold the wrong value.
-    pub fn apply(&mut self, model: &str, table: &mut Table) {
+    pub(crate) fn apply(&mut self, model: &str, table: &mut Table) {
         self.0.retain(|fix| fix.model != model || fix.apply(table).is_none());
     }
 
     /// Fails if a correction found nothing to correct.
-    pub fn all_applied(&self) -> Result<(), TableError> {
+    #[allow(dead_code, reason = "for the build")]
+    pub(crate) fn all_applied(&self) -> Result<(), TableError> {
         let Some(Fix { model, event, term, wrong, .. }) = self.0.first() else { return Ok(()) };
         let cause = format!("{model} no longer has {event} with {term}={wrong}; update or remove the fix");
         Err(TableError::new(Path::new(FILE), None, cause))

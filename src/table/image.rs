@@ -9,7 +9,7 @@ use super::{
 };
 
 #[derive(Default)]
-pub struct ImageBuilder {
+pub(crate) struct ImageBuilder {
     pub pool: Pool,
     pub tables: Vec<TableRecord>,
     pub events: Vec<EventRecord>,
@@ -20,7 +20,7 @@ pub struct ImageBuilder {
 }
 
 impl ImageBuilder {
-    pub fn add(&mut self, mut table: Table) {
+    pub(crate) fn add(&mut self, mut table: Table) {
         table.events.sort_by_cached_key(|event| (event.name.to_lowercase(), event.pmu.clone()));
         // Some tables list an event in two files. Perf takes the first too.
         table.events.dedup_by(|later, first| later.name.eq_ignore_ascii_case(&first.name) && later.pmu == first.pmu);
@@ -83,7 +83,7 @@ impl ImageBuilder {
         });
     }
 
-    pub fn index(&self) -> Vec<IndexRecord> {
+    pub(crate) fn index(&self) -> Vec<IndexRecord> {
         let mut index = Vec::with_capacity(self.events.len());
         for (table, record) in self.tables.iter().enumerate() {
             for event in record.events.range() {

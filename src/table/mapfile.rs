@@ -5,7 +5,7 @@ use std::path::Path;
 use super::error::read_text;
 use super::{IdPattern, TableError};
 
-pub struct MapRow {
+pub(crate) struct MapRow {
     pub pattern: IdPattern,
     /// A folder in Linux's layout, a file in Intel's.
     pub path: String,
@@ -17,12 +17,12 @@ pub struct MapRow {
 
 impl MapRow {
     /// The model's name in Linux's layout, without Arm's vendor folder.
-    pub fn folder(&self) -> &str {
+    pub(crate) fn folder(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 }
 
-pub fn read_mapfile(path: &Path) -> Result<Vec<MapRow>, TableError> {
+pub(crate) fn read_mapfile(path: &Path) -> Result<Vec<MapRow>, TableError> {
     let text = read_text(path)?;
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());

@@ -7,30 +7,30 @@ use bytemuck::{Pod, Zeroable};
 /// A run of a pool's bytes, or of an image's records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
-pub struct Span {
+pub(crate) struct Span {
     pub start: u32,
     pub len: u32,
 }
 
 impl Span {
-    pub fn of(range: std::ops::Range<usize>) -> Self {
+    pub(crate) fn of(range: std::ops::Range<usize>) -> Self {
         Self { start: range.start as u32, len: range.len() as u32 }
     }
 
-    pub fn range(self) -> std::ops::Range<usize> {
+    pub(crate) fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
     }
 }
 
 /// A pool under construction. Equal strings are stored once.
 #[derive(Default)]
-pub struct Pool {
+pub(crate) struct Pool {
     text: String,
     known: HashMap<String, Span>,
 }
 
 impl Pool {
-    pub fn add(&mut self, text: &str) -> Span {
+    pub(crate) fn add(&mut self, text: &str) -> Span {
         if let Some(&span) = self.known.get(text) {
             return span;
         }
@@ -40,7 +40,7 @@ impl Pool {
         span
     }
 
-    pub fn as_str(&self) -> &str {
+    pub(crate) fn as_str(&self) -> &str {
         &self.text
     }
 }

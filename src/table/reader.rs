@@ -9,7 +9,7 @@ use super::{TableError, quirks};
 
 /// Whose layout a file has.
 #[derive(Clone, Copy)]
-pub enum Dialect {
+pub(crate) enum Dialect {
     Linux,
     /// Intel's perfmon repository, where a hybrid has a file for each core PMU.
     Intel {
@@ -18,7 +18,7 @@ pub enum Dialect {
 }
 
 #[derive(Default)]
-pub struct Event {
+pub(crate) struct Event {
     pub name: String,
     pub pmu: String,
     pub terms: Vec<(String, u64)>,
@@ -32,7 +32,7 @@ pub struct Event {
     pub flags: u16,
 }
 
-pub struct Metric {
+pub(crate) struct Metric {
     pub name: String,
     pub pmu: String,
     pub formula: String,
@@ -45,7 +45,7 @@ pub struct Metric {
 }
 
 #[derive(Default)]
-pub struct Table {
+pub(crate) struct Table {
     pub events: Vec<Event>,
     pub metrics: Vec<Metric>,
     /// Names of metric groups, with their descriptions.
@@ -55,13 +55,13 @@ pub struct Table {
 
 /// Holds the architecture's standard events, which a row can name in `ArchStdEvent`.
 #[derive(Default)]
-pub struct Reader {
+pub(crate) struct Reader {
     standard: HashMap<String, Row>,
 }
 
 impl Reader {
     /// For the tables below an architecture's folder, whose own files hold the standard events.
-    pub fn for_architecture(folder: &Path) -> Result<Self, TableError> {
+    pub(crate) fn for_architecture(folder: &Path) -> Result<Self, TableError> {
         let mut standard = HashMap::new();
         for path in json_files(folder)? {
             let mut keep = |row: Row| {
@@ -75,7 +75,7 @@ impl Reader {
     }
 
     /// Reads a model's folder in Linux's layout.
-    pub fn folder(&self, folder: &Path) -> Result<Table, TableError> {
+    pub(crate) fn folder(&self, folder: &Path) -> Result<Table, TableError> {
         let mut table = Table::default();
         for path in json_files(folder)? {
             self.file(&path, Dialect::Linux, &mut table)?;
@@ -83,12 +83,12 @@ impl Reader {
         Ok(table)
     }
 
-    pub fn file(&self, path: &Path, dialect: Dialect, table: &mut Table) -> Result<(), TableError> {
+    pub(crate) fn file(&self, path: &Path, dialect: Dialect, table: &mut Table) -> Result<(), TableError> {
         self.text(path, &read_text(path)?, dialect, table)
     }
 
     /// Adds the rows of a file's text to a table.
-    pub fn text(&self, path: &Path, text: &str, dialect: Dialect, table: &mut Table) -> Result<(), TableError> {
+    pub(crate) fn text(&self, path: &Path, text: &str, dialect: Dialect, table: &mut Table) -> Result<(), TableError> {
         let mut added = Ok(());
         let mut add = |row: Row| {
             if added.is_ok() {

@@ -5,23 +5,23 @@ use bytemuck::{Pod, Zeroable};
 use super::Span;
 
 /// The bits of `EventRecord::flags`.
-pub mod flag {
-    pub const DEPRECATED: u16 = 1;
-    pub const CAN_BE_PRECISE: u16 = 1 << 1;
-    pub const MUST_BE_PRECISE: u16 = 1 << 2;
-    pub const DATA_ADDRESS: u16 = 1 << 3;
-    pub const EXPERIMENTAL: u16 = 1 << 4;
+pub(crate) mod flag {
+    pub(crate) const DEPRECATED: u16 = 1;
+    pub(crate) const CAN_BE_PRECISE: u16 = 1 << 1;
+    pub(crate) const MUST_BE_PRECISE: u16 = 1 << 2;
+    pub(crate) const DATA_ADDRESS: u16 = 1 << 3;
+    pub(crate) const EXPERIMENTAL: u16 = 1 << 4;
     /// One of our fixes changed it.
-    pub const CORRECTED: u16 = 1 << 5;
+    pub(crate) const CORRECTED: u16 = 1 << 5;
     /// `other_code` counts the same, on the second offcore response register.
-    pub const HAS_TWIN: u16 = 1 << 6;
+    pub(crate) const HAS_TWIN: u16 = 1 << 6;
     /// `other_code` is the table's stand-in for a fixed counter, which the kernel does not take.
-    pub const HAS_PSEUDO_CODE: u16 = 1 << 7;
+    pub(crate) const HAS_PSEUDO_CODE: u16 = 1 << 7;
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct EventRecord {
+pub(crate) struct EventRecord {
     pub name: Span,
     /// Empty for every core PMU.
     pub pmu: Span,
@@ -42,14 +42,14 @@ pub struct EventRecord {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
-pub struct TermRecord {
+pub(crate) struct TermRecord {
     pub name: Span,
     pub value: u64,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct MetricRecord {
+pub(crate) struct MetricRecord {
     pub name: Span,
     pub pmu: Span,
     pub formula: Span,
@@ -65,7 +65,7 @@ pub struct MetricRecord {
 /// A group of metrics.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct GroupRecord {
+pub(crate) struct GroupRecord {
     pub name: Span,
     pub description: Span,
 }
@@ -73,7 +73,7 @@ pub struct GroupRecord {
 /// The records of one folder, each kind sorted by name.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct TableRecord {
+pub(crate) struct TableRecord {
     pub events: Span,
     pub metrics: Span,
     pub groups: Span,
@@ -84,13 +84,13 @@ pub struct TableRecord {
 /// An entry of the index of names, which is sorted.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(C)]
-pub struct IndexRecord {
+pub(crate) struct IndexRecord {
     pub key: u64,
     pub event: u64,
 }
 
 /// For each byte, the form in which names are compared: letters in lower case, and `.` for `:`.
-pub const PLAIN: [u8; 256] = {
+pub(crate) const PLAIN: [u8; 256] = {
     let (mut table, mut byte) = ([0; 256], 0);
     while byte < table.len() {
         table[byte] = if byte as u8 == b':' { b'.' } else { (byte as u8).to_ascii_lowercase() };
@@ -110,7 +110,7 @@ const LETTERS: [u8; 256] = {
 };
 
 /// A hash of a name's letters and digits, in either case, so that every tool's spelling has the same key.
-pub fn name_key(name: &str) -> u64 {
+pub(crate) fn name_key(name: &str) -> u64 {
     // The letters are gathered first, so that only each eighth waits for a multiplication. No table has a longer name.
     const MOST_LETTERS: usize = 128;
     let (mut letters, mut count) = ([0; MOST_LETTERS], 0);
@@ -123,6 +123,6 @@ pub fn name_key(name: &str) -> u64 {
 }
 
 /// The key under which a table's index has a name.
-pub fn index_key(name_key: u64, table: usize) -> u64 {
+pub(crate) fn index_key(name_key: u64, table: usize) -> u64 {
     name_key.wrapping_add(table as u64)
 }

@@ -14,7 +14,7 @@ pub(super) struct Row(Map<String, Value>);
 
 impl Row {
     /// A field's text. Intel writes an unused field as `null` or `na`.
-    pub fn get(&self, key: &str) -> Option<Cow<'_, str>> {
+    pub(super) fn get(&self, key: &str) -> Option<Cow<'_, str>> {
         match self.0.get(key)? {
             Value::Null => None,
             Value::String(text) => Some(text.trim()).filter(|text| !["", "null", "na"].contains(text)).map(Cow::from),
@@ -22,23 +22,23 @@ impl Row {
         }
     }
 
-    pub fn text(&self, key: &str) -> String {
+    pub(super) fn text(&self, key: &str) -> String {
         self.get(key).unwrap_or_default().into_owned()
     }
 
     /// A field's numbers; offcore events list two.
-    pub fn numbers(&self, key: &str) -> Result<Vec<u64>, String> {
+    pub(super) fn numbers(&self, key: &str) -> Result<Vec<u64>, String> {
         let Some(text) = self.get(key) else { return Ok(Vec::new()) };
         text.split(',').map(super::number).collect::<Option<_>>().ok_or(format!("{key} is `{text}`, not a number"))
     }
 
     /// A field's first number, or 0.
-    pub fn number(&self, key: &str) -> Result<u64, String> {
+    pub(super) fn number(&self, key: &str) -> Result<u64, String> {
         Ok(self.numbers(key)?.first().copied().unwrap_or(0))
     }
 
     /// Takes the code of a standard event, and its other fields where this row has none.
-    pub fn complete_from(&mut self, standard: &Self) {
+    pub(super) fn complete_from(&mut self, standard: &Self) {
         for (key, value) in &standard.0 {
             if key == "EventCode" || self.get(key).is_none() {
                 self.0.insert(key.clone(), value.clone());

@@ -12,7 +12,7 @@ const DEFAULT_LOAD_LATENCY: u64 = 3;
 const FRONT_END_THRESHOLD: u64 = 0xfff << 8;
 const DEFAULT_FRONT_END_THRESHOLD: u64 = 1 << 8;
 
-pub fn pack(selection: &Selection) -> Packed {
+pub(super) fn pack(selection: &Selection) -> Packed {
     let (request, flags) = (&selection.request, selection.request.event.flags);
     let replacement = request.umasks().rfind(|(umask, _)| umask.flags.has(Flags::REPLACES_EVENT));
     let event = replacement.map_or(request.code, |(umask, _)| request.code & !0xff | umask.code & 0xff);
@@ -32,7 +32,7 @@ pub fn pack(selection: &Selection) -> Packed {
     Packed::new([selector, latency, threshold], &[selector, second.unwrap_or(0)][..1 + usize::from(second.is_some())])
 }
 
-pub fn check(selection: &Selection, packed: &Packed) -> Result<(), Refusal> {
+pub(super) fn check(selection: &Selection, packed: &Packed) -> Result<(), Refusal> {
     let request = &selection.request;
     let given = |role| request.own_modifiers().find(|(modifier, ..)| modifier.role == role);
     let value = |role| {

@@ -6,7 +6,7 @@ mod server_uncore;
 
 use super::modifier::{Layer, Modifier, Role};
 use super::pmu::Encoder;
-use super::record::{Event, Flags, PmuFlags, Umask};
+use super::record::PmuFlags;
 use super::refusal::Refusal;
 use super::request::Request;
 use super::selection::Selection;
@@ -37,7 +37,7 @@ impl Packed {
         Self::new([selector, 0, 0], &[selector])
     }
 
-    pub fn codes(&self) -> &[u64] {
+    pub(super) fn codes(&self) -> &[u64] {
         &self.codes[..self.count]
     }
 }
@@ -51,20 +51,20 @@ pub(super) struct Field {
 
 impl Field {
     /// Where a modifier goes for this event.
-    pub fn of(modifier: &Modifier, request: &Request) -> Self {
+    pub(super) fn of(modifier: &Modifier, request: &Request) -> Self {
         let mask = server_uncore::moved_mask(modifier, request).unwrap_or(modifier.mask);
         Self { register: modifier.register.into(), mask }
     }
 
     /// Where the qualified string takes a modifier's value from.
-    pub fn shown(modifier: &Modifier, request: &Request) -> Self {
+    pub(super) fn shown(modifier: &Modifier, request: &Request) -> Self {
         match modifier.shown_mask {
             0 => Self::of(modifier, request),
             mask => Self { register: modifier.shown_register.into(), mask },
         }
     }
 
-    pub fn read(self, registers: &Registers) -> u64 {
+    pub(super) fn read(self, registers: &Registers) -> u64 {
         (registers[self.register] & self.mask).unbounded_shr(self.mask.trailing_zeros())
     }
 
@@ -87,25 +87,6 @@ pub(super) fn pack(selection: &Selection) -> Packed {
         Encoder::Arm => pack_arm(request),
         Encoder::Perf => Packed::single(request.code | selection.bits()),
         Encoder::Plain | Encoder::PerfRaw => Packed::single(request.code),
-    }
-}
-
-/// `perf_event_attr.config` without a selection, where the event and at most one umask need no default, check or second code.
-pub(super) fn plain_config(encoder: Encoder, event: &Event, umask: Option<&Umask>) -> Option<u64> {
-    const SPECIAL: Flags = Flags(
-        Flags::OFFCORE.0 | Flags::FRONT_END.0 | Flags::LOAD_LATENCY.0 | Flags::REPLACES_EVENT.0 | Flags::NEEDS_GROUP.0,
-    );
-    let is_complete = match umask {
-        Some(umask) => event.groups == 1 && umask.alias().is_none() && !umask.flags.has(SPECIAL),
-        None => event.groups == 0,
-    };
-    let bits = umask.map_or(0, |umask| umask.bits);
-    match encoder {
-        _ if !is_complete || event.alias().is_some() || event.flags.has(SPECIAL) => None,
-        // Any higher bit is a modifier that is built in.
-        Encoder::Intel => Some(event.code | bits << 8).filter(|config| config >> 16 == 0),
-        Encoder::Amd => Some(amd_selector(event.code, bits)),
-        _ => None,
     }
 }
 

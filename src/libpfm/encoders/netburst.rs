@@ -10,7 +10,7 @@ const TAG_ENABLE: u64 = 1 << 4;
 /// The counter is on, for either thread.
 const CCCR_ON: u64 = 1 << 12 | 3 << 16;
 
-pub fn pack(selection: &Selection) -> Packed {
+pub(super) fn pack(selection: &Selection) -> Packed {
     let request = &selection.request;
     let (event, escr_number) = (request.code & 0x3f, request.code >> 8 & 0x7);
     let mut registers = [event << 25 | default_levels(request), escr_number << 13 | CCCR_ON, 0];

@@ -23,7 +23,7 @@ fn counts_occupancy(request: &Request) -> bool {
 }
 
 /// The bits of a modifier whose place depends on the event.
-pub fn moved_mask(modifier: &Modifier, request: &Request) -> Option<u64> {
+pub(super) fn moved_mask(modifier: &Modifier, request: &Request) -> Option<u64> {
     match modifier.role {
         Role::Edge if counts_occupancy(request) => Some(OCCUPANCY_EDGE),
         Role::Invert if counts_occupancy(request) => Some(OCCUPANCY_INVERT),
@@ -39,7 +39,7 @@ fn apply_filters(umask: &Umask, registers: &mut Registers) {
 }
 
 /// Umasks and modifiers share the filters, so the later word wins.
-pub fn pack(selection: &Selection) -> Packed {
+pub(super) fn pack(selection: &Selection) -> Packed {
     let request = &selection.request;
     let mut registers = [request.code, 0, 0];
     let mut bits = request.code >> 8;
@@ -81,7 +81,7 @@ pub fn pack(selection: &Selection) -> Packed {
 }
 
 /// The filters that an event or its umasks need must be given, and a node filter only then.
-pub fn check_filters(selection: &Selection) -> Result<(), Refusal> {
+pub(super) fn check_filters(selection: &Selection) -> Result<(), Refusal> {
     let (request, required) = (&selection.request, selection.required());
     let mut given = request.own_modifiers();
     if let Some((modifier, _, term)) =

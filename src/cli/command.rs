@@ -1,0 +1,107 @@
+//! The command line: every command, and the function that runs it.
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use super::commands::{
+    check, completions, cpus, decode, doctor, encode, list, man, metric, plan, pmus, recipe, report, search, show,
+    snapshot, stat, translate,
+};
+use super::compat::{Session, Unparsed, check_events, evt2raw, showevtinfo};
+use super::context::{Context, Options};
+use super::outcome::Outcome;
+
+const EXAMPLES: &str = "\
+Examples:
+  pmuevt encode --cpu snb L3_LAT_CACHE:MISS     the code for perf -e
+  pmuevt search dram bandwidth                  which event to use
+  pmuevt check LLC_MISSES task-clock            whether they count here
+  pmuevt stat -M dram -- ./program              the DRAM traffic of a program";
+
+/// Translates CPU performance-counter events, and says whether they count
+#[derive(Parser)]
+#[command(name = "pmuevt", bin_name = "pmuevt", version, max_term_width = 120, after_help = EXAMPLES)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub(super) enum Command {
+    /// List the events, under their PMUs
+    List(list::Args),
+    /// List the PMUs
+    Pmus(pmus::Args),
+    /// List the CPU models that --cpu takes
+    Cpus(cpus::Args),
+    /// Turn event names into codes for perf -e
+    Encode(encode::Args),
+    /// Turn codes into event names
+    Decode(decode::Args),
+    /// Say what an event counts, and how
+    Show(show::Args),
+    /// Find events by topic, the best first
+    Search(search::Args),
+    /// Find the same event on another CPU
+    Translate(translate::Args),
+    /// Open events on this host, and say whether they count, or why not
+    Check(check::Args),
+    /// Say what this host can count, and how to cure what it cannot
+    Doctor(doctor::Args),
+    /// Split events into groups that fit the counters
+    Plan(plan::Args),
+    /// Print this host as one file, for --host on another machine
+    Snapshot(snapshot::Args),
+    /// Give the events, perf command and formulas that answer a question about memory
+    Recipe(recipe::Args),
+    /// List, explain and plan the metrics of the vendor's table
+    Metric(metric::Args),
+    /// Count events while a command runs, and say what they mean
+    Stat(stat::Args),
+    /// Read what perf stat printed, and say what it means
+    Report(report::Args),
+    /// Print the script that completes commands, events and CPUs in a shell
+    Completions(completions::Args),
+    /// Print the manual, for man(1)
+    #[command(after_help = man::EXAMPLES)]
+    Man,
+    /// Print the codes of events, as libpfm's check_events does
+    #[command(name = "check_events", after_help = check_events::HELP, override_usage = "pmuevt check_events [EVENT]...")]
+    CheckEvents(Unparsed),
+    /// List events with their umasks and modifiers, as libpfm's showevtinfo does
+    #[command(after_help = showevtinfo::HELP, override_usage = "pmuevt showevtinfo [OPTIONS] [REGEX]...")]
+    Showevtinfo(Unparsed),
+    /// Print an event as perf's rNNN, as libpfm's evt2raw does
+    #[command(after_help = evt2raw::HELP, override_usage = "pmuevt evt2raw [-v] EVENT")]
+    Evt2raw(Unparsed),
+}
+
+impl Command {
+    pub(super) fn run(self, context: &Context) -> Outcome {
+        match self {
+            Self::List(args) => list::run(args, context),
+            Self::Pmus(_) => pmus::run(context),
+            Self::Cpus(_) => cpus::run(context),
+            Self::Encode(args) => encode::run(args, context),
+            Self::Decode(args) => decode::run(args, context),
+            Self::Show(args) => show::run(args, context),
+            Self::Search(args) => search::run(args, context),
+            Self::Translate(args) => translate::run(args, context),
+            Self::Check(args) => check::run(args, context),
+            Self::Doctor(_) => doctor::run(context),
+            Self::Plan(args) => plan::run(args, context),
+            Self::Snapshot(_) => snapshot::run(context),
+            Self::Recipe(args) => recipe::run(args, context),
+            Self::Metric(args) => metric::run(args, context),
+            Self::Stat(args) => stat::run(args, context),
+            Self::Report(args) => report::run(args, context),
+            Self::Completions(args) => completions::run(args, Cli::command),
+            Self::Man => man::run(Cli::command()),
+            Self::CheckEvents(_) => Session::run("check_events", context, check_events::run),
+            Self::Showevtinfo(_) => Session::run("showevtinfo", context, showevtinfo::run),
+            Self::Evt2raw(_) => Session::run("evt2raw", context, evt2raw::run),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! `man`: the manual, as one roff page made from the same definitions as `--help`.
+
+use std::io;
+use std::io::{IsTerminal, Write};
+
+use clap_mangen::Man;
+use clap_mangen::roff::{Roff, bold, roman};
+
+use crate::cli::outcome::{Outcome, Status};
+use crate::cli::render::tell;
+use crate::diagnostic::{Code, Diagnostic};
+
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  pmuevt man | man -l -
+  pmuevt man > ~/.local/share/man/man1/pmuevt.1";
+
+const DESCRIPTION: &str = "\
+pmuevt takes an event as perf, libpfm, VTune, LIKWID or ocperf spell it, and gives the code for perf -e. It also says \
+what an event counts, finds events by topic and on other CPUs, tries whether they count, and measures memory traffic.
+
+It answers for this host, unless --cpu names a CPU or --host gives another host's files. Options go before or after \
+the command. Standard output holds the answer alone; notes, warnings and errors go to standard error, or with --json \
+into the objects.";
+const SEE_ALSO: &str = "perf-stat(1), perf-list(1), perf_event_open(2), libpfm(3)";
+
+const STATUSES: &[(&str, &str)] = &[
+    ("0", "Done."),
+    ("1", "An event did not resolve, open or match."),
+    ("2", "Bad usage, or a file that cannot be read."),
+    ("any", "Once stat has run its command, that command's status."),
+];
+const VARIABLES: &[(&str, &str)] = &[
+    ("PMUEVT_CPU", "The default of --cpu, unless --host is given."),
+    ("PMUEVT_TABLES", "The default of --tables."),
+    ("NO_COLOR", "Turns colour off. Colour is only ever used on a terminal."),
+    ("COLUMNS", "The width to wrap to when the output is not a terminal."),
+];
+
+pub(crate) fn run(cli: clap::Command) -> Outcome {
+    let mut stdout = io::stdout();
+    stdout.write_all(manual(cli)?.as_bytes())?;
+    stdout.flush()?;
+    if stdout.is_terminal() {
+        tell(&[Diagnostic::note(Code::Roff, "this is the manual's source")
+            .with_help("to read it:\n  pmuevt man | man -l -")]);
+    }
+    Ok(Status::Done)
+}
+
+fn manual(cli: clap::Command) -> io::Result<String> {
+    let mut cli = cli.disable_help_subcommand(true);
+    cli.build();
+    let page = Man::new(cli.clone()).title("PMUEVT");
+    let mut manual = sections(&page, &[Man::render_title, Man::render_name_section])?;
+    // A hyphen or a stretched space would spoil an event's name for copying.
+    manual += ".nh\n.ds AD l\n.ad l\n.nr HY 0\n";
+    manual += &Roff::new()
+        .control("SH", ["SYNOPSIS"])
+        .text([bold("pmuevt"), roman(" [OPTIONS] COMMAND [ARGUMENTS]")])
+        .to_roff();
+    manual += &Roff::new().control("SH", ["DESCRIPTION"]).to_roff();
+    manual += &paragraphs(DESCRIPTION);
+    manual += &sections(&page, &[Man::render_options_section])?;
+    manual += ".SH EXAMPLES\n";
+    manual += &verbatim(after_help(&cli).trim_start_matches("Examples:\n"));
+    manual += ".SH COMMANDS\n";
+    for command in cli.get_subcommands().filter(|command| !command.is_hide_set()) {
+        manual += &subsection(command)?;
+    }
+    Ok(manual
+        + &list("EXIT STATUS", STATUSES)
+        + &list("ENVIRONMENT", VARIABLES)
+        + ".SH SEE ALSO\n"
+        + &paragraphs(SEE_ALSO))
+}
+
+fn subsection(command: &clap::Command) -> io::Result<String> {
+    let is_shared = |argument: &clap::Arg| argument.is_global_set() || argument.get_id() == "help";
+    let own = command.get_arguments().filter(|argument| !is_shared(argument)).cloned();
+    let page = Man::new(clap::Command::new("pmuevt").disable_help_flag(true).args(own));
+    let about = command.get_long_about().or(command.get_about()).map(ToString::to_string).unwrap_or_default();
+    let usage = command.clone().render_usage().to_string();
+    let mut text =
+        Roff::new().control("SS", [command.get_name()]).text([bold(usage.trim_start_matches("Usage: "))]).to_roff();
+    text += &paragraphs(&about);
+    let options = sections(&page, &[Man::render_options_section])?;
+    text.extend(options.split_inclusive('\n').filter(|line| !line.starts_with(".SH")));
+    Ok(text + ".PP\n" + &verbatim(&after_help(command)))
+}
+
+type Section = fn(&Man, &mut dyn Write) -> io::Result<()>;
+
+fn sections(page: &Man, sections: &[Section]) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    sections.iter().try_for_each(|render| render(page, &mut bytes))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn after_help(command: &clap::Command) -> String {
+    command.get_after_long_help().or(command.get_after_help()).map(ToString::to_string).unwrap_or_default()
+}
+
+fn paragraphs(text: &str) -> String {
+    text.split("\n\n").map(|paragraph| Roff::new().control("PP", []).text([roman(paragraph)]).to_roff()).collect()
+}
+
+fn verbatim(text: &str) -> String {
+    Roff::new().control("nf", []).text([roman(text)]).control("fi", []).render()
+}
+
+fn list(heading: &str, items: &[(&str, &str)]) -> String {
+    let mut roff = Roff::new();
+    roff.control("SH", [heading]);
+    for &(term, meaning) in items {
+        roff.control("TP", []).text([bold(term)]).text([roman(meaning)]);
+    }
+    roff.render()
+}

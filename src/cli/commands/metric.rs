@@ -1,0 +1,165 @@
+//! `pmuevt metric`: the metrics of the vendor's table.
+
+use serde::Serialize;
+
+use super::metric_options::ConstantOptions;
+use super::planned;
+use super::planned::PlanOptions;
+use crate::catalog::Metric;
+use crate::cli::context::Context;
+use crate::cli::outcome::{Failure, Outcome, Status};
+use crate::cli::render::{CsvRows, JsonLines, Page, Render, Tone};
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::event::name_filter;
+use crate::metric::{MetricGroup, Request, metric_groups, unit_of};
+
+/// Descriptions start here, and a longer name has a line of its own.
+const NAME_COLUMN: usize = 34;
+
+const EXAMPLES: &str = "\
+Examples:
+  pmuevt metric                                 every metric of this CPU
+  pmuevt metric '*bandwidth*'                   those whose name matches
+  pmuevt metric --groups                        the groups of metrics
+  pmuevt metric tma_dram_bound --cpu spr        its formula and perf command
+  pmuevt metric TopdownL1 --cpu skx             the first level of top-down";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Metrics or groups to explain and plan together; without any, or with a * in one, metrics are listed
+    #[arg(value_name = "NAME", value_delimiter = ',')]
+    names: Vec<String>,
+    /// List the groups of metrics
+    #[arg(long, conflicts_with = "names")]
+    groups: bool,
+    #[command(flatten)]
+    constants: ConstantOptions,
+    #[command(flatten)]
+    options: PlanOptions,
+}
+
+pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
+    let target = context.target()?;
+    if arguments.groups {
+        return context.output().finish_with(&Groups(metric_groups(target))).map(|()| Status::Done);
+    }
+    let mut names = arguments.names;
+    if context.options.file.is_some() {
+        let inputs = context.inputs(names)?.into_iter();
+        let text =
+            inputs.map(|input| input.fault.clone().map_or(Ok(input.text.clone()), |fault| Err(input.locate(fault))));
+        names = text.collect::<Result<_, _>>().map_err(Failure::Usage)?;
+    }
+    if !names.is_empty() && !names.iter().any(|name| name.contains(['*', '?'])) {
+        return planned::run(context, &names, names.join(", "), &arguments.options, &arguments.constants);
+    }
+
+    let filters = names.iter().map(|name| name_filter(name)).collect::<Result<Vec<_>, _>>().map_err(Failure::Usage)?;
+    let constants = arguments.constants.resolve(target)?;
+    let mut metrics: Vec<_> = target.table_metrics().collect();
+    metrics.retain(|metric| filters.is_empty() || filters.iter().any(|matches| matches(metric.name())));
+    metrics.sort_by_key(|metric| metric.name().to_ascii_lowercase());
+    if metrics.is_empty() {
+        let message = format!("no metric of {} matches {}", target.cpu_model().title(), names.join(" or "));
+        return Err(Failure::Unanswered(Diagnostic::error(Code::UnknownMetric, message)));
+    }
+    let mut request = Request::new(target);
+    let judged = metrics.into_iter().map(|metric| (metric, request.fault_of(metric, &constants)));
+    context.output().finish_with(&Metrics(judged.collect())).map(|()| Status::Done)
+}
+
+/// Each with the reason why it cannot be used, if there is one.
+struct Metrics(Vec<(Metric, Option<Diagnostic>)>);
+
+#[derive(Serialize)]
+struct MetricJson<'a> {
+    name: &'a str,
+    pmu: Option<&'a str>,
+    formula: &'a str,
+    unit: &'a str,
+    scale: f64,
+    threshold: Option<&'a str>,
+    groups: Vec<&'a str>,
+    description: &'a str,
+    usable: bool,
+    reason: Option<&'a str>,
+}
+
+fn entry(page: &mut Page, name: &str, description: &str) {
+    page.put(Tone::Name, name);
+    if name.len() + 2 > NAME_COLUMN && !description.is_empty() {
+        page.end();
+    }
+    page.pad_to(NAME_COLUMN).wrap(Tone::Plain, description);
+}
+
+impl Render for Metrics {
+    const COLUMNS: &[&str] = &["name", "pmu", "formula", "unit", "scale", "groups", "description", "reason"];
+
+    fn text(&self, page: &mut Page) {
+        for (metric, fault) in &self.0 {
+            let on = if metric.pmu().starts_with("cpu_") { format!(" [{}]", metric.pmu()) } else { String::new() };
+            entry(page, &format!("{}{on}", metric.name()), metric.brief());
+            if let Some(fault) = fault {
+                page.pad_to(NAME_COLUMN).wrap(Tone::Warning, &format!("unusable: {}", fault.message()));
+            }
+        }
+    }
+
+    fn json(&self, lines: &mut JsonLines) {
+        for &(metric, ref fault) in &self.0 {
+            let (scale, unit) = unit_of(metric);
+            lines.push(&MetricJson {
+                name: metric.name(),
+                pmu: Some(metric.pmu()).filter(|pmu| !pmu.is_empty()),
+                formula: metric.formula(),
+                unit,
+                scale,
+                threshold: Some(metric.threshold()).filter(|threshold| !threshold.is_empty()),
+                groups: metric.groups().collect(),
+                description: metric.description(),
+                usable: fault.is_none(),
+                reason: fault.as_ref().map(Diagnostic::message),
+            });
+        }
+    }
+
+    fn csv(&self, rows: &mut CsvRows) {
+        for &(metric, ref fault) in &self.0 {
+            let (scale, unit) = unit_of(metric);
+            let groups = metric.groups().collect::<Vec<_>>().join(" ");
+            let reason = fault.as_ref().map_or("", Diagnostic::message);
+            rows.push([
+                metric.name(),
+                metric.pmu(),
+                metric.formula(),
+                unit,
+                &scale.to_string(),
+                &groups,
+                metric.brief(),
+                reason,
+            ]);
+        }
+    }
+}
+
+struct Groups(Vec<MetricGroup>);
+
+impl Render for Groups {
+    const COLUMNS: &[&str] = &["name", "description", "metrics"];
+
+    fn text(&self, page: &mut Page) {
+        for group in &self.0 {
+            entry(page, group.name, &listed(&group.metrics, 4));
+        }
+    }
+
+    fn json(&self, lines: &mut JsonLines) {
+        self.0.iter().for_each(|group| lines.push(group));
+    }
+
+    fn csv(&self, rows: &mut CsvRows) {
+        self.0.iter().for_each(|group| rows.push([group.name, group.description, &group.metrics.join(" ")]));
+    }
+}

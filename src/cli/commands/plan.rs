@@ -1,0 +1,188 @@
+//! `plan`: groups that fit the counters.
+
+use std::io;
+use std::io::Write;
+
+use serde::Serialize;
+
+use crate::catalog::PmuKind;
+use crate::cli::context::Context;
+use crate::cli::outcome::{Outcome, Status};
+use crate::cli::render::{CsvRows, EventJson, Format, JsonLines, Look, Page, Render, Tone};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::encode::Resolution;
+use crate::event::Style;
+use crate::machine::Target;
+use crate::plan::{Conditions, Counters, Group, Member, Plan, Seat};
+use crate::{explain, plan};
+
+/// With names, so that perf's output can be read, and without the control bits that perf warns about.
+const STYLE: Style = Style::Terms;
+
+const EXAMPLES: &str = "\
+Examples:
+  pmuevt plan --cpu icelake rc5 r8d1 re124 r10d1 r2124 r232
+  pmuevt plan --host server.json --watchdog off 'MEM_LOAD_RETIRED.*'
+  perf stat -e \"$(pmuevt plan cycles instructions LLC_MISSES)\" ./program";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Events in any spelling. Those in braces stay together
+    #[arg(value_name = "EVENT")]
+    events: Vec<String>,
+    #[command(flatten)]
+    conditions: ConditionOptions,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ConditionOptions {
+    /// Whether SMT is on in the firmware [default: as on the host, or on]
+    #[arg(long, value_name = "STATE")]
+    smt: Option<State>,
+    /// Whether the NMI watchdog holds a counter [default: as on the host, or on]
+    #[arg(long, value_name = "STATE")]
+    watchdog: Option<State>,
+    /// The general counters of each core, where a guest has fewer than its CPU
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=32))]
+    counters: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum State {
+    On,
+    Off,
+}
+
+impl ConditionOptions {
+    pub(crate) fn conditions(&self) -> Conditions {
+        let is_on = |state: Option<State>| state.map(|state| state == State::On);
+        Conditions { smt: is_on(self.smt), watchdog: is_on(self.watchdog), counters: self.counters }
+    }
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Outcome {
+    let (target, conditions) = (context.target()?, args.conditions.conditions());
+    let mut all = Resolution::default();
+    for input in context.inputs(args.events)? {
+        all.extend(context.answer(&input, explain::encode)?);
+    }
+    let mut plan = if all.error().is_none() { plan::plan(target, &all.events, conditions) } else { Plan::default() };
+    // The table names each code.
+    all.diagnostics.retain(|diagnostic| diagnostic.kind() != Code::RawCode);
+    plan.diagnostics.splice(..0, all.diagnostics);
+    if plan.is_refused() {
+        plan.groups.clear();
+    }
+
+    let planned = Planned { target, conditions, plan: &plan };
+    if context.format() == Format::Text {
+        // The table goes to standard error, so that `perf stat -e "$(pmuevt plan ...)"` works.
+        let mut page = Page::new(Look::of(&io::stderr()));
+        planned.table(&mut page);
+        let _ = io::stderr().write_all(page.into_string().as_bytes());
+    }
+    context.output().finish_with(&planned)?;
+    Ok(Status::failed_if(plan.is_refused()))
+}
+
+struct Planned<'a> {
+    target: &'a Target,
+    conditions: Conditions,
+    plan: &'a Plan,
+}
+
+impl Planned<'_> {
+    fn heading(&self, number: usize, group: &Group) -> String {
+        let counters = Counters::of(self.target, &group.pmu, self.conditions).filter(|counters| counters.general() > 0);
+        let counters = counters.map_or(String::new(), |counters| format!(" ({counters} counters)"));
+        let share = group.share.map_or(String::new(), |share| format!(", {:.0}% of the time", 100.0 * share));
+        format!("group {number} on {}{counters}{share}", group.pmu.name())
+    }
+
+    fn table(&self, page: &mut Page) {
+        for (number, group) in (1..).zip(&self.plan.groups) {
+            page.wrap(Tone::Heading, &self.heading(number, group));
+            for member in &group.members {
+                let seat = match member.counter {
+                    Some(Seat::General(number)) => format!("counter {number}"),
+                    Some(Seat::Free) => "no counter".to_owned(),
+                    Some(special) => special.to_string(),
+                    None => "counter ?".to_owned(),
+                };
+                page.field(&seat, 14, Tone::Name, &member.event.full_name());
+            }
+        }
+        if self.plan.groups.iter().any(|group| group.pmu.kind() == PmuKind::Uncore) {
+            page.wrap(Tone::Faint, "The events outside the cores count whole sockets, and need `perf stat -a`.");
+        }
+    }
+}
+
+impl Render for Planned<'_> {
+    const COLUMNS: &'static [&'static str] = &["group", "pmu", "name", "counter", "share", "perf"];
+
+    fn text(&self, page: &mut Page) {
+        if !self.plan.groups.is_empty() {
+            page.line(Tone::Plain, &self.plan.perf(STYLE));
+        }
+    }
+
+    fn json(&self, lines: &mut JsonLines) {
+        lines.push(&PlanJson::of(self.plan, STYLE, self.diagnostics()));
+    }
+
+    fn csv(&self, rows: &mut CsvRows) {
+        for (number, group) in (1..).zip(&self.plan.groups) {
+            let (number, share) =
+                (number.to_string(), group.share.map_or(String::new(), |share| format!("{share:.4}")));
+            for member in &group.members {
+                let event = &member.event;
+                let counter = member.counter.map(|counter| counter.to_string()).unwrap_or_default();
+                rows.push([&number, event.pmu.name(), &event.name, &counter, &share, &event.perf(STYLE)]);
+            }
+        }
+    }
+
+    fn diagnostics(&self) -> &[Diagnostic] {
+        &self.plan.diagnostics
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct PlanJson<'a> {
+    groups: Vec<GroupJson<'a>>,
+    /// None if there is nothing to count.
+    perf: Option<String>,
+    diagnostics: &'a [Diagnostic],
+}
+
+#[derive(Serialize)]
+struct GroupJson<'a> {
+    pmu: &'a str,
+    events: Vec<MemberJson<'a>>,
+    share: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct MemberJson<'a> {
+    #[serde(flatten)]
+    event: EventJson<'a>,
+    counter: Option<String>,
+}
+
+impl<'a> PlanJson<'a> {
+    pub(crate) fn of(plan: &'a Plan, style: Style, diagnostics: &'a [Diagnostic]) -> Self {
+        let member = |member: &'a Member| MemberJson {
+            event: EventJson::of(&member.event),
+            counter: member.counter.map(|counter| counter.to_string()),
+        };
+        let group = |group: &'a Group| GroupJson {
+            pmu: group.pmu.name(),
+            events: group.members.iter().map(member).collect(),
+            share: group.share,
+        };
+        let perf = (!plan.groups.is_empty()).then(|| plan.perf(style));
+        Self { groups: plan.groups.iter().map(group).collect(), perf, diagnostics }
+    }
+}

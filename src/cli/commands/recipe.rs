@@ -1,0 +1,74 @@
+//! `pmuevt recipe`: from a question about memory to a perf command.
+
+use serde::Serialize;
+
+use super::metric_options::ConstantOptions;
+use super::planned;
+use super::planned::PlanOptions;
+use crate::cli::context::Context;
+use crate::cli::outcome::{Failure, Outcome, Status};
+use crate::cli::render::{CsvRows, JsonLines, Page, Render, Tone};
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::metric::Recipe;
+
+const EXAMPLES: &str = "\
+Examples:
+  pmuevt recipe                                 the recipes
+  pmuevt recipe dram                            DRAM traffic on this host
+  pmuevt recipe llc --cpu \"Xeon E5-4620\"        which last-level miss to trust
+  pmuevt recipe loads --cpu skx -- ./sweep 4    with the program filled in";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// dram, loads, traffic or llc; without one, they are listed
+    name: Option<String>,
+    #[command(flatten)]
+    options: PlanOptions,
+}
+
+pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
+    let Some(name) = arguments.name else { return context.output().finish_with(&Listing).map(|()| Status::Done) };
+    let Some(recipe) = Recipe::named(name.trim()) else {
+        let names = listed(Recipe::all().iter().map(|recipe| recipe.name), usize::MAX);
+        let error = Diagnostic::error(Code::UnknownRecipe, "there is no such recipe").at(&name, 0..name.len());
+        return Err(Failure::Unanswered(
+            error.with_help(format!("the recipes are {names}; `pmuevt metric` has the vendor's")),
+        ));
+    };
+    planned::run(
+        context,
+        &[recipe.name.to_string()],
+        recipe.question.to_string(),
+        &arguments.options,
+        &ConstantOptions::default(),
+    )
+}
+
+struct Listing;
+
+#[derive(Serialize)]
+struct RecipeJson<'a> {
+    name: &'a str,
+    description: &'a str,
+}
+
+impl Render for Listing {
+    const COLUMNS: &[&str] = &["name", "description"];
+
+    fn text(&self, page: &mut Page) {
+        let row =
+            |recipe: &Recipe| vec![(Tone::Name, recipe.name.to_string()), (Tone::Plain, recipe.question.to_string())];
+        page.table(0, &["", ""], &Recipe::all().iter().map(row).collect::<Vec<_>>());
+    }
+
+    fn json(&self, lines: &mut JsonLines) {
+        Recipe::all()
+            .iter()
+            .for_each(|recipe| lines.push(&RecipeJson { name: &recipe.name, description: &recipe.question }));
+    }
+
+    fn csv(&self, rows: &mut CsvRows) {
+        Recipe::all().iter().for_each(|recipe| rows.push([&*recipe.name, &*recipe.question]));
+    }
+}

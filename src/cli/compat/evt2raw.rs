@@ -1,0 +1,91 @@
+//! `evt2raw`: one event in perf's form `rNNN`.
+
+use std::io::Write;
+
+use super::arguments::getopt;
+use super::session::Session;
+use crate::cli::outcome::{Outcome, Status};
+use crate::libpfm::{Error, Layer, Levels, Library};
+
+pub(crate) const HELP: &str = "\
+libpfm's options:
+  -v  Also print the fully qualified event
+  -h  Print libpfm's usage
+
+rNNN has no room for an event's second code, so such an event gets a warning. `pmuevt encode`
+prints a form that loses nothing.
+
+Examples:
+  pmuevt evt2raw --cpu snb L3_LAT_CACHE:MISS:u
+  pmuevt evt2raw --cpu zen4 -v RETIRED_INSTRUCTIONS";
+
+const USAGE: &str = "\
+usage: evt2raw [-v] <event>
+<event> is the symbolic event, including modifiers, to translate to a raw code.
+";
+
+pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
+    let has_file = session.context.options.file.is_some();
+    if arguments.is_empty() && !has_file {
+        session.out.write_all(USAGE.as_bytes())?;
+        return Ok(Status::Failed);
+    }
+    let (flags, events) = getopt(arguments, "hv");
+    let mut qualifies = false;
+    for flag in flags {
+        match flag {
+            Ok(('v', _)) => qualifies = true,
+            Ok(_) => {
+                session.out.write_all(USAGE.as_bytes())?;
+                return Ok(Status::Done);
+            }
+            Err(complaint) => {
+                session.complain(&complaint)?;
+                return Ok(Status::Failed);
+            }
+        }
+    }
+    let library = session.library(false)?;
+    let status = match events.first() {
+        Some(event) => translate(session, &library, event, qualifies)?,
+        None if has_file => Status::Done,
+        None => return session.fail(format_args!("{REFUSED} {}", Error::Invalid)),
+    };
+    Ok(status.max(session.each_line(|session, event| translate(session, &library, event, qualifies))?))
+}
+
+const REFUSED: &str = "Error: pfm_get_perf_encoding returned";
+
+fn translate(session: &mut Session, library: &Library, text: &str, qualifies: bool) -> Outcome {
+    let event = match library.encode_for_perf(text) {
+        Ok(event) => event,
+        Err(refusal) => {
+            session
+                .trace(|| library.encode_for(text, Layer::PerfExtended).map(|own| own.verbose()).unwrap_or_default())?;
+            return session.refuse(format_args!("{REFUSED} {}", refusal.error), text, &refusal);
+        }
+    };
+    session.trace(|| event.verbose(text))?;
+    if !event.is_raw() {
+        return session.fail(format_args!("Error: {text} is not a raw hardware event"));
+    }
+    write!(session.out, "r{:x}", event.config)?;
+    let Levels { user, kernel, hypervisor } = event.levels;
+    if !(user && kernel && hypervisor) {
+        let letters = [(user, 'u'), (kernel, 'k'), (hypervisor, 'h')].into_iter().filter(|&(counts, _)| counts);
+        write!(session.out, ":{}", letters.map(|(_, letter)| letter).collect::<String>())?;
+    }
+    if qualifies {
+        // This is how the C library prints the string that libpfm did not make.
+        write!(session.out, "\t{}", event.qualified().as_deref().unwrap_or("(null)"))?;
+    }
+    writeln!(session.out)?;
+    if let Some(code) = event.second_code() {
+        session.warn(format_args!(
+            "warning: r{:x} loses the second code of {text}, {code:#x}, so perf would count something else; \
+             `pmuevt encode` prints a form that keeps it",
+            event.config,
+        ))?;
+    }
+    Ok(Status::Done)
+}

@@ -1,0 +1,11 @@
+//! Stand-ins for libpfm's programs. Their options, output and messages are libpfm's, so they bypass clap and the frame.
+
+mod arguments;
+pub(crate) mod check_events;
+pub(crate) mod evt2raw;
+mod pattern;
+mod session;
+pub(crate) mod showevtinfo;
+
+pub(crate) use arguments::{PROGRAMS, Unparsed};
+pub(crate) use session::Session;

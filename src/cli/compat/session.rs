@@ -1,0 +1,158 @@
+//! What the three programs share: libpfm's environment variables, its header, and its way of complaining.
+
+use std::fmt::Display;
+use std::io;
+use std::io::{BufWriter, IsTerminal, StdoutLock, Write};
+
+use super::arguments::Arguments;
+use crate::catalog::cpu_of_libpfm_pmu;
+use crate::cli::context::Context;
+use crate::cli::outcome::{Failure, Outcome, Status};
+use crate::cli::render::{Format, tell};
+use crate::diagnostic::{Code, Diagnostic, Severity, printable};
+use crate::libpfm::{Library, Machine, Pmu, Refusal, Settings};
+use crate::machine::{Host, Target};
+
+/// Holds the header of some 550 PMUs, so that it takes one system call.
+const BUFFER_BYTES: usize = 64 << 10;
+
+pub(crate) struct Session<'a> {
+    program: &'static str,
+    pub started_as: &'a str,
+    pub context: &'a Context,
+    pub target: &'a Target,
+    pub out: BufWriter<StdoutLock<'static>>,
+    is_verbose: bool,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn run(
+        program: &'static str,
+        context: &Context,
+        main: fn(&mut Session, &[String]) -> Outcome,
+    ) -> Outcome {
+        let Arguments { started_as, options, rest } = Arguments::of(program);
+        let late = options.map(Context::new);
+        let context = late.as_ref().unwrap_or(context);
+        if context.format() != Format::Text {
+            let refusal = Diagnostic::error(Code::Usage, format!("{program} prints only libpfm's own text"));
+            return Err(Failure::Usage(refusal.with_help("`pmuevt encode` and `pmuevt list` take --json and --csv")));
+        }
+        let target = target(context).map_err(Failure::Usage)?;
+        let out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
+        let is_verbose = is_on("LIBPFM_VERBOSE");
+        let mut session = Session { program, started_as: &started_as, context, target: &target, out, is_verbose };
+        let status = main(&mut session, &rest)?;
+        session.out.flush()?;
+        Ok(status)
+    }
+
+    /// `pfm_initialize`.
+    pub(crate) fn library(&mut self, encodes_inactive: bool) -> io::Result<Library<'a>> {
+        let settings = Settings {
+            forced: variable("LIBPFM_FORCE_PMU"),
+            disabled: variable("LIBPFM_DISABLED_PMUS").unwrap_or_default(),
+            encodes_inactive: encodes_inactive || is_on("LIBPFM_ENCODE_INACTIVE"),
+        };
+        let cpuinfo =
+            variable("LIBPFM_PROC_CPUINFO").map(|path| Host::Folder(".".into()).read(&path).unwrap_or_default());
+        let library = Library::new(Machine::of(self.target, cpuinfo), settings);
+        if let Some(pmu) = library.forced() {
+            self.trace(|| format!("PMU forced to {} ({}) : success\n", pmu.name(), pmu.title()))?;
+        }
+        Ok(library)
+    }
+
+    /// Prints what LIBPFM_VERBOSE asks for.
+    pub(crate) fn trace(&mut self, text: impl FnOnce() -> String) -> io::Result<()> {
+        match self.is_verbose {
+            false => Ok(()),
+            true if variable("LIBPFM_DEBUG_STDOUT").is_some() => self.out.write_all(text().as_bytes()),
+            true => self.write_to_stderr(&text()),
+        }
+    }
+
+    /// Writes on standard error, after what standard output has so far.
+    pub(crate) fn write_to_stderr(&mut self, text: &str) -> io::Result<()> {
+        self.out.flush()?;
+        // If standard error fails, there is nobody left to tell.
+        let _ = io::stderr().write_all(text.as_bytes());
+        Ok(())
+    }
+
+    /// Passes on what getopt has against an option.
+    pub(crate) fn complain(&mut self, complaint: &str) -> io::Result<()> {
+        self.write_to_stderr(&format!("{}: {}\n", printable(self.started_as), printable(complaint)))
+    }
+
+    /// `warnx`.
+    pub(crate) fn warn(&mut self, message: impl Display) -> io::Result<()> {
+        self.write_to_stderr(&format!("{}: {}\n", self.program, printable(&message.to_string())))
+    }
+
+    /// `errx`.
+    pub(crate) fn fail(&mut self, message: impl Display) -> Outcome {
+        self.warn(message)?;
+        Ok(Status::Failed)
+    }
+
+    /// `errx` for an event. A person at a terminal is also shown the rule; a script gets libpfm's line alone.
+    pub(crate) fn refuse(&mut self, message: impl Display, event: &str, refusal: &Refusal) -> Outcome {
+        self.warn(message)?;
+        if io::stderr().is_terminal() {
+            tell(&[refusal.diagnostic(event).with_severity(Severity::Note)]);
+        }
+        Ok(Status::Failed)
+    }
+
+    /// Answers each line of `--file`. Unlike an argument, a bad line does not end the run.
+    pub(crate) fn each_line(&mut self, mut answer: impl FnMut(&mut Self, &str) -> Outcome) -> Outcome {
+        let context = self.context;
+        if context.options.file.is_none() {
+            return Ok(Status::Done);
+        }
+        self.out.flush()?;
+        context.each_input(Vec::new(), &mut context.output(), |input, _| {
+            let status = match input.fault.clone() {
+                Some(fault) => self.fail(input.locate(fault))?,
+                None => answer(self, &input.text)?,
+            };
+            self.out.flush()?;
+            Ok(status)
+        })
+    }
+
+    /// The lists of PMUs and the totals. `details` goes into each line of a detected PMU.
+    pub(crate) fn header(&mut self, library: &Library, details: impl Fn(Pmu) -> String) -> io::Result<()> {
+        let pmus = library.supported();
+        let detected = pmus.iter().filter(|pmu| pmu.is_detected);
+        writeln!(self.out, "Supported PMU models:")?;
+        for pmu in &pmus {
+            writeln!(self.out, "\t[{}, {}, \"{}\"]", pmu.id(), pmu.name(), pmu.title())?;
+        }
+        writeln!(self.out, "Detected PMU models:")?;
+        for &pmu in detected.clone() {
+            writeln!(self.out, "\t[{}, {}, \"{}\"{}]", pmu.id(), pmu.name(), pmu.title(), details(pmu))?;
+        }
+        let available: u32 = pmus.iter().map(|pmu| pmu.event_count()).sum();
+        let supported: u32 = detected.map(|pmu| pmu.event_count()).sum();
+        writeln!(self.out, "Total events: {available} available, {supported} supported")
+    }
+}
+
+/// Here `--cpu` also takes the name of any of libpfm's core PMUs, even one that the vendors have no table for.
+fn target(context: &Context) -> Result<Target, Diagnostic> {
+    match context.options.cpu.as_deref().and_then(cpu_of_libpfm_pmu) {
+        Some(cpu) => context.target_builder().cpu(cpu.to_string()).build(),
+        None => context.target_builder().build(),
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
+}
+
+/// libpfm reads only the first digit of a switch.
+fn is_on(name: &str) -> bool {
+    variable(name).is_some_and(|value| matches!(value.as_bytes(), [b'1'..=b'9', ..]))
+}

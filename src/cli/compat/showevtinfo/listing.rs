@@ -1,0 +1,182 @@
+//! Prints one event in each of showevtinfo's forms.
+
+use std::io;
+use std::io::Write;
+
+use super::options::Options;
+use crate::cli::compat::session::Session;
+use crate::cli::outcome::{Outcome, Status};
+use crate::libpfm::{Describer, Encoder, Error, Event, Flags, Library, Pmu, Umask};
+
+/// libpfm counts through the combinations in 64 bits.
+const MOST_COMBINED_ATTRIBUTES: usize = 64;
+
+pub(super) struct Listing<'a, 'b> {
+    pub session: &'a mut Session<'b>,
+    pub library: &'a Library<'b>,
+    pub options: &'a Options<'a>,
+    pub describer: Describer<'b>,
+}
+
+impl Listing<'_, '_> {
+    pub(super) fn event(&mut self, pmu: Pmu, event: &'static Event) -> Outcome {
+        let Options { is_compact, names_only, most_combined, .. } = *self.options;
+        match most_combined.filter(|_| is_compact) {
+            Some(most) if event.umasks().len() <= most => return self.combinations(pmu, event),
+            Some(_) => self.session.warn(format_args!(
+                "event {} has too many umasks to print all combinations, dropping to simple enumeration",
+                event.name(),
+            ))?,
+            None => {}
+        }
+        if names_only {
+            if self.options.encodes {
+                write!(self.session.out, "0x{:<10x}", event.code)?;
+            }
+            writeln!(self.session.out, "{}", event.name())?;
+        } else if is_compact {
+            return self.compact(pmu, event);
+        } else if self.is_wanted(pmu, event) {
+            self.in_full(pmu, event)?;
+        }
+        Ok(Status::Done)
+    }
+
+    fn wanted_umasks(&self, pmu: Pmu, event: &Event) -> impl Iterator<Item = &'static Umask> + use<> {
+        let Options { only_precise, only_default, .. } = *self.options;
+        event.umasks().iter().filter(move |umask| {
+            let is_precise = umask.flags.has(Flags::PRECISE);
+            !only_precise && !only_default || only_precise && is_precise || only_default && is_default(pmu, umask)
+        })
+    }
+
+    fn is_wanted(&self, pmu: Pmu, event: &Event) -> bool {
+        (!self.options.only_precise || event.flags.has(Flags::PRECISE))
+            && (event.umasks().is_empty() || self.wanted_umasks(pmu, event).next().is_some())
+    }
+
+    fn in_full(&mut self, pmu: Pmu, event: &'static Event) -> io::Result<()> {
+        let umasks = self.wanted_umasks(pmu, event);
+        let out = &mut self.session.out;
+        writeln!(out, "#-----------------------------")?;
+        writeln!(out, "IDX\t : {}", pmu.index_of(event))?;
+        writeln!(out, "PMU name : {} ({})", pmu.name(), pmu.title())?;
+        writeln!(out, "Name     : {}", event.name())?;
+        writeln!(out, "Equiv\t : {}", event.alias().unwrap_or("None"))?;
+        writeln!(out, "Flags    : {}", labels(event.flags, false).as_deref().unwrap_or("None"))?;
+        writeln!(out, "Desc     : {}", self.describer.event(pmu, event))?;
+        writeln!(out, "Code     : {:#x}", event.code)?;
+        for (number, umask) in umasks.enumerate() {
+            let labels = labels(umask.flags, is_default(pmu, umask));
+            let (code, name, labels) = (umask.code, umask.name(), labels.as_deref().unwrap_or("None "));
+            write!(out, "Umask-{number:02} : {code:#04x} : PMU : [{name}] : {labels}: ")?;
+            match umask.alias() {
+                Some(alias) => writeln!(out, "Alias to {alias}")?,
+                None => writeln!(out, "{}", self.describer.umask(pmu, event, umask))?,
+            }
+        }
+        for (number, modifier) in self.options.layer.modifiers(pmu, event).enumerate() {
+            let owner = if modifier.is_for_perf() { "perf_event" } else { "PMU" };
+            let kind = if modifier.is_boolean() { "boolean" } else { "integer" };
+            let (index, name, help) = (modifier.index, modifier.name, modifier.help);
+            writeln!(out, "Modif-{number:02} : {index:#04x} : {owner} : [{name}] : {help} ({kind})")?;
+        }
+        Ok(())
+    }
+
+    fn compact(&mut self, pmu: Pmu, event: &'static Event) -> Outcome {
+        let alone = (event.umasks().is_empty() && self.is_wanted(pmu, event)).then_some(None);
+        for umask in self.wanted_umasks(pmu, event).map(Some).chain(alone) {
+            let name = name_of(pmu, event, umask);
+            match self.start_line(pmu, &name, false)? {
+                Line::Started => {}
+                Line::Skipped => continue,
+                Line::Fatal => return self.not_found(),
+            }
+            if self.options.describes {
+                write!(self.session.out, "{}\"{}.", self.options.separator, self.describer.event(pmu, event))?;
+                if let Some(umask) = umask {
+                    write!(self.session.out, " {}.", self.describer.umask(pmu, event, umask))?;
+                }
+                write!(self.session.out, "\"")?;
+            }
+            writeln!(self.session.out)?;
+        }
+        Ok(Status::Done)
+    }
+
+    fn combinations(&mut self, pmu: Pmu, event: &'static Event) -> Outcome {
+        let umasks = event.umasks();
+        if umasks.len() + self.options.layer.modifiers(pmu, event).count() > MOST_COMBINED_ATTRIBUTES {
+            self.session
+                .warn(format_args!("too many umasks, cannot show all combinations for event {}", event.name()))?;
+            return Ok(Status::Done);
+        }
+        for set in u128::from(!umasks.is_empty())..1 << umasks.len() {
+            let name = name_of(pmu, event, umasks.iter().filter(|umask| set >> umask.position & 1 == 1));
+            match self.start_line(pmu, &name, set != 0)? {
+                Line::Started => writeln!(self.session.out)?,
+                Line::Skipped => {}
+                Line::Fatal => return self.not_found(),
+            }
+        }
+        Ok(Status::Done)
+    }
+
+    /// Prints a name, after its codes with -E. Then, or if `must_encode`, a name that libpfm refuses is left out.
+    fn start_line(&mut self, pmu: Pmu, name: &str, must_encode: bool) -> io::Result<Line> {
+        let encodes = self.options.encodes;
+        if encodes || must_encode {
+            let encoded = match self.library.encode_on(pmu, name) {
+                Ok(encoded) => encoded,
+                Err(refusal) if refusal.error == Error::NotFound && encodes => return Ok(Line::Fatal),
+                Err(_) => return Ok(Line::Skipped),
+            };
+            self.session.trace(|| encoded.verbose())?;
+            for column in 0..if encodes { pmu.max_codes() } else { 0 } {
+                if let Some(code) = encoded.codes().get(column) {
+                    write!(self.session.out, "{code:#x}")?;
+                }
+                self.session.out.write_all(self.options.separator.as_bytes())?;
+            }
+        }
+        self.session.out.write_all(name.as_bytes())?;
+        Ok(Line::Started)
+    }
+
+    fn not_found(&mut self) -> Outcome {
+        self.session.fail("encoding failed, try setting env variable LIBPFM_ENCODE_INACTIVE=1")
+    }
+}
+
+enum Line {
+    Started,
+    Skipped,
+    /// The name leads to no event, which ends libpfm's program.
+    Fatal,
+}
+
+fn name_of(pmu: Pmu, event: &Event, umasks: impl IntoIterator<Item = &'static Umask>) -> String {
+    let mut name = String::with_capacity(128);
+    name.extend([pmu.name(), "::", event.name()]);
+    name.extend(umasks.into_iter().flat_map(|umask| [":", umask.name()]));
+    name
+}
+
+/// `perf` has defaults too, but does not tell.
+fn is_default(pmu: Pmu, umask: &Umask) -> bool {
+    umask.flags.has(Flags::DEFAULT) && pmu.encoder() != Encoder::Perf
+}
+
+/// The flags in brackets, each with a space after it.
+fn labels(flags: Flags, is_default: bool) -> Option<String> {
+    let mut text = String::new();
+    let mut add = |is_set, label| text.extend(if is_set { ["[", label, "] "] } else { [""; 3] });
+    add(flags.has(Flags::NO_MODIFIERS), "no modifier supported");
+    add(is_default, "default");
+    add(flags.has(Flags::PRECISE), "precise");
+    add(flags.has(Flags::HW_SAMPLING), "hw_smpl");
+    add(flags.has(Flags::SPECULATIVE), "speculative");
+    add(flags.has(Flags::NON_SPECULATIVE), "non-speculative");
+    Some(text).filter(|text| !text.is_empty())
+}

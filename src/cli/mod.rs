@@ -1,0 +1,12 @@
+//! The `pmuevt` command. Only this module prints, exits or reads the environment.
+
+mod command;
+mod commands;
+mod compat;
+mod completion;
+mod context;
+mod outcome;
+mod render;
+mod start;
+
+pub use start::main;

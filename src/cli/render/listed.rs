@@ -1,0 +1,70 @@
+//! An event in a list of events.
+
+use serde::Serialize;
+
+use super::event::EventJson;
+use super::page::{Page, Tone};
+use crate::diagnostic::Diagnostic;
+use crate::event::{Listed, Source, Style};
+
+const CODE_COLUMN: usize = 46;
+const DESCRIPTION_COLUMN: usize = 6;
+
+#[derive(Serialize)]
+pub(crate) struct ListedJson<'a> {
+    #[serde(flatten)]
+    event: Countable<'a>,
+    description: &'a str,
+    deprecated: bool,
+    /// Why Linux cannot count it.
+    diagnostics: Vec<&'a Diagnostic>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Countable<'a> {
+    Yes(EventJson<'a>),
+    No { name: &'a str, source: Source, pmu: &'a str },
+}
+
+impl<'a> ListedJson<'a> {
+    pub(crate) fn of(listed: &'a Listed, pmu: &'a str) -> Self {
+        let uncountable = |_| Countable::No { name: &listed.name, source: listed.source, pmu };
+        Self {
+            event: listed.encoding.as_ref().map(EventJson::of).map_or_else(uncountable, Countable::Yes),
+            description: &listed.description,
+            deprecated: is_deprecated(listed),
+            diagnostics: listed.encoding.as_ref().err().into_iter().collect(),
+        }
+    }
+}
+
+fn is_deprecated(listed: &Listed) -> bool {
+    listed.encoding.as_ref().is_ok_and(|event| event.entry.is_some_and(|entry| entry.is_deprecated()))
+}
+
+impl Page {
+    /// The name and the code, and below them the description.
+    pub(crate) fn listed(&mut self, listed: &Listed) -> &mut Self {
+        let (tone, code) = match &listed.encoding {
+            Ok(event) if event.is_taken_by_name() => (Tone::Code, String::new()),
+            Ok(event) => (Tone::Code, event.as_raw().perf(Style::Register)),
+            Err(_) => (Tone::Warning, "(cannot be counted)".to_owned()),
+        };
+        self.pad_to(2).put(if is_deprecated(listed) { Tone::Faint } else { Tone::Name }, &listed.name);
+        if is_deprecated(listed) {
+            self.put(Tone::Faint, " (deprecated)");
+        }
+        if self.room() < code.len() + 2 {
+            self.end().pad_to(DESCRIPTION_COLUMN);
+        } else {
+            let column = CODE_COLUMN.min(self.width().saturating_sub(code.len()));
+            self.put(Tone::Plain, "  ").pad_to(column);
+        }
+        self.line(tone, &code);
+        if !listed.description.is_empty() {
+            self.pad_to(DESCRIPTION_COLUMN).wrap(Tone::Plain, &listed.description);
+        }
+        self
+    }
+}

@@ -1,0 +1,138 @@
+//! The one place that turns a command's answer into text, JSON Lines or CSV.
+
+use std::io;
+use std::io::{BufWriter, Write};
+
+use serde::Serialize;
+
+use super::diagnostics::tell;
+use super::page::{Look, Page};
+use crate::cli::outcome::Failure;
+use crate::diagnostic::{Diagnostic, printable};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    Csv,
+}
+
+/// An answer, or one piece of an answer that streams.
+pub(crate) trait Render {
+    /// The header row for `--csv`; none if the answer is not a table.
+    const COLUMNS: &'static [&'static str] = &[];
+
+    fn text(&self, page: &mut Page);
+
+    /// Adds the objects, diagnostics included.
+    fn json(&self, lines: &mut JsonLines);
+
+    fn csv(&self, _rows: &mut CsvRows) {}
+
+    /// What goes to standard error, when the format has no place for it.
+    fn diagnostics(&self) -> &[Diagnostic] {
+        &[]
+    }
+}
+
+pub(crate) struct JsonLines(Vec<u8>);
+
+impl JsonLines {
+    pub(crate) fn push(&mut self, object: &impl Serialize) {
+        let line = serde_json::to_string(object).expect("answers have only strings as keys");
+        if line.is_ascii() && !line.contains('\u{7f}') {
+            self.0.extend(line.as_bytes());
+        } else {
+            // JSON allows DEL and the C1 controls as they are, but a terminal acts on them.
+            let escaped = |c: char| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.to_string() };
+            self.0.extend(line.chars().map(escaped).collect::<String>().as_bytes());
+        }
+        self.0.push(b'\n');
+    }
+}
+
+pub(crate) struct CsvRows(csv::Writer<Vec<u8>>);
+
+impl CsvRows {
+    pub(crate) fn push<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) {
+        let cells = cells.into_iter().map(|cell| {
+            let cell = printable(cell.as_ref());
+            // A spreadsheet would run such a cell as a formula.
+            let runs = cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
+            if runs { format!("'{cell}") } else { cell.into_owned() }
+        });
+        self.0.write_record(cells).expect("memory takes any row");
+    }
+}
+
+/// Where answers go. Call `finish`, so that a failed write is not lost.
+pub(crate) struct Output {
+    format: Format,
+    sink: BufWriter<Box<dyn Write>>,
+    look: Look,
+    wrote_header: bool,
+}
+
+impl Output {
+    pub(crate) fn new(format: Format, sink: Box<dyn Write>, look: Look) -> Self {
+        Self { format, sink: BufWriter::with_capacity(32 << 10, sink), look, wrote_header: false }
+    }
+
+    pub(crate) fn stdout(format: Format) -> Self {
+        Self::new(format, Box::new(io::stdout()), Look::of(&io::stdout()))
+    }
+
+    pub(crate) fn stderr(format: Format) -> Self {
+        Self::new(format, Box::new(io::stderr()), Look::of(&io::stderr()))
+    }
+
+    pub(crate) fn format(&self) -> Format {
+        self.format
+    }
+
+    pub(crate) fn emit<R: Render>(&mut self, answer: &R) -> Result<(), Failure> {
+        let bytes = match self.format {
+            Format::Text => {
+                let mut page = Page::new(self.look);
+                answer.text(&mut page);
+                page.into_string().into_bytes()
+            }
+            Format::Json => {
+                let mut lines = JsonLines(Vec::new());
+                answer.json(&mut lines);
+                lines.0
+            }
+            Format::Csv if R::COLUMNS.is_empty() => {
+                return Err(Failure::usage("--csv is for commands that print a table; try --json"));
+            }
+            Format::Csv => {
+                let mut rows = CsvRows(csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()));
+                if !std::mem::replace(&mut self.wrote_header, true) {
+                    rows.push(R::COLUMNS);
+                }
+                answer.csv(&mut rows);
+                rows.0.into_inner().map_err(csv::IntoInnerError::into_error)?
+            }
+        };
+        self.sink.write_all(&bytes)?;
+        if self.format != Format::Json && !answer.diagnostics().is_empty() {
+            self.flush()?;
+            tell(answer.diagnostics());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
+        self.sink.flush()
+    }
+
+    pub(crate) fn finish(mut self) -> Result<(), Failure> {
+        Ok(self.flush()?)
+    }
+
+    /// Emits the only answer.
+    pub(crate) fn finish_with(mut self, answer: &impl Render) -> Result<(), Failure> {
+        self.emit(answer)?;
+        self.finish()
+    }
+}

@@ -1,0 +1,178 @@
+//! Lays out text for a terminal. All text passes through here, so no escape sequence of a user's or a table's gets out.
+
+use std::fmt::Write;
+use std::io::{IsTerminal, stderr};
+use std::os::fd::{AsFd, BorrowedFd};
+
+use anstyle::{AnsiColor, Style};
+use textwrap::core::display_width;
+
+use crate::diagnostic::printable;
+
+const DEFAULT_WIDTH: usize = 100;
+/// Text is never wrapped narrower than this, even if it then overflows.
+const NARROWEST_COLUMN: usize = 24;
+const GAP: usize = 2;
+
+/// What a stream can show.
+#[derive(Clone, Copy)]
+pub(crate) struct Look {
+    pub width: usize,
+    pub colour: bool,
+}
+
+impl Look {
+    pub(crate) fn of(stream: &(impl IsTerminal + AsFd)) -> Self {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        let terminal = stream.is_terminal();
+        let measured = |stream: BorrowedFd| terminal_size::terminal_size_of(stream).map(|(width, _)| width.0);
+        let width = terminal.then(|| measured(stream.as_fd())).flatten();
+        // Through a pager or a filter, the text still ends on the terminal.
+        let width =
+            width.or_else(|| variable("COLUMNS")?.to_str()?.parse().ok()).or_else(|| measured(stderr().as_fd()));
+        let colour = terminal && variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|term| term != "dumb");
+        Self { width: width.map_or(DEFAULT_WIDTH, usize::from), colour }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tone {
+    Plain,
+    Heading,
+    Name,
+    Code,
+    Faint,
+    Good,
+    Warning,
+    Bad,
+}
+
+impl Tone {
+    fn style(self) -> Style {
+        match self {
+            Self::Plain => Style::new(),
+            Self::Heading => Style::new().bold(),
+            Self::Name => AnsiColor::Cyan.on_default().bold(),
+            Self::Code => AnsiColor::Magenta.on_default(),
+            Self::Faint => Style::new().dimmed(),
+            Self::Good => AnsiColor::Green.on_default(),
+            Self::Warning => AnsiColor::Yellow.on_default().bold(),
+            Self::Bad => AnsiColor::Red.on_default().bold(),
+        }
+    }
+}
+
+pub(crate) struct Page {
+    look: Look,
+    text: String,
+    column: usize,
+}
+
+impl Page {
+    pub(crate) fn new(look: Look) -> Self {
+        Self { look, text: String::new(), column: 0 }
+    }
+
+    pub(crate) fn into_string(self) -> String {
+        self.text
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.look.width
+    }
+
+    /// The columns left on this line.
+    pub(crate) fn room(&self) -> usize {
+        self.look.width.saturating_sub(self.column)
+    }
+
+    /// Adds to the line, without wrapping.
+    pub(crate) fn put(&mut self, tone: Tone, text: &str) -> &mut Self {
+        let text = printable(text);
+        self.column += width_of(&text);
+        if self.look.colour && tone != Tone::Plain {
+            let style = tone.style();
+            let _ = write!(self.text, "{style}{text}{style:#}");
+        } else {
+            self.text.push_str(&text);
+        }
+        self
+    }
+
+    /// Fills the line with spaces up to a column.
+    pub(crate) fn pad_to(&mut self, column: usize) -> &mut Self {
+        self.text.extend(std::iter::repeat_n(' ', column.saturating_sub(self.column)));
+        self.column = self.column.max(column);
+        self
+    }
+
+    /// Ends the line.
+    pub(crate) fn end(&mut self) -> &mut Self {
+        self.text.truncate(self.text.trim_end_matches(' ').len());
+        self.text.push('\n');
+        self.column = 0;
+        self
+    }
+
+    /// A whole line, without wrapping.
+    pub(crate) fn line(&mut self, tone: Tone, text: &str) -> &mut Self {
+        self.put(tone, text).end()
+    }
+
+    /// Finishes the line with text that wraps to the current column.
+    /// Each line of the text starts afresh; one that starts with two spaces is a command to copy, and is not wrapped.
+    pub(crate) fn wrap(&mut self, tone: Tone, text: &str) -> &mut Self {
+        let indent = self.column;
+        let room = self.room().max(NARROWEST_COLUMN);
+        let options =
+            textwrap::Options::new(room).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+        for line in text.split('\n') {
+            if line.len() <= room || line.starts_with("  ") {
+                self.pad_to(indent).line(tone, line);
+                continue;
+            }
+            for part in textwrap::wrap(&printable(line), &options) {
+                self.pad_to(indent).line(tone, &part);
+            }
+        }
+        self
+    }
+
+    /// An indented label, and wrapped text from `column` on.
+    pub(crate) fn field(&mut self, label: &str, column: usize, tone: Tone, text: &str) -> &mut Self {
+        self.pad_to(GAP).put(Tone::Faint, label).put(Tone::Plain, " ").pad_to(column).wrap(tone, text)
+    }
+
+    /// Aligned columns, of which the last wraps. A heading that starts with `>` aligns its column to the right.
+    /// If all headings are empty, there is no heading row.
+    pub(crate) fn table(&mut self, indent: usize, headings: &[&str], rows: &[Vec<(Tone, String)>]) -> &mut Self {
+        let heading_row: Vec<_> =
+            headings.iter().map(|heading| (Tone::Faint, heading.trim_start_matches('>').to_owned())).collect();
+        let has_headings = heading_row.iter().any(|(_, heading)| !heading.is_empty());
+        let rows = || has_headings.then_some(&heading_row).into_iter().chain(rows);
+        let cell_width = |(_, text): &(Tone, String)| width_of(&printable(text));
+        let widest = |index: usize| rows().filter_map(|row| row.get(index)).map(cell_width).max().unwrap_or(0);
+        let widths: Vec<_> = (0..headings.len()).map(widest).collect();
+        for row in rows() {
+            let mut start = indent;
+            for (index, (cell, width)) in row.iter().zip(&widths).enumerate() {
+                if headings[index].starts_with('>') {
+                    self.pad_to(start + width - cell_width(cell)).put(cell.0, &cell.1);
+                } else if index + 1 == headings.len() {
+                    self.pad_to(start).wrap(cell.0, &cell.1);
+                } else {
+                    self.pad_to(start).put(cell.0, &cell.1);
+                }
+                start += if *width == 0 { 0 } else { width + GAP };
+            }
+            if self.column > 0 {
+                self.end();
+            }
+        }
+        self
+    }
+}
+
+pub(crate) fn width_of(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { display_width(text) }
+}

@@ -1,0 +1,265 @@
+//! From an errno to its cause on this host.
+
+use super::causes;
+use super::causes::Guarded;
+use super::open::Refusal;
+use super::places::Machine;
+use super::syscall::{Errno, Place};
+use crate::catalog::PmuKind;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::event::Event;
+use crate::machine::{Pmu, Privilege};
+use crate::plan::{Conditions, Counters};
+
+const ANY_THREAD_BIT: u64 = 1 << 21;
+
+/// Why an event does not count.
+#[derive(Clone, Debug)]
+pub(crate) struct Failure {
+    /// None if it was not offered to the kernel.
+    pub errno: Option<Errno>,
+    /// They do not name the event, so that events can share them.
+    pub causes: Vec<Diagnostic>,
+}
+
+impl Failure {
+    pub(crate) fn unopened(cause: Diagnostic) -> Self {
+        Self { errno: None, causes: vec![cause] }
+    }
+}
+
+/// Whether it is context switches, CPU migrations or cgroup switches, none of which happens in user mode.
+pub(crate) fn is_kernel_only(event: &Event) -> bool {
+    event.pmu.kind() == PmuKind::Software && matches!(event.config(), 3 | 4 | 11)
+}
+
+impl Machine<'_> {
+    /// Why the events of one of the target's PMUs cannot be offered to the kernel.
+    pub(crate) fn unopenable(&self, pmu: &Pmu) -> Option<Failure> {
+        if self.is_other_cpu(pmu) {
+            let (theirs, ours) = (pmu.model().title(), self.here.cpu_model().title());
+            let message =
+                format!("not opened: the code is for {theirs}, and on this host's {ours} it may count something else");
+            let error = Diagnostic::error(Code::OtherCpu, message);
+            return Some(Failure::unopened(
+                error.with_help("run this on that machine, or leave out --cpu, --host and PMUEVT_CPU"),
+            ));
+        }
+        match &self.boxes(pmu)[..] {
+            [] => Some(causes::missing_pmus(&self.here, self.setting(), &[pmu])),
+            boxes => causes::garbled_box(pmu, boxes),
+        }
+        .map(Failure::unopened)
+    }
+
+    /// What it means for an event that kernel mode was refused.
+    pub(crate) fn user_only(&self, event: &Event) -> Option<Diagnostic> {
+        let effect = match event.pmu.kind() {
+            // The two clocks run in every mode, whatever is asked for.
+            PmuKind::Software if event.config() < 2 => return None,
+            _ if is_kernel_only(event) => "it happens only in kernel mode, so it stays 0",
+            PmuKind::Tracepoint => "only what happens on the way from user mode is counted",
+            _ => "only user mode is counted",
+        };
+        let cause = match self.setting().forbids(Guarded::Kernel.level()) {
+            true => causes::paranoid(self.setting(), Guarded::Kernel),
+            false => Diagnostic::error(Code::Refused, "a security policy forbids counting in kernel mode"),
+        };
+        let warning = Diagnostic::warning(Code::UserOnly, format!("{effect}: {}", cause.message()));
+        Some(warning.with_help(cause.help().unwrap_or_default()))
+    }
+
+    pub(crate) fn diagnose(&self, event: &Event, refusal: Refusal) -> Failure {
+        let errno = refusal.errno;
+        let cause = match errno {
+            Errno::EACCES | Errno::EPERM => self.of_permission(event, refusal),
+            Errno::ENOSYS if self.setting().seccomp && self.setting().paranoid.is_some() => {
+                Some(causes::seccomp(self.setting()))
+            }
+            Errno::ENOSYS => Some(causes::no_perf_events()),
+            Errno::EMFILE | Errno::ENFILE | Errno::EBUSY | Errno::ESRCH => Some(self.of_resources(errno)),
+            _ if self.lacks_core(event) => Some(causes::no_pmu(self.setting())),
+            _ => self.of_event(event, refusal),
+        };
+        let mut causes = vec![cause.unwrap_or_else(|| unexplained(errno))];
+        // The kernel stops at the first fault, and curing that one alone would only lead the user to the next.
+        if errno.is_refusal() && self.lacks_core(event) {
+            causes.push(causes::no_pmu(self.setting()));
+        }
+        Failure { errno: Some(errno), causes }
+    }
+
+    fn lacks_core(&self, event: &Event) -> bool {
+        event.pmu.is_core() && !self.here.cores()[0].is_present()
+    }
+
+    fn of_permission(&self, event: &Event, Refusal { errno, attr, place, .. }: Refusal) -> Option<Diagnostic> {
+        let setting = self.setting();
+        if errno == Errno::EPERM {
+            return setting.seccomp.then(|| causes::seccomp(setting));
+        }
+        let sees_sibling =
+            event.pmu.is_x86_core() && event.pmu.model().is_intel() && attr.config[0] & ANY_THREAD_BIT != 0;
+        let needs = [
+            (Guarded::WholeCpus, place.thread.is_none() || sees_sibling),
+            (Guarded::Kernel, !attr.exclude_kernel),
+            (Guarded::Anything, true),
+        ];
+        if let Some((guarded, _)) =
+            needs.into_iter().find(|&(guarded, needed)| needed && setting.forbids(guarded.level()))
+        {
+            return Some(causes::paranoid(setting, guarded));
+        }
+        if place.thread.is_some_and(|id| id != 0) && setting.privilege < Privilege::Perfmon {
+            let error =
+                Diagnostic::error(Code::NotYourProcess, "the process is another user's, or does not allow tracing");
+            return Some(error.with_help("run this as that user, or with sudo"));
+        }
+        setting.seccomp.then(|| causes::seccomp(setting))
+    }
+
+    fn of_resources(&self, errno: Errno) -> Diagnostic {
+        match errno {
+            Errno::EMFILE => {
+                let limit = self.kernel.descriptor_limit();
+                let message = format!(
+                    "the limit of {limit} open files is reached: an event needs one for each box, CPU or thread"
+                );
+                Diagnostic::error(Code::DescriptorLimit, message)
+                    .with_help("count fewer events at once, or raise this shell's hard limit:")
+                    .with_help(format!("  sudo prlimit --pid $$ --nofile={}", limit.saturating_mul(4).max(65536)))
+            }
+            Errno::ENFILE => {
+                Diagnostic::error(Code::DescriptorLimit, "the whole system's limit of open files is reached")
+                    .with_help("raise it:\n  sudo sysctl fs.file-max=9223372036854775807")
+            }
+            Errno::EBUSY => Diagnostic::error(Code::PmuBusy, "another user holds the counters").with_help(
+                "stop any profiler that has its own driver, such as VTune or OProfile, or that traces with this PMU",
+            ),
+            _ => Diagnostic::error(Code::NoSuchProcess, "the process has ended"),
+        }
+    }
+
+    /// A fault in the event itself, or in its group.
+    fn of_event(&self, event: &Event, refusal: Refusal) -> Option<Diagnostic> {
+        let Refusal { errno, attr, place, opens_alone } = refusal;
+        let pmu = self.local(&event.pmu).unwrap_or_else(|| event.pmu.clone());
+        let counters = Counters::of(&self.here, &pmu, Conditions::default());
+        let register = counters.as_ref().and_then(|counters| counters.register(event));
+        let error = Diagnostic::error;
+        Some(match (errno, register) {
+            _ if opens_alone => {
+                let size = counters.map_or(String::new(), |counters| format!(", which has {counters} counters"));
+                error(Code::GroupDoesNotFit, format!("it opens alone, but not in its group on {}{size}", pmu.name()))
+                    .with_help("split the group; `pmuevt plan` finds groups that fit")
+            }
+            (Errno::ENODEV, _) => match place {
+                Place { cpu: Some(cpu), .. } => {
+                    error(Code::OfflineCpu, format!("CPU {cpu} is offline, or {} does not serve it", pmu.name()))
+                        .with_help(format!(
+                            "bring it online:\n  echo 1 | sudo tee /sys/devices/system/cpu/cpu{cpu}/online"
+                        ))
+                }
+                _ => return None,
+            },
+            (Errno::ENXIO, Some((name, _))) => {
+                let message =
+                    format!("the {name} register failed the kernel's test at boot: the hypervisor hides that MSR");
+                error(Code::HiddenMsr, message)
+                    .with_help("run on the real machine, or use an event that needs no such register")
+            }
+            (Errno::E2BIG, _) if attr.config[3..] != [0, 0] => {
+                error(Code::OldKernel, "the kernel is older than this event's config3 or config4".into())
+                    .with_help("upgrade the kernel")
+            }
+            (Errno::ENODATA, _) => {
+                error(Code::NeedsAux, "this CPU samples loads only in a group that mem-loads-aux leads".into())
+                    .with_help("write it so:\n  '{mem-loads-aux,mem-loads}'")
+            }
+            (Errno::EINVAL, Some((name, bits))) if event.config1() & !bits != 0 => {
+                let extra = event.config1() & !bits;
+                error(Code::StrayBits, format!("this CPU's {name} register lacks the bits {extra:#x}"))
+                    .with_help(format!("it has {bits:#x}; the value may be meant for another model"))
+            }
+            (Errno::EINVAL | Errno::EOPNOTSUPP | Errno::ENOENT, _) => {
+                return self.of_modifiers(event, &pmu, refusal).or_else(|| of_code(event, errno));
+            }
+            _ => return None,
+        })
+    }
+
+    fn of_modifiers(&self, event: &Event, pmu: &Pmu, Refusal { errno, attr, .. }: Refusal) -> Option<Diagnostic> {
+        let refused = |message: String, letters| {
+            Diagnostic::error(Code::RefusedModifier, message)
+                .with_help(format!("leave out :{}", event.modifiers.only(letters)))
+        };
+        if !pmu.is_core() {
+            let letters = "ukhIGHp";
+            let is_at_fault = !pmu.is_software() && !event.modifiers.only(letters).is_empty();
+            return is_at_fault.then(|| refused(format!("{} cannot sample, or tell modes apart", pmu.name()), letters));
+        }
+        if attr.precise_ip == 0 {
+            let is_at_fault = errno == Errno::EOPNOTSUPP && attr.exclude_idle;
+            return is_at_fault.then(|| refused(format!("{} cannot leave out idle time", pmu.name()), "I"));
+        }
+        let most = pmu.read("caps/max_precise").and_then(|level| level.parse::<u8>().ok());
+        Some(match most {
+            _ if pmu.model().is_amd() && self.here.pmu("ibs_op").is_some_and(|ibs| ibs.is_present()) => refused(
+                "AMD samples precisely only cycles and retired operations, up to :pp and in all modes".into(),
+                "p",
+            ),
+            Some(0) => causes::no_precise(self.setting()),
+            Some(most) if attr.precise_ip > most => {
+                let message = format!("this host samples precisely only up to :{}", "p".repeat(most.into()));
+                Diagnostic::error(Code::NoPrecise, message)
+                    .with_help("ask for that, or for the most that there is with :P")
+            }
+            _ if errno == Errno::ENOENT => return None,
+            _ => refused("this event cannot be sampled precisely".into(), "p"),
+        })
+    }
+}
+
+/// The few kinds of event whose codes the kernel checks.
+fn of_code(event: &Event, errno: Errno) -> Option<Diagnostic> {
+    let pmu = &event.pmu;
+    let message = match pmu.kind() {
+        _ if errno == Errno::EOPNOTSUPP => return None,
+        PmuKind::Core if event.generic.is_some() => "this host's driver maps no event to that generic name".to_owned(),
+        PmuKind::Core if pmu.is_x86_core() && event.field("event") == 0 && event.field("umask") >= 0x80 => {
+            "a top-down slice counts only behind slots, and with no :p, cmask, inv or edge".to_owned()
+        }
+        PmuKind::Core => return None,
+        PmuKind::Software => "the kernel is older than this software event".to_owned(),
+        PmuKind::Tracepoint | PmuKind::Tool => return None,
+        PmuKind::Uncore | PmuKind::Other => format!("the driver of {} knows no such counter on this host", pmu.name()),
+    };
+    let error = Diagnostic::error(Code::NotSupported, message);
+    Some(error.with_help(format!("these are the PMU's events:\n  pmuevt list --pmu {}", pmu.name())))
+}
+
+fn unexplained(errno: Errno) -> Diagnostic {
+    let (usual, next) = match errno {
+        Errno::EACCES => ("perf_event_paranoid, another user's process and a seccomp filter", SECURITY_MODULE),
+        Errno::EPERM => ("a container's or a service's seccomp filter", SECURITY_MODULE),
+        Errno::ENOENT => ("a missing PMU, a generic event with no mapping and precise sampling on AMD", KERNEL_LOG),
+        Errno::EINVAL => {
+            ("a group that does not fit, modifiers that the PMU lacks and bits that a register lacks", KERNEL_LOG)
+        }
+        Errno::EOPNOTSUPP => ("precise sampling and modifiers that the PMU lacks", KERNEL_LOG),
+        Errno::ENXIO => ("an offcore, ldlat or frontend register that a hypervisor hides", KERNEL_LOG),
+        Errno::ENODEV => ("an offline CPU and a missing PMU", KERNEL_LOG),
+        Errno::E2BIG | Errno::ENOSPC => ("a group that is too large and a kernel older than the event", KERNEL_LOG),
+        _ => ("", KERNEL_LOG),
+    };
+    let reason = std::io::Error::from_raw_os_error(errno.0).to_string();
+    let reason = reason.split(" (os error").next().unwrap_or_default();
+    let error =
+        Diagnostic::error(Code::Unexplained, format!("the kernel answers {errno} ({reason}), and no cause shows"));
+    let ruled_out = if usual.is_empty() { String::new() } else { format!("the usual causes were ruled out: {usual}") };
+    error.with_help(ruled_out).with_help(next)
+}
+
+const SECURITY_MODULE: &str =
+    "SELinux, AppArmor or lockdown may refuse it; they log that:\n  sudo dmesg | grep -iE 'denied|lockdown'";
+const KERNEL_LOG: &str = "the driver may have logged a reason:\n  sudo dmesg | tail";

@@ -1,0 +1,13 @@
+//! The system calls behind counting, and the seam at which tests replace them.
+
+mod kernel;
+#[cfg(target_os = "linux")]
+pub(crate) mod linux;
+#[cfg(not(target_os = "linux"))]
+pub(crate) mod unsupported;
+
+pub(crate) use kernel::{Count, Descriptor, Errno, Kernel, Place};
+#[cfg(target_os = "linux")]
+pub(crate) use linux as sys;
+#[cfg(not(target_os = "linux"))]
+pub(crate) use unsupported as sys;

@@ -1,0 +1,5 @@
+mod errnos;
+pub(crate) mod fake;
+mod opening;
+#[cfg(target_os = "linux")]
+mod real;

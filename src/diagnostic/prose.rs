@@ -1,0 +1,35 @@
+//! Lists and untrusted text in messages.
+
+use std::borrow::Cow;
+use std::fmt;
+
+/// Text that is safe for a terminal: control and direction characters are spelt out as escapes.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte)) || !text.contains(acts) {
+        return Cow::Borrowed(text);
+    }
+    text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// `a`, `a and b`, `a, b and c`; past `most` items, `a, b and 3 more`.
+pub(crate) fn listed<T: fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    joined(items, most, "and")
+}
+
+/// As `listed`, with `or`.
+pub(crate) fn either<T: fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    joined(items, most, "or")
+}
+
+fn joined<T: fmt::Display>(items: impl IntoIterator<Item = T>, most: usize, conjunction: &str) -> String {
+    let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.len() > most.saturating_add(1) {
+        let rest = items.split_off(most);
+        items.push(format!("{} more", rest.len()));
+    }
+    match items.split_last() {
+        Some((last, before)) if !before.is_empty() => format!("{} {conjunction} {last}", before.join(", ")),
+        _ => items.concat(),
+    }
+}

@@ -1,0 +1,53 @@
+//! The kernel's generic events, and Intel's architectural ones on any CPU.
+
+use std::sync::Arc;
+
+use super::resolver::{Resolved, Resolver, those_that_fit};
+use crate::catalog::{Architectural, Generic};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::event::{Event, Style, from_architectural, from_generic};
+use crate::machine::Pmu;
+use crate::syntax::Word;
+
+/// The generic event that a name surely means. A cache's name alone, such as `L1D`, is libpfm's first.
+pub(crate) fn generic_named(name: &str) -> Option<Generic> {
+    Generic::named(name).filter(|generic| name.contains('-') || matches!(generic, Generic::Hardware(_)))
+}
+
+impl Resolver<'_> {
+    pub(super) fn generic(&mut self, generic: Generic, name: Word) -> Resolved {
+        let events = self.on_each_core(|core| from_generic(core, generic))?;
+        if events.iter().any(|event| event.is_left_to_kernel()) {
+            let message = format!(
+                "what Linux programs for {} on this CPU is not known, so the name is passed through",
+                generic.name()
+            );
+            self.add_diagnostic(Diagnostic::note(Code::MappingUnknown, message));
+        }
+        if name.text.to_ascii_uppercase().starts_with("L2") {
+            let message = format!("to perf, {name} is another name for {}: the last level, not L2", generic.name());
+            self.add_diagnostic(name.warning(Code::KnownTrap, message));
+        }
+        Ok(events)
+    }
+
+    pub(super) fn architectural(&mut self, name: Word) -> Option<Resolved> {
+        let event = Architectural::named(name.text)?;
+        Some(self.on_each_core(|core| from_architectural(core, event)).inspect(|events| {
+            for found in events.iter().filter(|found| !found.pmu.model().is_intel()) {
+                let model = found.pmu.model();
+                let code = found.as_raw().perf(Style::Raw);
+                let own = found.entries_with_code().first().map_or(code, |entry| entry.name().to_owned());
+                let message =
+                    format!("{} is an event of Intel's; the nearest on {} is {own}", event.name, model.title());
+                let difference = event.on(model).map_or("", |row| row.note.as_str());
+                self.add_diagnostic(Diagnostic::note(Code::NearestEvent, message).with_help(difference));
+            }
+        }))
+    }
+
+    /// It is an error only if no core type has the event.
+    fn on_each_core(&mut self, make: impl Fn(&Arc<Pmu>) -> Result<Event, Diagnostic>) -> Resolved {
+        those_that_fit(self.target.cores().iter().map(|core| Ok(vec![make(core)?])).collect())
+    }
+}

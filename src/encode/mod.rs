@@ -1,0 +1,21 @@
+//! From text to events. `resolve` is the one way in.
+
+mod attributes;
+mod conflicts;
+mod fields;
+mod generic;
+mod names;
+mod other_tools;
+mod raw;
+mod reconcile;
+mod resolve;
+mod resolver;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod unknown_name;
+
+pub(crate) use generic::generic_named;
+pub(crate) use reconcile::{conflict_with_libpfm, libpfm_names_of};
+pub(crate) use resolve::resolve;
+pub(crate) use resolver::Resolution;

@@ -1,0 +1,120 @@
+//! Names that are not the table's own: other tools' spellings, and other CPUs' names. Each says what it resolved to.
+
+use super::resolver::{Resolved, Resolver};
+use crate::catalog::{Entry, Generic, models_with, renames, similar_name};
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::event::{Event, Source};
+use crate::machine::Packed;
+use crate::syntax::{Attribute, Word};
+
+impl Resolver<'_> {
+    /// `attributes` may hold a LIKWID counter, which tells one box's event from another's.
+    pub(super) fn loosely(&mut self, name: Word, attributes: &[Word]) -> Option<Resolved> {
+        let own = self.spelt_loosely(name.text).or_else(|| self.precise_variant(name.text));
+        let own = own.or_else(|| self.on_offcore_register(name.text)).or_else(|| self.with_underscores(name));
+        if let Some(events) =
+            own.or_else(|| self.likwid_uncore(name.text, attributes)).or_else(|| self.likwid_offcore(name.text))
+        {
+            let events = events.and_then(|events| unambiguous(name, events));
+            return Some(events.inspect(|events| {
+                self.add_diagnostic(Diagnostic::note(
+                    Code::LooseMatch,
+                    format!("{name} is read as {}", events[0].name),
+                ));
+            }));
+        }
+        let (events, note) = renames::spellings(name.text).into_iter().skip(1).find_map(|(other, note)| {
+            Some((self.spelt_loosely(&other).or_else(|| self.sysfs(Word::whole(&other)))?, note))
+        })?;
+        Some(events.and_then(|events| unambiguous(name, events)).inspect(|events| {
+            let message = format!(
+                "{} has no {name}; its name for that event is {}",
+                self.target.cpu_model().title(),
+                events[0].name
+            );
+            let others = listed(models_with(name.text).iter(), 6);
+            let origin = if others.is_empty() { others } else { format!("{name} is the name on {others}") };
+            self.add_diagnostic(
+                name.warning(Code::Renamed, message).with_help(note.unwrap_or_default()).with_help(origin),
+            );
+        }))
+    }
+
+    /// LIKWID's and ocperf's names have underscores where the table has dots.
+    pub(super) fn spelt_loosely(&self, name: &str) -> Option<Resolved> {
+        self.vendor(name)
+            .or_else(|| self.entries(|tables, found| tables.named_loosely(name).into_iter().for_each(found)))
+    }
+
+    /// VTune's and ocperf's `_PS` asks for precise sampling.
+    fn precise_variant(&self, name: &str) -> Option<Resolved> {
+        let (plain, _) = name.rsplit_once('_').filter(|(_, suffix)| suffix.eq_ignore_ascii_case("ps"))?;
+        let precise = |event: Event| Event { modifiers: event.modifiers.with("pp"), ..event };
+        Some(self.spelt_loosely(plain)?.map(|events| events.into_iter().map(precise).collect()))
+    }
+
+    /// ocperf and old VTune add `_0` or `_1` for the offcore register, which the kernel picks by itself.
+    fn on_offcore_register(&self, name: &str) -> Option<Resolved> {
+        let is_offcore = |event: &Event| event.entry.is_some_and(|entry| entry.second_offcore_code().is_some());
+        let events = self.spelt_loosely(name.strip_suffix("_0").or(name.strip_suffix("_1"))?)?;
+        Some(events).filter(|events| events.as_ref().is_ok_and(|events| events.iter().all(is_offcore)))
+    }
+
+    /// `cache_misses` and `task_clock`. Only main names count, or `L2_MISS` would be a miss of the last level.
+    fn with_underscores(&mut self, name: Word) -> Option<Resolved> {
+        let dashed = name.text.replace('_', "-");
+        let is_main = Generic::named(&dashed).is_none_or(|generic| generic.name().eq_ignore_ascii_case(&dashed));
+        (is_main && dashed != name.text).then(|| self.perfs(Word::whole(&dashed)))?
+    }
+
+    /// LIKWID leaves out the `UNC_M_` and its like.
+    fn likwid_uncore(&self, name: &str, attributes: &[Word]) -> Option<Resolved> {
+        let pmus = attributes.iter().find_map(|&word| match Attribute::after_name(word) {
+            Some(Ok(Attribute::Counter(counter))) => Some(counter.pmus),
+            _ => None,
+        });
+        let fits = |entry: &Entry| {
+            let short = entry.name().strip_prefix("UNC_").and_then(|rest| rest.split_once('_'));
+            short.is_some_and(|(_, short)| similar_name(short, name))
+                && pmus.is_none_or(|pmus| pmus.iter().any(|pmu| entry.pmu().starts_with(pmu)))
+        };
+        self.entries(|tables, found| tables.entries().filter(fits).for_each(found))
+    }
+
+    /// LIKWID's `OFFCORE_RESPONSE_0_OPTIONS` takes its mask from MATCH0 and MATCH1.
+    fn likwid_offcore(&self, name: &str) -> Option<Resolved> {
+        let register = ["OFFCORE_RESPONSE_0_OPTIONS", "OFFCORE_RESPONSE_1_OPTIONS"]
+            .iter()
+            .position(|own| similar_name(own, name))?;
+        let events = self.target.cores().iter().map(|core| {
+            let entry = core.entries().find(|entry| entry.second_offcore_code().is_some())?;
+            let code = if register == 1 {
+                entry.second_offcore_code()?
+            } else {
+                core.format().pack(entry.terms()).ok()?.config[0]
+            };
+            let mut packed = Packed::words(&[code]);
+            core.format().prefer(&mut packed, "offcore_rsp");
+            Some(Event::new(format!("OFFCORE_RESPONSE_{register}_OPTIONS"), Source::Vendor, core, packed))
+        });
+        events.collect::<Option<_>>().map(Ok)
+    }
+}
+
+/// Keeps one event for each PMU, unless the candidates differ in their codes.
+fn unambiguous(name: Word, mut events: Vec<Event>) -> Resolved {
+    let compete = |a: &Event, b: &Event| a.pmu.name() == b.pmu.name() || !a.pmu.is_core() || !b.pmu.is_core();
+    if events.iter().any(|a| events.iter().any(|b| compete(a, b) && !a.has_same_code(b))) {
+        let candidates = listed(events.iter().map(|event| &event.name), 8);
+        let error = name.error(Code::AmbiguousEvent, format!("{name} can be {candidates}, which have different codes"));
+        return Err(error.with_help("write the one that you mean"));
+    }
+    events.sort_by_key(|event| event.entry.is_some_and(Entry::is_deprecated));
+    let mut seen = Vec::new();
+    events.retain(|event| {
+        let is_new = !seen.contains(&event.pmu.name().to_owned());
+        seen.push(event.pmu.name().to_owned());
+        is_new
+    });
+    Ok(events)
+}

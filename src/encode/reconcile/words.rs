@@ -1,0 +1,220 @@
+//! Asks libpfm about a string, or about the words after a name that no other dialect explains.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::compare;
+use super::interpretation::{Interpretation, core_kinds, stands_for};
+use super::options::field_changes;
+use crate::catalog::Model;
+use crate::diagnostic::{Code, Diagnostic, did_you_mean};
+use crate::encode::fields::field_name;
+use crate::encode::resolver::{Resolved, Resolver, those_that_fit};
+use crate::event::{Event, Source};
+use crate::libpfm;
+use crate::libpfm::{Device, Error, Refusal};
+use crate::machine::Pmu;
+use crate::syntax::{Attribute, Modifiers, Word};
+
+/// Modifiers of libpfm's that are perf's after a name without a prefix. A bare `precise` is Intel's.
+const SHARED_WORDS: [&str; 5] = ["I", "H", "h", "G", "precise"];
+
+impl<'t> Resolver<'t> {
+    /// After `pmu::`, every word has libpfm's meaning.
+    pub(crate) fn libpfm_with_prefix(&mut self, head: Word) -> Resolved {
+        let mut readings = self.read(head, &[]).map_err(|refusal| self.refused_with_prefix(&refusal, head))?;
+        let pmu = readings[0].named.pmu();
+        // `--cpu` gives one CPU of a model, where libpfm may tell several apart.
+        let model = pmu.first_cpu().map(|cpu| Model::of(&cpu)).filter(|model| !model.is_fallback());
+        if readings.iter().all(|reading| !reading.named.is_native) {
+            readings.retain(|reading| Some(reading.core.model()) == model);
+        } else {
+            readings.retain(|reading| reading.named.is_native);
+        }
+        if readings.is_empty() {
+            let prefix = head.part(0..pmu.name().len());
+            let message = format!("{prefix} ({}) is not a PMU of {}", pmu.title(), self.target.cpu_model().title());
+            let other = model.map(|model| format!(", or add --cpu {}", model.name())).unwrap_or_default();
+            return Err(prefix.error(Code::OtherCpu, message).with_help(format!("leave the prefix out{other}")));
+        }
+        self.adopt_all(&readings, head, &[])
+    }
+
+    fn refused_with_prefix(&self, refusal: &Refusal, head: Word) -> Diagnostic {
+        let error = refused(refusal, head);
+        let Some((prefix, name)) = head.split_once("::").filter(|_| refusal.is_unknown_word && refusal.span.start > 0)
+        else {
+            return error;
+        };
+        if self.vendor(name.through(head.part(refusal.span.clone())).text).is_some() {
+            return error.with_help(format!("the vendor's table has this name; leave out {prefix}::"));
+        }
+        if refusal.error != Error::NotFound {
+            return error;
+        }
+        let events = libpfm::events_of(prefix.text, &self.target.cpu());
+        let suggestion = did_you_mean(&head.text[refusal.span.clone()], events);
+        if suggestion.is_empty() {
+            return error.with_help(format!("`pmuevt showevtinfo -L {prefix}::` lists its events"));
+        }
+        error.with_help(suggestion)
+    }
+
+    /// A string without a prefix. None if libpfm has no event of this name on this CPU.
+    pub(crate) fn libpfm(&mut self, head: Word, words: &[Word]) -> Option<Resolved> {
+        match self.read(head, words) {
+            Ok(readings) => Some(self.adopt_all(&self.on_every_core(readings), head, words)),
+            Err(refusal) if refusal.error == Error::NotFound => None,
+            Err(refusal) => Some(Err(refused(&refusal, head))),
+        }
+    }
+
+    /// libpfm has some names, or their defaults, for one core type, where the vendor has the event on the others too.
+    fn on_every_core(&self, mut readings: Vec<Interpretation<'t>>) -> Vec<Interpretation<'t>> {
+        let cores = self.target.cores();
+        if readings.len() < cores.len() && cores.iter().any(|core| readings[0].is_for(core)) {
+            let named = readings[0].named.clone();
+            let has_fields = |core: &Pmu| {
+                let known = core.format().fields().iter().filter(|field| field.bits.word == 0);
+                let known = known.fold(0, |bits, field| bits | field.bits.mask);
+                named.fields().all(|given| given.value == 0 || named.bits_of(given.modifier)[0] & !known == 0)
+            };
+            for core in cores.iter().filter(|core| has_fields(core)) {
+                if !readings.iter().any(|reading| reading.is_for(core)) && self.counterpart(core, &named).is_some() {
+                    readings.push(Interpretation { named: named.clone(), core, is_borrowed: true });
+                }
+            }
+            readings.sort_by_key(|reading| cores.iter().position(|core| reading.is_for(core)));
+        }
+        readings
+    }
+
+    /// Applies `rest`, the last of the words, to the events that another table has for those before them.
+    /// libpfm is asked only if a word needs it, since it alone knows the event's other umasks and where its filters are.
+    pub(crate) fn with_words(&mut self, events: Vec<Event>, head: Word, words: &[Word], rest: &[Word]) -> Resolved {
+        let has_umask = rest.iter().any(|&word| self.is_libpfm_umask(words[0], word));
+        if !has_umask && !rest.iter().any(|&word| needs_libpfm(&events, word)) {
+            return self.with_attributes(events, rest);
+        }
+        let readings = match self.read(head, words) {
+            Ok(readings) => readings,
+            Err(refusal) if has_umask => return Err(refused(&refusal, head)),
+            Err(refusal) => {
+                // A filter that only libpfm has is best explained by its rule.
+                let is_libpfms = |error: &Diagnostic| error.kind() == Code::UnknownTerm && !refusal.is_unknown_word;
+                let events = self.with_attributes(events, rest);
+                return events.map_err(|error| if is_libpfms(&error) { refused(&refusal, head) } else { error });
+            }
+        };
+        let is_on = |reading: &Interpretation, event: &Event| match reading.named.device {
+            Device::Generic(_) | Device::Raw | Device::Architectural => event.source != Source::Vendor,
+            Device::Sysfs(name) if stands_for(event.pmu.name(), name) => true,
+            Device::Sysfs(name) if !event.pmu.is_core() => {
+                self.sysfs_pmu(&reading.named, name).is_ok_and(|pmu| pmu.family() == event.pmu.family())
+            }
+            _ => event.generic.is_none() && reading.is_for(&event.pmu),
+        };
+        let own: Vec<_> = events.iter().map(|event| readings.iter().find(|reading| is_on(reading, event))).collect();
+        let is_read = own.iter().any(Option::is_some);
+        let mut results = Vec::new();
+        for (event, reading) in events.into_iter().zip(own) {
+            results.push(match reading {
+                Some(reading) => self.adopt_all(std::slice::from_ref(reading), head, words).map(|mut adopted| {
+                    adopted.retain(|own| !own.pmu.is_core() || own.pmu.name() == event.pmu.name());
+                    adopted
+                }),
+                None if has_umask && is_read => continue,
+                None => self.with_attributes(vec![event], rest),
+            });
+        }
+        those_that_fit(results)
+    }
+
+    /// Whether libpfm has this word as a sub-event of the event, as it has `I` of `L2_LINES_IN`.
+    pub(crate) fn is_libpfm_umask(&self, event: Word, word: Word) -> bool {
+        core_kinds(self.target).any(|(cpu, _)| libpfm::has_umask(event.text, word.text, &cpu))
+    }
+
+    /// Whether libpfm has another code on this CPU for one of Armv8's or perf's names, which hold for any CPU.
+    pub(crate) fn is_otherwise_in_libpfm(&self, name: Word, events: &Resolved) -> bool {
+        core_kinds(self.target).any(|(cpu, core)| {
+            let mut theirs = libpfm::exactly(name.text, &cpu).filter(|named| named.device == Device::Core);
+            let own = events.iter().flatten().find(|event| event.pmu.name() == core.name());
+            theirs.any(|named| own.is_none_or(|own| compare::words_of(own) != named.config))
+        })
+    }
+
+    /// Those of `words` that are another dialect's are passed over.
+    fn read(&self, head: Word, words: &[Word]) -> Result<Vec<Interpretation<'t>>, Refusal> {
+        let is_foreign = |span: &Range<usize>, is_modifier: bool| {
+            word_at(head, words, span)
+                .is_some_and(|word| (!is_modifier || SHARED_WORDS.contains(&word.text)) && self.is_attribute(word))
+        };
+        let (mut readings, mut refusal) = (Vec::<Interpretation>::new(), None::<Refusal>);
+        for (cpu, core) in core_kinds(self.target) {
+            match libpfm::resolve(head.text, &cpu, &is_foreign) {
+                Ok(found) => {
+                    let is_first = readings.is_empty();
+                    let new = found.into_iter().filter(|named| is_first || named.device == Device::Core);
+                    readings.extend(new.map(|named| Interpretation { named, core, is_borrowed: false }));
+                }
+                Err(own) => refusal = refusal.filter(|first| first.error != Error::NotFound).or(Some(own)),
+            }
+        }
+        refusal.filter(|_| readings.is_empty()).map_or(Ok(readings), Err)
+    }
+
+    fn adopt_all(&mut self, readings: &[Interpretation], head: Word, words: &[Word]) -> Resolved {
+        let mut adopt = |reading: &Interpretation| {
+            let foreign_words = reading.named.foreign().iter().filter_map(|span| word_at(head, words, span));
+            let mut foreign_words: Vec<_> = foreign_words.collect();
+            foreign_words.dedup_by_key(|word| word.span());
+            let mut adopted = Vec::new();
+            for event in self.adopt(reading, head)? {
+                let pmu = Arc::clone(&event.pmu);
+                let mut changes = field_changes(&pmu, &reading.named, head);
+                changes.extend(self.option_changes(&reading.named, head));
+                adopted.extend(self.with_more_attributes(vec![event], changes, &foreign_words)?);
+            }
+            Ok(adopted)
+        };
+        match readings {
+            [only] => adopt(only),
+            _ => those_that_fit(readings.iter().map(adopt).collect()),
+        }
+    }
+}
+
+/// The word that holds the start of a span of the head. A quoted label is one word, though libpfm cuts it in pieces.
+fn word_at<'a>(head: Word, words: &[Word<'a>], span: &Range<usize>) -> Option<Word<'a>> {
+    words.iter().copied().find(|word| word.span().contains(&(head.span().start + span.start)))
+}
+
+fn refused(refusal: &Refusal, head: Word) -> Diagnostic {
+    head.part(refusal.span.clone()).mark(refusal.unplaced())
+}
+
+/// Whether only libpfm's rules can tell what a word after the name of these events does.
+fn needs_libpfm(events: &[Event], word: Word) -> bool {
+    if Modifiers::parse(word.text).is_some() && word.text != "e" {
+        return false;
+    }
+    // To libpfm, a number with a leading 0 is octal.
+    let is_octal =
+        word.text.split_once('=').is_some_and(|(_, value)| matches!(value.as_bytes(), [b'0', b'0'..=b'9', ..]));
+    // Outside the cores, a filter may need a second bit to switch it on, and a field's place may depend on the event.
+    let is_vendors_core_event = |event: &Event| event.source == Source::Vendor && event.pmu.is_core();
+    if is_octal || !events.iter().all(is_vendors_core_event) {
+        return true;
+    }
+    match Attribute::after_name(word) {
+        Some(Ok(Attribute::Field(name, _))) => {
+            // The fields of config1 share their bits, and libpfm knows which of them an event takes.
+            let is_in_config =
+                |pmu: &Pmu| pmu.format().bits(field_name(pmu, name, word)).is_some_and(|bits| bits.word == 0);
+            !events.iter().all(|event| is_in_config(&event.pmu))
+        }
+        Some(Err(_)) => true,
+        Some(Ok(_)) | None => false,
+    }
+}

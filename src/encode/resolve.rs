@@ -1,0 +1,123 @@
+//! The way in: from text to events. Every input takes this one path.
+
+use super::resolver::{Resolution, Resolved, Resolver};
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::event::{Braces, Event, Position, Source};
+use crate::lines::MAX_LINE_BYTES;
+use crate::machine::Target;
+use crate::syntax::{self, GroupSpec, Modifiers, Spec};
+
+/// Patterns can make a short input into very many events.
+const MAX_EVENTS: usize = 1 << 16;
+
+/// The events of any spelling. Its diagnostics say how the text was read; `explain::advice` has those on the events.
+pub(crate) fn resolve(target: &Target, input: &str) -> Resolution {
+    if input.len() > MAX_LINE_BYTES {
+        return Resolution::failure(Diagnostic::error(
+            Code::TooLong,
+            "the input is longer than the limit of 64 KiB for a list of events, and of 4 KiB for one",
+        ));
+    }
+    let mut resolver = Resolver::new(target);
+    let (text, note) = syntax::tidy(input);
+    resolver.resolution.diagnostics.extend(note);
+    match syntax::parse(&text) {
+        Ok(specs) => {
+            for group in specs.chunk_by(|a, b| a.group.is_some() && a.group == b.group) {
+                resolver.add_group(group);
+            }
+        }
+        Err(error) => resolver.add_diagnostic(error),
+    }
+    let mut resolution = resolver.resolution;
+    if resolution.error().is_some() {
+        resolution.events.clear();
+    }
+    resolution
+}
+
+impl Resolver<'_> {
+    /// Adds the events of one pair of braces, or an event that stands alone.
+    fn add_group(&mut self, specs: &[Spec]) {
+        let first = self.resolution.events.len();
+        for spec in specs {
+            if self.resolution.events.len() > MAX_EVENTS {
+                let error = Diagnostic::error(Code::TooLong, "the input gives more than the limit of 65,536 events");
+                return self.add_diagnostic(error);
+            }
+            match self.resolve_spec(spec) {
+                Ok(events) if self.resolution.events.is_empty() => self.resolution.events = events,
+                Ok(events) => self.resolution.events.extend(events),
+                Err(error) => self.add_diagnostic(spec.whole.mark(error)),
+            }
+        }
+        if let Some(group) = specs[0].group {
+            let mut members = self.resolution.events.split_off(first);
+            self.put_in_braces(&mut members, group);
+            self.resolution.events.extend(members);
+        }
+    }
+
+    /// A group lives on one core type, so on a hybrid it becomes one group for each.
+    fn put_in_braces(&mut self, events: &mut [Event], group: GroupSpec) {
+        let cores = self.target.cores();
+        let core_of = |event: &Event| cores.iter().position(|core| core.name() == event.pmu.name());
+        let first_core = events.iter().filter_map(core_of).min().unwrap_or(0);
+        let for_each_member = group.modifiers.without(Modifiers::OF_GROUPS);
+        for event in events.iter_mut() {
+            let id = group.id * cores.len() + core_of(event).unwrap_or(first_core);
+            event.modifiers = event.modifiers.inside(for_each_member);
+            event.group = Some(Braces { id, modifiers: group.modifiers.only(Modifiers::OF_GROUPS) });
+            if !for_each_member.is_empty() {
+                event.written = None;
+            }
+        }
+        events.sort_by_key(|event| event.group.map(|group| group.id));
+        for group in events.chunk_by_mut(Event::shares_braces_with) {
+            for member in &mut group[1..] {
+                member.position = Position::Member;
+                let leaders_only = member.modifiers.only("De");
+                if !leaders_only.is_empty() {
+                    let message =
+                        format!("only a group's leader can be pinned or exclusive, so :{leaders_only} is lost");
+                    let warning = Diagnostic::warning(Code::ModifierDropped, message).about(member.full_name());
+                    self.add_diagnostic(warning.with_help(format!("write {{...}}:{leaders_only}")));
+                }
+            }
+        }
+    }
+
+    fn resolve_spec(&mut self, spec: &Spec) -> Resolved {
+        let mut events = if let Some(terms) = &spec.terms {
+            self.with_terms(spec.head, terms)?
+        } else {
+            let events = self.head(spec.head)?;
+            self.note_missing_cores(spec.head.text, &events);
+            events
+        };
+        for event in &mut events {
+            event.modifiers = event.modifiers.and(spec.modifiers);
+            if event.modifiers.has('W') {
+                return Err(Diagnostic::error(Code::UnknownModifier, "W is for groups").with_help("write {a,b}:W"));
+            }
+        }
+        if let [only] = &mut events[..] {
+            only.written = Some(spec.whole.text.to_owned());
+        }
+        Ok(events)
+    }
+
+    /// On a hybrid, a name that picks no core type is expected to count on all of them.
+    fn note_missing_cores(&mut self, text: &str, events: &[Event]) {
+        let [event, ..] = events else { return };
+        if !event.pmu.is_core() || event.source == Source::Raw || events.len() >= self.target.cores().len() {
+            return;
+        }
+        let picks_core = text.contains("::") || self.target.cores().iter().any(|core| text.contains(core.name()));
+        if !picks_core && !text.contains(['*', '?']) {
+            let having = listed(events.iter().map(|event| event.pmu.name()), 3);
+            let message = format!("{} is only on {having}, so it misses what runs on the other cores", event.name);
+            self.add_diagnostic(Diagnostic::note(Code::SomeCores, message));
+        }
+    }
+}

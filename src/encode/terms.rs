@@ -1,0 +1,151 @@
+//! `pmu/terms/` and `name/terms/`.
+
+use std::sync::Arc;
+
+use super::attributes::{Changes, on_pmu};
+use super::resolver::{Resolved, Resolver, those_that_fit};
+use crate::catalog::Generic;
+use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
+use crate::event::{Event, Source, from_alias_with};
+use crate::machine::{Packed, Pmu, family_of};
+use crate::syntax::{Attribute, Raw, Word};
+
+impl Resolver<'_> {
+    pub(super) fn with_terms(&mut self, head: Word, terms: &[Word]) -> Resolved {
+        let pmus = self.pmus_named(head);
+        let Some(first) = pmus.first() else { return self.named_with_terms(head, terms) };
+        let is_name = |word: Word| match word.split_once("=") {
+            Some((key, _)) => key.text.contains(':'),
+            None => {
+                !word.text.is_empty()
+                    && !pmus.iter().any(|pmu| pmu.format().has(word.text))
+                    && matches!(Attribute::term(word), Ok(Attribute::Field(..)))
+            }
+        };
+        let (names, others): (Vec<Word>, Vec<Word>) =
+            terms.iter().map(|&word| event_by_name(word)).partition(|&word| is_name(word));
+        if let [name, second, ..] = names[..] {
+            let message =
+                format!("`{name}` and `{second}` cannot both be the event, and {} has no such field", first.name());
+            return Err(second.error(Code::UnknownTerm, message));
+        }
+        let is_any_core = first.is_core() && head.text != first.name();
+        if is_any_core && names.is_empty() && pmus.len() > 1 && !first.architecture().core_types_share_codes() {
+            let error = head.error(Code::UnknownPmu, "a hybrid has a PMU for each core type, and their codes differ");
+            return Err(error.with_help(format!("name one of {}", listed(pmus.iter().map(|pmu| pmu.name()), 3))));
+        }
+        let changes = parse_terms(&others)?;
+        let mut results = Vec::new();
+        for pmu in &pmus {
+            let base = match names.first() {
+                Some(&name) => self.named_on(pmu, name, &changes),
+                None => Ok(vec![Event::new("", Source::Raw, pmu, Packed::default())]),
+            };
+            results.push(base.and_then(|events| self.apply(events, &changes)));
+        }
+        // As in perf, a pattern takes those of its PMUs that have the event.
+        let events = those_that_fit(results)?;
+        Ok(events.into_iter().map(|event| self.finish_raw(event, head)).collect())
+    }
+
+    /// The PMUs that the word before a slash stands for.
+    fn pmus_named(&self, head: Word) -> Vec<Arc<Pmu>> {
+        if let Some(pmu) = self
+            .target
+            .pmu(head.text)
+            .filter(|pmu| !head.text.contains('*') || pmu.family() == head.text && pmu.entries().next().is_some())
+        {
+            return vec![pmu];
+        }
+        if head.text.is_empty() || head.is("cpu") {
+            return self.target.cores().to_vec();
+        }
+        let patterns = [head.text.to_owned(), format!("uncore_{head}")].map(|text| glob::Pattern::new(&text).ok());
+        let matches = |name: &str| patterns.iter().flatten().any(|pattern| pattern.matches(name));
+        if !head.text.contains(['*', '?', '[']) {
+            return Vec::new();
+        }
+        let matching = self.target.pmus().into_iter().flat_map(|family| {
+            let boxes: Vec<_> = match family.boxes() {
+                [] if family.box_count() > 1 => {
+                    (0..family.box_count()).map(|number| format!("{}_{number}", family.name())).collect()
+                }
+                [] => vec![family.name().to_owned()],
+                boxes => boxes.iter().map(|own| own.name.clone()).collect(),
+            };
+            match boxes.iter().all(|name| matches(name)) {
+                true => vec![family],
+                false => boxes.iter().filter(|name| matches(name)).filter_map(|name| self.target.pmu(name)).collect(),
+            }
+        });
+        matching.collect()
+    }
+
+    /// The event that stands between the slashes of this PMU.
+    fn named_on(&mut self, pmu: &Arc<Pmu>, name: Word, changes: &Changes) -> Resolved {
+        if let Some(Ok(Raw::Config(config))) = Raw::parse(name).filter(|_| pmu.alias(name.text).is_none()) {
+            return Ok(vec![Event::new("", Source::Raw, pmu, Packed::words(&[config]))]);
+        }
+        let words = name.split(b":");
+        let is_known = self.vendor(words[0].text).is_some() || pmu.is_core() && Generic::named(words[0].text).is_some();
+        let Some(alias) = pmu.alias(words[0].text).filter(|_| !is_known) else {
+            let events = self.head(name).map_err(|error| unknown_on(pmu, name, error))?;
+            return on_pmu(events, pmu).map_err(|error| name.mark(error));
+        };
+        let given: Vec<_> = changes
+            .iter()
+            .filter_map(|(attribute, _)| if let Attribute::Field(name, _) = attribute { Some(*name) } else { None })
+            .collect();
+        let event = from_alias_with(pmu, alias, &given)?;
+        self.with_attributes(vec![event], &words[1..])
+    }
+
+    /// `cycles/period=1000/`, or a PMU that does not exist.
+    fn named_with_terms(&mut self, head: Word, terms: &[Word]) -> Resolved {
+        let looks_like_pmu = ["uncore", "cpu_", "amd_", "arm"].iter().any(|start| head.text.starts_with(start))
+            || terms.iter().any(|term| term.text.starts_with("event=") || !term.text.contains('='));
+        match self.head(head) {
+            Ok(events) => self.apply(events, &parse_terms(terms)?),
+            Err(_) if looks_like_pmu => Err(self.unknown_pmu(head)),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn unknown_pmu(&self, head: Word) -> Diagnostic {
+        let pmus = self.target.pmus();
+        let place = if self.target.host().is_some() { "this host" } else { self.target.cpu_model().title() };
+        let error = head.error(Code::UnknownPmu, format!("{place} has no PMU `{head}`"));
+        if let Some(family) = self.target.pmu(family_of(head.text)) {
+            let boxes = listed(family.boxes().iter().map(|own| &own.name), 8);
+            return error.with_help(format!("{} stands for all of its boxes {boxes}", family.name()).trim_end());
+        }
+        let near = did_you_mean(head.text, pmus.iter().map(|pmu| pmu.name()));
+        error.with_help(near).with_help("`pmuevt pmus` lists them")
+    }
+}
+
+/// For a PMU that has only the events that its driver names, those are the help.
+fn unknown_on(pmu: &Pmu, name: Word, error: Diagnostic) -> Diagnostic {
+    if error.kind() != Code::UnknownEvent || pmu.is_core() || pmu.is_software() || pmu.entries().next().is_some() {
+        return error;
+    }
+    let help = match pmu.aliases() {
+        [] => "its driver names no events here".to_owned(),
+        aliases => format!("it has {}", listed(aliases.iter().map(|alias| &alias.name), 24)),
+    };
+    name.error(Code::UnknownEvent, format!("{} has no event `{name}`", pmu.name())).with_help(help)
+}
+
+/// perf takes `event=NAME` as `NAME`.
+fn event_by_name(term: Word) -> Word {
+    let name = term.split_once("=").filter(|(key, value)| {
+        key.text == "event"
+            && value.text.contains(['-', '_', '.'])
+            && value.text.starts_with(|c: char| c.is_ascii_alphabetic())
+    });
+    name.map_or(term, |(_, name)| name)
+}
+
+fn parse_terms<'a>(terms: &[Word<'a>]) -> Result<Changes<'a>, Diagnostic> {
+    terms.iter().map(|&word| Ok((Attribute::term(word)?, word))).collect()
+}

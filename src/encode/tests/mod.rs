@@ -1,0 +1,6 @@
+mod every_event;
+mod hosts;
+mod libpfm_bulk;
+mod libpfm_cases;
+mod properties;
+mod typed;

@@ -1,0 +1,116 @@
+//! Makes encodings of a table's entries and of sysfs aliases.
+
+use std::sync::Arc;
+
+use super::value::{Event, EventCode, Source};
+use crate::catalog::{Alias, Architectural, Entry, Generic, Mapping, MeaningKind, PmuKind};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::machine::{Misfit, Packed, Pmu, Target};
+use crate::table::parse_terms;
+
+/// An entry of the vendor's table, on a PMU that has it.
+pub(crate) fn from_entry(pmu: &Arc<Pmu>, entry: Entry) -> Result<Event, Diagnostic> {
+    let packed = pmu.format().pack(entry.terms()).map_err(|misfit| uncountable(entry.name(), pmu, misfit))?;
+    let source =
+        if matches!(pmu.kind(), PmuKind::Software | PmuKind::Tool) { Source::Software } else { Source::Vendor };
+    let (scale, unit) = entry.scale();
+    Ok(Event { entry: Some(entry), scale, unit: unit.into(), ..Event::new(entry.name(), source, pmu, packed) })
+}
+
+/// An entry that is not of a core PMU.
+pub(crate) fn from_uncore_entry(target: &Target, entry: Entry) -> Result<Event, Diagnostic> {
+    let pmu = target.uncore_pmu_of(entry).ok_or_else(|| {
+        let message = format!("{} cannot be counted: Linux has no {} PMU for this CPU", entry.name(), entry.pmu());
+        Diagnostic::error(Code::NotInLinux, message).with_help("`pmuevt pmus` lists those that it has")
+    })?;
+    from_entry(&pmu, entry)
+}
+
+pub(crate) fn from_alias(pmu: &Arc<Pmu>, alias: Alias) -> Result<Event, Diagnostic> {
+    from_alias_with(pmu, alias, &[])
+}
+
+/// An alias may leave terms open, as `nodeid=?`, for the user to give.
+pub(crate) fn from_alias_with(pmu: &Arc<Pmu>, alias: Alias, given: &[&str]) -> Result<Event, Diagnostic> {
+    let (open, fixed): (Vec<_>, Vec<_>) = alias.terms.split(',').partition(|term| term.ends_with("=?"));
+    if let Some(missing) = open.iter().map(|term| term.trim_end_matches("=?")).find(|term| !given.contains(term)) {
+        let error = Diagnostic::error(Code::MissingTerm, format!("{} needs a value for {missing}", alias.name));
+        return Err(error.with_help(format!("write {}/{},{missing}=N/", pmu.name(), alias.name)));
+    }
+    let fixed = fixed.join(",");
+    let terms = parse_terms(&fixed).filter(|terms| !terms.is_empty()).ok_or_else(|| {
+        Diagnostic::error(
+            Code::GarbledSysfs,
+            format!("the host's sysfs files for {}/{}/ are empty or garbled", pmu.name(), alias.name),
+        )
+    })?;
+    let terms = terms.into_iter().filter(|(term, _)| *term != "period");
+    let packed = pmu.format().pack(terms).map_err(|misfit| uncountable(&alias.name, pmu, misfit))?;
+    Ok(Event { scale: alias.scale, unit: alias.unit, ..Event::new(alias.name, Source::Sysfs, pmu, packed) })
+}
+
+fn uncountable(name: &str, pmu: &Pmu, misfit: Misfit) -> Diagnostic {
+    let pmu = pmu.name();
+    let cause = match misfit {
+        Misfit::Unknown(term) => format!("it needs the field {term}, which the driver of {pmu} lacks"),
+        Misfit::TooWide { term, value, max } => {
+            format!("it needs {term}={value:#x}, and the driver of {pmu} takes at most {max:#x}")
+        }
+    };
+    Diagnostic::error(Code::NotInLinux, format!("{name} cannot be counted through Linux: {cause}"))
+}
+
+/// The hardware event that Linux maps a generic one to on a core PMU, or why it has none.
+pub(crate) fn from_generic(core: &Arc<Pmu>, generic: Generic) -> Result<Event, Diagnostic> {
+    let name = generic.name();
+    // The driver publishes its choice for some of them.
+    let published = core.is_present().then(|| from_alias(core, core.alias(&name)?).ok()).flatten();
+    let mapped = |mut packed: Packed| {
+        core.format().prefer_offcore_mask(&mut packed);
+        EventCode::Config(packed)
+    };
+    let code = match (published, generic.mapping(core.model(), core.family())) {
+        (Some(event), _) => mapped(event.packed()),
+        (None, Some(Mapping::To { config, config1 })) => mapped(Packed::words(&[config, config1])),
+        (None, Some(mapping)) => return Err(unsupported(core, generic, mapping)),
+        (None, None) => EventCode::LeftToKernel(generic),
+    };
+    Ok(Event { generic: Some(generic), code, ..Event::new(name, Source::Generic, core, Packed::default()) })
+}
+
+fn unsupported(core: &Pmu, generic: Generic, mapping: Mapping) -> Diagnostic {
+    let (how, errno) =
+        if mapping == Mapping::Unsupported { ("maps no event to", "ENOENT") } else { ("refuses", "EINVAL") };
+    let place = if core.is_only_core() { core.model().title() } else { core.name() };
+    let message = format!(
+        "Linux {how} {} on {place}; opening it gives {errno}, which perf shows as `not supported`",
+        generic.name()
+    );
+    let mut reasons = generic.meanings(core.model(), MeaningKind::Lacks);
+    let help = reasons.next().unwrap_or("`pmuevt search` finds the CPU's own events on a topic");
+    Diagnostic::error(Code::UnsupportedGeneric, message).with_help(help)
+}
+
+/// The nearest thing to an architectural event on a core PMU.
+pub(crate) fn from_architectural(core: &Arc<Pmu>, event: &Architectural) -> Result<Event, Diagnostic> {
+    let row = event.on(core.model());
+    let found = row.and_then(|row| match (row.config, Generic::named(&row.event)) {
+        (0, Some(generic)) => from_generic(core, generic).ok().filter(|event| !event.is_left_to_kernel()),
+        (0, None) => match core.tables().named(&row.event).pop() {
+            Some(entry) => from_entry(core, entry).ok(),
+            None => from_alias(core, core.alias(&row.event)?).ok(),
+        },
+        (config, _) => Some(Event::new("", Source::Architectural, core, Packed::words(&[config]))),
+    });
+    let found = found.ok_or_else(|| {
+        let reason = match row {
+            Some(row) if row.event.is_empty() => row.note.to_string(),
+            Some(row) => format!("The nearest would be {}, which this core is not known to have.", row.event),
+            None => String::new(),
+        };
+        let message =
+            format!("{} is an event of Intel's, and {} has nothing near it", event.name, core.model().title());
+        Diagnostic::error(Code::NoEquivalent, message).with_help(reason)
+    })?;
+    Ok(Event::new(event.name.as_str(), Source::Architectural, core, found.packed()))
+}

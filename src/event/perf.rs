@@ -1,0 +1,136 @@
+//! Writes encodings for `perf -e`.
+
+use std::fmt::Write;
+
+use itertools::Itertools;
+
+use super::value::{Event, Source};
+use crate::syntax::{Modifiers, is_label};
+use crate::table::WORDS;
+
+/// How to write an event that `rNNN` can hold. Any other is written as `pmu/.../`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Style {
+    /// With x86's control bits, as libpfm gives it: `r53412e`.
+    Register,
+    /// Without those bits, which Linux ignores: `r412e`.
+    Raw,
+    /// With named fields: `cpu/event=0x2e,umask=0x41,name=LLC_MISSES/`.
+    Terms,
+}
+
+/// The argument for `perf -e`, with the events' groups in braces.
+pub(crate) fn perf_argument(events: &[Event], style: Style) -> String {
+    let groups = events.chunk_by(Event::shares_braces_with);
+    groups.map(|events| perf_group(events, events[0].group.map(|group| group.modifiers), style)).join(",")
+}
+
+/// Events side by side for `perf -e`, in braces if `braces` gives the modifiers that follow those.
+pub(crate) fn perf_group<'a>(
+    events: impl IntoIterator<Item = &'a Event>,
+    braces: Option<Modifiers>,
+    style: Style,
+) -> String {
+    let members = events.into_iter().map(|event| event.perf(style)).join(",");
+    match braces {
+        None => members,
+        Some(modifiers) if modifiers.is_empty() => format!("{{{members}}}"),
+        Some(modifiers) => format!("{{{members}}}:{modifiers}"),
+    }
+}
+
+impl Event {
+    /// The event alone, for `perf -e`.
+    pub fn perf(&self, style: Style) -> String {
+        let is_bare = self.label.is_none() && self.options.is_empty();
+        let with_colon =
+            |text: String| if self.modifiers.is_empty() { text } else { format!("{text}:{}", self.modifiers) };
+        let (pmu, name) = (self.pmu.name(), &self.name);
+        let mut terms = Vec::new();
+        let head = if self.is_taken_by_name() && (self.pmu.is_software() || self.pmu.is_only_core()) {
+            if is_bare {
+                return with_colon(name.to_string());
+            }
+            name
+        } else if self.is_left_to_kernel() || style != Style::Terms && self.keeps_alias() {
+            terms.push(name.to_string());
+            pmu
+        } else if style != Style::Terms && is_bare && self.fits_raw() {
+            return with_colon(format!(
+                "r{:x}",
+                if style == Style::Register { self.register() } else { self.config() }
+            ));
+        } else {
+            terms.push(self.terms());
+            if self.label.is_none() && self.source != Source::Raw {
+                terms.extend(name_term(&self.full_name()));
+            }
+            pmu
+        };
+        terms.extend(self.options.iter().cloned().chain(self.label.as_deref().and_then(name_term)));
+        format!("{head}/{}/{}", terms.join(","), self.modifiers)
+    }
+
+    fn fits_raw(&self) -> bool {
+        self.pmu.is_only_core() && self.words()[1..].iter().all(|&word| word == 0)
+    }
+
+    /// perf scales an alias, and knows the top-down events of a core, only by their names.
+    fn keeps_alias(&self) -> bool {
+        let is_plain_core_event =
+            self.pmu.is_core() && self.scale == 1.0 && (!self.pmu.is_x86_core() || self.field("event") != 0);
+        self.source == Source::Sysfs && self.variant.is_empty() && !is_plain_core_event
+    }
+
+    /// Its config with the control bits, where the architecture has any.
+    pub(crate) fn register(&self) -> u64 {
+        self.config()
+            | self.pmu.control_bits().register_value(!self.modifiers.exclude_user(), !self.modifiers.exclude_kernel())
+    }
+
+    /// `event=0x2e,umask=0x41`. A word with bits that perf has no term for on this host is written whole.
+    pub(crate) fn terms(&self) -> String {
+        let (fields, rest) = self.pmu.format().unpack(&self.packed());
+        let is_whole = |word: usize| {
+            rest[word] != 0 || fields.iter().any(|(field, _)| field.bits.word == word && !field.is_published)
+        };
+        let mut text = String::new();
+        for (word, name) in WORDS.iter().enumerate() {
+            if is_whole(word) || word == 0 && fields.iter().all(|(field, _)| field.bits.word != 0) {
+                let _ = write!(text, "{name}={:#x},", self.words()[word]);
+                continue;
+            }
+            for (field, value) in fields.iter().filter(|(field, _)| field.bits.word == word) {
+                let _ = write!(text, "{}={value:#x},", field.name);
+            }
+        }
+        text.pop();
+        text
+    }
+
+    /// The name with all that sets this variant apart. It can be encoded again.
+    pub(crate) fn full_name(&self) -> String {
+        if self.name.is_empty() {
+            return self.perf(Style::Raw);
+        }
+        let mut name = format!("{}{}", self.name, self.variant);
+        let is_pinned = self.pmu.is_one_box() && self.entry.is_none_or(|entry| entry.pmu() != self.pmu.name());
+        if is_pinned || self.pmu.is_core() && !self.pmu.is_only_core() {
+            let _ = write!(name, ":{}", self.pmu.name());
+        }
+        // After a name, `e` would be read as edge.
+        let modifiers = self.modifiers.without("e");
+        if !modifiers.is_empty() {
+            let _ = write!(name, ":{modifiers}");
+        }
+        name
+    }
+}
+
+fn name_term(label: &str) -> Option<String> {
+    // Unquoted, perf would read a lower-case word as one of its terms, or as a raw code, or a number as a number.
+    let is_word = label.contains(|c: char| c.is_ascii_uppercase() && !c.is_ascii_hexdigit() || "_.".contains(c));
+    let is_safe = is_word && !label.contains(['=', ',']) && label != "branch_type";
+    is_label(label).then(|| if is_safe { format!("name={label}") } else { format!("name='{label}'") })
+}

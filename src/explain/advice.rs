@@ -1,0 +1,196 @@
+//! What the user should know about an event, however it was spelt.
+
+use itertools::Itertools;
+
+use super::aliases::names_of;
+use super::unknown_code::{Explanation, wide_event};
+use crate::catalog::{Caveat, Entry, MeaningKind, PmuKind, When};
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::encode::conflict_with_libpfm;
+use crate::event::{Event, Source, Style};
+use crate::machine::Target;
+
+pub(crate) fn advice(target: &Target, event: &Event) -> Vec<Diagnostic> {
+    let mut advice = Vec::new();
+    if event.pmu.is_software() {
+        return advice;
+    }
+    let name = if event.name.is_empty() { event.as_raw().perf(Style::Raw).into() } else { event.name.clone() };
+    let about = |diagnostic: Diagnostic| diagnostic.about(&*name);
+    if event.source == Source::Raw {
+        advice.extend(of_raw_code(target, event));
+    }
+    if let Some(entry) = event.entry {
+        advice.extend(of_entry(entry, event).into_iter().map(about));
+        advice.extend(conflict_with_libpfm(target, event));
+    }
+    let traps = event.generic.into_iter().flat_map(|generic| generic.meanings(event.pmu.model(), MeaningKind::Trap));
+    advice.extend(traps.map(|trap| about(Diagnostic::note(Code::KnownTrap, trap))));
+    if !event.is_left_to_kernel() {
+        advice.extend(caveats(target, event).chain(of_bits(event)).map(about));
+    }
+    advice.extend(of_host(target, event));
+    advice
+}
+
+fn of_raw_code(target: &Target, event: &Event) -> Option<Diagnostic> {
+    let names = names_of(target, event);
+    if names.is_empty() {
+        let has_table = !event.pmu.codes().is_empty();
+        return has_table.then(|| Explanation::of(event).diagnostic());
+    }
+    let code = event.as_raw().perf(Style::Raw);
+    let message = format!("{code} is {}", names.iter().take(2).map(|named| &named.name).join(", or "));
+    // The short form of a 12-bit event can be another event's code, which makes the slip all the quieter.
+    Some(match wide_event(event) {
+        Some(slip) => Diagnostic::warning(Code::WideEvent, message).with_help(slip),
+        None => Diagnostic::note(Code::RawCode, message),
+    })
+}
+
+/// A warning if the vendor's table lists errata for an event.
+pub(crate) fn errata(entry: Entry) -> Option<Diagnostic> {
+    (!entry.errata().is_empty()).then(|| {
+        Diagnostic::warning(Code::Erratum, format!("the vendor lists errata for it: {}", entry.errata()))
+            .with_help("That they apply is certain; the table gives no text, so see the CPU's specification update.")
+    })
+}
+
+fn of_entry(entry: Entry, event: &Event) -> Vec<Diagnostic> {
+    let mut advice = Vec::new();
+    if entry.is_deprecated() && event.source != Source::Raw {
+        let successor = entry
+            .successor()
+            .map_or("the table names no successor".to_owned(), |name| format!("its successor is {name}"));
+        advice.push(Diagnostic::warning(Code::Deprecated, format!("the vendor has deprecated it; {successor}")));
+    }
+    advice.extend(errata(entry));
+    if entry.is_corrected() && event.source != Source::Raw {
+        advice.push(Diagnostic::note(
+            Code::Corrected,
+            "perf's own table has lost bits of this code, so give perf the code and not the name",
+        ));
+    }
+    if entry.must_be_precise() && event.modifiers.precise_ip() == 0 && !event.modifiers.has('P') {
+        advice.push(Diagnostic::note(
+            Code::NeedsPrecise,
+            "the vendor defines it only for precise sampling, as in `perf record` with :p",
+        ));
+    }
+    if event.source == Source::Architectural
+        && !event.pmu.model().is_fallback()
+        && event.pmu.alias(entry.name()).is_none()
+    {
+        let message = format!(
+            "it is one of Armv8's common events, but the table of {} does not list it",
+            event.pmu.model().title()
+        );
+        advice.push(
+            Diagnostic::note(Code::NotInVendorTable, message)
+                .with_help("a core that lacks it counts 0; `pmuevt check` tries it"),
+        );
+    }
+    advice
+}
+
+fn caveats(target: &Target, event: &Event) -> impl Iterator<Item = Diagnostic> {
+    let caveats =
+        Caveat::on(event.pmu.model(), event.field("event"), event.field("umask")).filter(|_| event.pmu.is_core());
+    let applying = caveats.filter(|caveat| caveat.when != When::Smt || target.smt() != Some(false));
+    applying.map(|caveat| Diagnostic::new(caveat.severity, caveat.code, &*caveat.message).with_help(&*caveat.help))
+}
+
+/// Bits and modifiers that will not do what they seem to.
+fn of_bits(event: &Event) -> Vec<Diagnostic> {
+    let mut advice = Vec::new();
+    let pmu = &event.pmu;
+    if (pmu.kind() == PmuKind::Uncore || pmu.family() == "msr") && !event.modifiers.only("ukhIGHpP").is_empty() {
+        let (pmu, modifiers) = (pmu.name(), event.modifiers);
+        let message = format!("{pmu} cannot tell modes or instructions apart, so the kernel may refuse :{modifiers}");
+        advice.push(Diagnostic::warning(Code::UncoreModifier, message));
+    }
+    if lacks_offcore_mask(event) {
+        advice.push(
+            Diagnostic::warning(Code::EmptyMask, "its offcore response mask is empty, so it counts nothing")
+                .with_help("the mask is config1, which rNNN cannot hold: give offcore_rsp=, or use an event's name"),
+        );
+    }
+    if !has_users_bits(event) {
+        return advice;
+    }
+    let is_unnamed = event.entries_with_code().is_empty();
+    if is_unnamed {
+        advice.extend(event.stray_bits_warning());
+    }
+    if !pmu.is_x86_core() {
+        return advice;
+    }
+    let has_config1_field = pmu.format().fields().iter().any(|field| field.bits.word == 1);
+    if event.config1() != 0 && has_config1_field && !pmu.codes().is_empty() && users_of_config1(event).next().is_none()
+    {
+        let message = "no event with this code uses config1, so the kernel may ignore it";
+        advice.push(Diagnostic::warning(Code::IgnoredConfig1, message));
+    }
+    if is_unnamed && pmu.model().is_intel() && event.field("cmask") == 0 {
+        for field in ["inv", "edge"].into_iter().filter(|field| event.field(field) != 0) {
+            let message = format!("{field} works on the comparison with the counter mask, which is 0");
+            advice.push(Diagnostic::warning(Code::NeedsCmask, message).with_help("add :c=1, or cmask=1"));
+        }
+    }
+    advice
+}
+
+/// Whether the user chose any of its bits, so that no table vouches for the whole.
+fn has_users_bits(event: &Event) -> bool {
+    event.source == Source::Raw || !event.variant.is_empty() || event.entry.is_none() && event.source == Source::Vendor
+}
+
+/// The table's events that have the same event number and umask, and a value in config1.
+fn users_of_config1(event: &Event) -> impl Iterator<Item = Entry> {
+    let codes = event.pmu.codes().iter();
+    let users = codes.filter(|(code, entry)| code[1] != 0 && entry.has_event_and_umask(code[0], event.config()));
+    users.map(|&(_, entry)| entry)
+}
+
+fn lacks_offcore_mask(event: &Event) -> bool {
+    if !event.pmu.is_x86_core()
+        || event.config1() != 0
+        || event.generic.is_some()
+        || event.source == Source::Architectural
+    {
+        return false;
+    }
+    // Looking through the table is slow, and most of its own events can be ruled out without that.
+    let may_lack_mask = has_users_bits(event) || event.entry.is_none_or(|entry| entry.second_offcore_code().is_some());
+    may_lack_mask && users_of_config1(event).any(Entry::is_offcore)
+}
+
+/// What this host's kernel will make of it.
+fn of_host(target: &Target, event: &Event) -> Vec<Diagnostic> {
+    let (pmu, mut advice) = (&event.pmu, Vec::new());
+    if target.host().is_some() && !pmu.is_present() && !pmu.is_core() {
+        let note = Diagnostic::note(
+            Code::PmuMissing,
+            format!("this host has no {} PMU, so the event cannot be counted on it", pmu.name()),
+        );
+        advice.push(note.with_help("`pmuevt doctor` says why"));
+    }
+    if !pmu.format().garbled.is_empty() {
+        let message = format!(
+            "the host's {} cannot be read as a format; the built-in one stands in where there is one",
+            listed(&pmu.format().garbled, 2)
+        );
+        advice.push(Diagnostic::warning(Code::GarbledSysfs, message));
+    }
+    if pmu.format().fields().iter().any(|field| !field.is_published) {
+        for (field, _) in pmu.format().unpack(&event.packed()).0.into_iter().filter(|(field, _)| !field.is_published) {
+            let message = format!(
+                "this host's kernel does not offer {} on {}, and may ignore or refuse those bits",
+                field.name,
+                pmu.name()
+            );
+            advice.push(Diagnostic::warning(Code::FieldMissing, message));
+        }
+    }
+    advice
+}

@@ -1,0 +1,64 @@
+//! From a code to its names.
+
+use super::advice::advice;
+use super::aliases::names_of;
+use super::unknown_code::Explanation;
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::encode::resolve;
+use crate::event::Event;
+use crate::machine::Target;
+
+/// What an input to `decode` came to.
+#[derive(Default)]
+pub(crate) struct Decoded {
+    /// Each code of the input, with the events that have it.
+    pub codes: Vec<(Explanation, Vec<Event>)>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Target {
+    /// Every event that has a code such as `r412e` or `cpu/event=0x2e,umask=0x41/`, the vendor's names first.
+    ///
+    /// Any warning on the code is in each event's [`diagnostics`](Event::diagnostics).
+    ///
+    /// # Errors
+    /// If the text is not a code, or no event has it. The help then gives the nearest events and the likely mistake.
+    ///
+    /// ```
+    /// let server = pmuevt::Target::for_cpu("skx")?;
+    /// assert_eq!(server.decode("r20d1")?[0].name(), Some("MEM_LOAD_RETIRED.L3_MISS"));
+    /// # Ok::<(), pmuevt::Diagnostic>(())
+    /// ```
+    pub fn decode(&self, code: &str) -> Result<Vec<Event>, Diagnostic> {
+        let Decoded { codes, diagnostics } = decode(self, code);
+        if let Some(error) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+            return Err(error.clone());
+        }
+        let decode_diagnostics = [self.diagnostics(), &diagnostics].concat();
+        let events = codes.into_iter().flat_map(|(_, names)| names);
+        Ok(events.map(|event| Event { decode_diagnostics: decode_diagnostics.clone(), ..event }).collect())
+    }
+}
+
+/// As `Target::decode`, with an explanation of each code that no event has.
+pub(crate) fn decode(target: &Target, input: &str) -> Decoded {
+    // Here, bare digits can only be a code. They are hex, as they would be after perf's `r`.
+    let is_bare = !input.trim().is_empty() && input.trim().bytes().all(|byte| byte.is_ascii_hexdigit());
+    let mut answer = resolve(target, &if is_bare { format!("r{}", input.trim()) } else { input.to_owned() });
+    let mut codes = Vec::new();
+    for event in std::mem::take(&mut answer.events) {
+        let (explanation, names) = (Explanation::of(&event), names_of(target, &event));
+        for diagnostic in advice(target, &event) {
+            match diagnostic.kind() {
+                // The answer says this already.
+                Code::RawCode | Code::UnnamedCode => {}
+                _ => answer.add_diagnostic(diagnostic),
+            }
+        }
+        if names.is_empty() {
+            answer.add_diagnostic(explanation.diagnostic().with_severity(Severity::Error));
+        }
+        codes.push((explanation, names));
+    }
+    Decoded { codes, diagnostics: answer.diagnostics }
+}

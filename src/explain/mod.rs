@@ -1,0 +1,18 @@
+//! What the user should know about an event or a code: advice, names, descriptions and bits.
+
+mod advice;
+mod aliases;
+mod decode;
+mod encoded;
+mod registers;
+#[cfg(test)]
+mod tests;
+mod unknown_code;
+
+pub(crate) use advice::{advice, errata};
+pub(crate) use aliases::{names_of, spellings};
+pub(crate) use decode::{Decoded, decode};
+pub use encoded::Encoded;
+pub(crate) use encoded::encode;
+pub(crate) use registers::{Cell, registers};
+pub(crate) use unknown_code::Explanation;

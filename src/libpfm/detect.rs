@@ -1,0 +1,125 @@
+//! What libpfm asks of the machine that it runs on, answered for this host, another host or a CPU model.
+
+use super::perf_event::RAW;
+use super::pmu::{Architecture, Kind, Pmu};
+use super::record::{Event, Flags};
+use crate::machine::{Host, Target, cpuinfo_values};
+use crate::table::{CpuId, Vendor, number};
+
+/// The newest architectural PMU that libpfm tells apart, which is taken for Intel CPUs that are newer than libpfm.
+const NEWEST_PERFMON: u8 = 5;
+/// Before this model, family 6 has no architectural PMU.
+const CORE_DUO: u32 = 14;
+
+/// Intel's architectural PMU, as CPUID leaf 0xA describes it.
+#[derive(Clone, Copy)]
+pub(super) struct Architectural {
+    pub version: u8,
+    pub counters: u8,
+    /// One bit for each event that the CPU lacks.
+    pub absent: u32,
+}
+
+pub(crate) struct Machine<'a> {
+    cpu: CpuId,
+    /// One for each kind of core.
+    cpus: Vec<CpuId>,
+    /// None for a model, which has all the devices that libpfm knows for it.
+    host: Option<&'a Host>,
+}
+
+impl<'a> Machine<'a> {
+    /// On an Arm host, `cpuinfo` replaces /proc/cpuinfo.
+    pub(crate) fn of(target: &'a Target, cpuinfo: Option<String>) -> Self {
+        let (cpu, host) = (target.cpu(), target.host());
+        let architecture = Architecture::of(&cpu);
+        let cpus = match (host.filter(|_| architecture == Architecture::Arm64), cpuinfo) {
+            (Some(_), Some(cpuinfo)) => arm_cores(&cpuinfo),
+            (Some(host), None) => [vec![cpu], arm_cores(&host.read("proc/cpuinfo").unwrap_or_default())].concat(),
+            (None, _) => vec![cpu],
+        };
+        Self { cpu, cpus, host }
+    }
+
+    pub(super) fn cpus(&self) -> &[CpuId] {
+        &self.cpus
+    }
+
+    pub(super) fn architecture(&self) -> Architecture {
+        Architecture::of(&self.cpu)
+    }
+
+    pub(super) fn has_perf_events(&self) -> bool {
+        self.host.is_none_or(|host| host.read("proc/sys/kernel/perf_event_paranoid").is_some())
+    }
+
+    /// The names in sysfs, or None if every one is there.
+    pub(super) fn devices(&self) -> Option<Vec<String>> {
+        self.host.map(|host| host.list(Host::PMUS))
+    }
+
+    /// None if the device is missing. Its type is None where only the real host could know it.
+    pub(super) fn device_type(&self, pmu: Pmu, device: &str) -> Option<Option<u32>> {
+        match self.host {
+            Some(host) => host.number(&format!("{}/{device}/type", Host::PMUS)).map(Some),
+            None if !Pmu::on(&self.cpu).any(|own| own.id() == pmu.id()) => None,
+            // The kernel gives the raw type to the first core PMU of an x86 hybrid.
+            None => Some((device == "cpu_core").then_some(RAW)),
+        }
+    }
+
+    /// Whether the core PMU has one of the kernel's optional events, which are those of the top-down metrics.
+    pub(super) fn optional_events(&self) -> impl Fn(&Event) -> bool {
+        let listed = self.host.map(|host| host.list(&format!("{}/cpu/events", Host::PMUS)));
+        let has_metrics =
+            |pmu: Pmu| pmu.events().flat_map(Event::umasks).any(|umask| umask.flags.has(Flags::NO_MODIFIERS));
+        let modelled = listed.is_none() && core_of(&self.cpu).is_some_and(has_metrics);
+        move |event| modelled || listed.iter().flatten().any(|name| name == event.name())
+    }
+
+    pub(super) fn architectural(&self) -> Option<Architectural> {
+        let cpu = &self.cpu;
+        let version = perfmon_version(cpu)?;
+        match self.host {
+            Some(Host::Live) => from_cpuid(),
+            Some(host) if !host.list(Host::PMUS).iter().any(|name| name == "cpu" || name == "cpu_core") => None,
+            _ => Some(Architectural { version, counters: core_of(cpu).map_or(0, |core| core.counters), absent: 0 }),
+        }
+    }
+}
+
+fn core_of(cpu: &CpuId) -> Option<Pmu> {
+    Pmu::on(cpu).find(|pmu| pmu.kind() == Kind::Core)
+}
+
+/// The version of the architectural PMU that a CPU has, as far as its identity tells.
+pub(super) fn perfmon_version(cpu: &CpuId) -> Option<u8> {
+    let CpuId::X86 { vendor: Vendor::Intel, family, model, .. } = *cpu else { return None };
+    let unknown = (family == 6 && model >= CORE_DUO || family > 15).then_some(NEWEST_PERFMON);
+    core_of(cpu).map_or(unknown, |core| Some(core.record.perfmon).filter(|&version| version > 0))
+}
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+fn from_cpuid() -> Option<Architectural> {
+    let leaf = (raw_cpuid::cpuid!(0).eax >= 0xa).then(|| raw_cpuid::cpuid!(0xa))?;
+    let [version, general, ..] = leaf.eax.to_le_bytes();
+    const ARCHITECTURAL_EVENTS: u32 = 0x7f;
+    // libpfm takes one bit more than the field of fixed counters has.
+    let counters = general.saturating_add(leaf.edx as u8 & 0x3f);
+    (version > 0).then_some(Architectural { version, counters, absent: leaf.ebx & ARCHITECTURAL_EVENTS })
+}
+
+#[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+fn from_cpuid() -> Option<Architectural> {
+    None
+}
+
+/// Each kind of core that /proc/cpuinfo lists.
+fn arm_cores(cpuinfo: &str) -> Vec<CpuId> {
+    let field = |key| cpuinfo_values(cpuinfo, key).map(|value| number(value).unwrap_or(0) as u32);
+    let mut midrs: Vec<_> =
+        field("CPU implementer").zip(field("CPU part")).map(|(by, part)| by << 24 | part << 4).collect();
+    midrs.sort_unstable();
+    midrs.dedup();
+    midrs.into_iter().map(|midr| CpuId::Arm { midr }).collect()
+}

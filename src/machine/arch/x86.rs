@@ -1,0 +1,46 @@
+//! x86: its identity, the names of its core PMUs and its control bits.
+
+use super::control::ControlBits;
+use crate::machine::host::{Host, cpuinfo_values};
+use crate::table::{CpuId, Vendor};
+
+/// The names that the kernel gives to core PMUs, the big core first.
+pub(crate) const CORE_PMUS: [&str; 4] = ["cpu", "cpu_core", "cpu_atom", "cpu_lowpower"];
+
+/// Those of the event select register.
+pub(crate) const CONTROL_BITS: ControlBits =
+    ControlBits { user: 1 << 16, kernel: 1 << 17, interrupt: 1 << 20, enable: 1 << 22 };
+
+/// AMD's bits for counting in guests only and on the host only. The kernel sets them from the attr.
+pub(crate) const AMD_GUEST: u64 = 1 << 40;
+pub(crate) const AMD_HOST: u64 = 1 << 41;
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+pub(crate) fn from_cpuid() -> Option<CpuId> {
+    // A hypervisor traps each CPUID, at some 20 to 70 microseconds, so ask for no more than these two leaves.
+    let (vendor, signature) = (raw_cpuid::cpuid!(0), raw_cpuid::cpuid!(1).eax);
+    let name = [vendor.ebx, vendor.edx, vendor.ecx].map(u32::to_le_bytes).concat();
+    let nibble = |shift: u32| signature >> shift & 0xf;
+    Some(CpuId::X86 {
+        vendor: Vendor::named(std::str::from_utf8(&name).ok()?),
+        family: nibble(8) + if nibble(8) == 0xf { signature >> 20 & 0xff } else { 0 },
+        model: nibble(4) | if nibble(8) >= 6 { nibble(16) << 4 } else { 0 },
+        stepping: nibble(0),
+    })
+}
+
+#[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+pub fn from_cpuid() -> Option<CpuId> {
+    None
+}
+
+pub(crate) fn from_cpuinfo(host: &Host) -> Option<CpuId> {
+    let cpuinfo = host.read("proc/cpuinfo")?;
+    let number = |key| cpuinfo_values(&cpuinfo, key).next()?.parse().ok();
+    Some(CpuId::X86 {
+        vendor: Vendor::named(cpuinfo_values(&cpuinfo, "vendor_id").next()?),
+        family: number("cpu family")?,
+        model: number("model")?,
+        stepping: number("stepping").unwrap_or(0),
+    })
+}

@@ -1,0 +1,176 @@
+//! From what the user named to a `Target`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::arch::identify;
+use super::host::Host;
+use super::platform::Platform;
+use super::snapshot;
+use super::target::Target;
+use crate::catalog::{Model, Overlay, Tables, cpu_of_libpfm_pmu, product};
+use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
+use crate::table::CpuId;
+
+const MAX_CPU_NAME_BYTES: usize = 4 << 10;
+
+/// Chooses a [`Target`], as the command's `--cpu`, `--host` and `--tables` do. With none of them, it is this machine.
+///
+/// ```
+/// let server = pmuevt::Target::builder().cpu("EPYC 7763").build()?;
+/// assert_eq!(server.model(), "amdzen3");
+/// # Ok::<(), pmuevt::Diagnostic>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct TargetBuilder {
+    pub(crate) cpu: Option<String>,
+    pub(crate) host: Option<PathBuf>,
+    pub(crate) tables: Option<PathBuf>,
+}
+
+impl TargetBuilder {
+    /// A CPU model, named as for [`Target::for_cpu`]. With a host too, the tables are the CPU's and the PMUs the host's.
+    pub fn cpu(self, name: impl AsRef<str>) -> Self {
+        Self { cpu: Some(name.as_ref().to_owned()), ..self }
+    }
+
+    /// Another host, given as for [`Target::for_host`].
+    pub fn host(self, path: impl AsRef<Path>) -> Self {
+        Self { host: Some(path.as_ref().to_owned()), ..self }
+    }
+
+    /// A folder of newer event tables to lay over the built-in ones, in Linux's layout or in Intel's.
+    ///
+    /// Loaded tables stay in memory until the program ends, so build such a target once and keep it.
+    pub fn tables(self, folder: impl AsRef<Path>) -> Self {
+        Self { tables: Some(folder.as_ref().to_owned()), ..self }
+    }
+
+    /// Makes the target.
+    ///
+    /// # Errors
+    /// If the CPU's name is unknown or ambiguous, or the host or the tables cannot be read.
+    pub fn build(self) -> Result<Target, Diagnostic> {
+        let mut host = self.host.as_deref().map(open_host).transpose()?;
+        let (model, cpu) = if let Some(name) = &self.cpu {
+            cpu_named(name, self.tables.as_deref())?
+        } else {
+            let cpu = identify(host.get_or_insert(Host::Live));
+            (Model::of(&cpu), cpu)
+        };
+        let overlay = self.tables.map(|folder| Overlay::load(&folder, &cpu)).transpose()?;
+        Ok(Target::new(model, cpu, host, overlay))
+    }
+}
+
+impl Target {
+    /// Starts to choose a target. See [`TargetBuilder`].
+    pub fn builder() -> TargetBuilder {
+        TargetBuilder::default()
+    }
+
+    /// The machine that this program runs on. Encoding works even where it has no hardware PMU.
+    pub fn this_host() -> Self {
+        Self::with_host(Host::Live)
+    }
+
+    /// A CPU model, by any name that the command's `--cpu` takes: `skx`, `Xeon Gold 6148`, `GenuineIntel-6-55-4`.
+    ///
+    /// # Errors
+    /// If the name is unknown, or can mean several models.
+    pub fn for_cpu(name: &str) -> Result<Self, Diagnostic> {
+        Self::builder().cpu(name).build()
+    }
+
+    /// Another host: a file that `pmuevt snapshot` printed, or a folder that holds `proc/` and `sys/`.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is neither of those.
+    pub fn for_host(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        Self::builder().host(path).build()
+    }
+
+    pub(crate) fn with_host(host: Host) -> Self {
+        let cpu = identify(&host);
+        Self::new(Model::of(&cpu), cpu, Some(host), None)
+    }
+
+    pub(crate) fn for_model(model: Model) -> Self {
+        Self::new(model, model.id(), None, None)
+    }
+
+    fn new(model: Model, cpu: CpuId, host: Option<Host>, overlay: Option<Overlay>) -> Self {
+        let platform = Platform { cpu, host: host.map(Arc::new), tables: Tables::of(model), loaded_cores: Vec::new() };
+        let mut target = Self::on(platform);
+        if model.is_fallback() && overlay.as_ref().is_none_or(Overlay::is_empty) {
+            target.notes.push(unknown_cpu(model, &cpu));
+        }
+        if let Some(overlay) = overlay {
+            target.platform.tables = target.platform.tables.with_overlay(&overlay);
+            target.platform.loaded_cores = overlay.core_pmus;
+            target.notes.extend(overlay.notes);
+        }
+        if matches!(cpu, CpuId::Arm { .. }) {
+            let tables = target.platform.tables;
+            target.platform.tables = tables.with_system_pmus(|pmu, identifier| target.has_system_pmu(pmu, identifier));
+        }
+        target
+    }
+}
+
+fn open_host(path: &Path) -> Result<Host, Diagnostic> {
+    if !path.is_dir() {
+        let unreadable =
+            |error| Diagnostic::error(Code::UnreadableFile, format!("cannot read {}: {error}", path.display()));
+        return snapshot::parse(std::fs::File::open(path).map_err(unreadable)?)
+            .map_err(|error| error.within(path.display()));
+    }
+    if !path.join("proc").is_dir() && !path.join("sys").is_dir() {
+        return Err(Diagnostic::error(Code::BadHost, format!("{} holds neither proc/ nor sys/", path.display()))
+            .with_help("give a folder with a copy of those, or a file that `pmuevt snapshot` printed"));
+    }
+    Ok(if path == Path::new("/") { Host::Live } else { Host::Folder(path.to_owned()) })
+}
+
+fn cpu_named(name: &str, tables: Option<&Path>) -> Result<(Model, CpuId), Diagnostic> {
+    if name.len() > MAX_CPU_NAME_BYTES {
+        return Err(Diagnostic::error(Code::TooLong, "the CPU's name is longer than the limit of 4 KiB"));
+    }
+    let name = name.trim();
+    let with_model = |cpu| (Model::of(&cpu), cpu);
+    if let Some(found) = Model::named(name).or_else(|| CpuId::parse(name).map(with_model)) {
+        return Ok(found);
+    }
+    if let Some(cpu) = tables.map(|folder| Overlay::cpu_named(folder, name)).transpose()?.flatten() {
+        return Ok(with_model(cpu));
+    }
+    let candidates = product::candidates(name);
+    if candidates.len() != 1
+        && let Some(cpu) = cpu_of_libpfm_pmu(name)
+    {
+        return Ok(with_model(cpu));
+    }
+    match candidates[..] {
+        [model] => Ok((model, model.id())),
+        [] => Err(Diagnostic::error(Code::UnknownCpu, format!("no CPU is known as `{name}`"))
+            .with_help(did_you_mean(name, Model::all().flat_map(|model| model.aliases().chain([model.name()]))))
+            .with_help("`pmuevt cpus` lists the models; an id such as GenuineIntel-6-55-4 works too")),
+        ref models => {
+            let models = models.iter().map(|model| format!("{model} ({})", model.title()));
+            Err(Diagnostic::error(Code::AmbiguousCpu, format!("`{name}` can be {}", listed(models, 24)))
+                .with_help("give one of these, or the part's full name with its number"))
+        }
+    }
+}
+
+fn unknown_cpu(model: Model, cpu: &CpuId) -> Diagnostic {
+    let which = if *cpu == CpuId::Unknown {
+        "this CPU could not be identified".into()
+    } else {
+        format!("the tables lack CPU {cpu}")
+    };
+    let working = if model.name() == "other" { "generic" } else { "generic, architectural" };
+    Diagnostic::note(Code::UnknownCpu, format!("{which}; {working} and sysfs events still work"))
+        .with_help("load newer tables with --tables DIR, or name a close relative with --cpu MODEL --host /")
+}

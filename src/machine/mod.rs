@@ -1,0 +1,24 @@
+//! The machine that events are for: its CPU, its PMUs and their bit formats.
+
+pub(crate) mod arch;
+mod builder;
+pub(crate) mod cpuid;
+mod discovery;
+mod format;
+mod host;
+mod permissions;
+mod platform;
+mod pmu;
+pub(crate) mod snapshot;
+mod target;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use arch::ControlBits;
+pub use builder::TargetBuilder;
+pub(crate) use format::{Config, Misfit, Packed};
+pub(crate) use host::{Host, cpuinfo_values, parse_cpu_list};
+pub(crate) use permissions::{Permissions, Privilege};
+pub(crate) use pmu::{Pmu, PmuBox, TYPE_RAW, family_of};
+pub(crate) use snapshot::Snapshot;
+pub use target::Target;

@@ -1,0 +1,160 @@
+//! A host as one JSON file. docs/counting.md describes the format.
+//!
+//! Only the files named here are copied, and of the larger ones only the lines named here. That is what keeps host names,
+//! user names and serial numbers out.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::{Deserialize, Serialize};
+
+use super::cpuid;
+use super::host::Host;
+use crate::diagnostic::{Code, Diagnostic};
+
+/// Every later release must go on reading this format.
+const FORMAT: u64 = 1;
+const MAX_BYTES: u64 = 16 << 20;
+
+/// `*` is any name, and `name#` is that name followed by a number.
+const COPIED: &str = "\
+    proc/sys/kernel/perf_event_paranoid proc/sys/kernel/nmi_watchdog run/systemd/container
+    sys/hypervisor/type sys/class/dmi/id/sys_vendor sys/firmware/devicetree/base/compatible
+    sys/devices/system/cpu/online sys/devices/system/cpu/possible sys/devices/system/cpu/present
+    sys/devices/system/cpu/smt/active sys/devices/system/cpu/smt/control
+    sys/devices/system/cpu/cpu#/regs/identification/midr_el1
+    sys/devices/system/cpu/cpu#/topology/physical_package_id sys/devices/system/cpu/cpu#/topology/die_id
+    sys/devices/system/cpu/cpu#/topology/core_id sys/devices/system/cpu/cpu#/topology/thread_siblings_list
+    sys/devices/system/cpu/cpu0/cache/index#/level sys/devices/system/cpu/cpu0/cache/index#/type
+    sys/devices/system/cpu/cpu0/cache/index#/size sys/devices/system/cpu/cpu0/cache/index#/coherency_line_size
+    sys/devices/system/cpu/cpu0/cache/index#/shared_cpu_list sys/devices/system/node/node#/cpulist";
+/// The same, under each PMU's folder.
+const COPIED_OF_PMU: &str = "type alias identifier cpus cpumask allow_tsx_force_abort format/* events/* caps/*";
+/// Only the fact that these exist is kept.
+const MARKERS: [&str; 3] = [".dockerenv", "run/.containerenv", "sys/firmware/acpi/tables/NFIT"];
+const CPUINFO_KEYS: &str = "processor,vendor_id,cpu family,model,model name,stepping,physical id,siblings,core id,\
+    cpu cores,flags,Features,CPU implementer,CPU architecture,CPU variant,CPU part,CPU revision";
+const STATUS_KEYS: &str = "CapEff,Seccomp";
+
+/// The files of a host that any command needs.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Snapshot {
+    format: u64,
+    files: BTreeMap<String, String>,
+}
+
+impl Snapshot {
+    pub(crate) fn of(host: &Host) -> Self {
+        let of_pmus = COPIED_OF_PMU.split(' ').map(|pattern| format!("{}/*/{pattern}", Host::PMUS));
+        let patterns = COPIED.split_whitespace().map(str::to_owned).chain(of_pmus);
+        let mut files: BTreeMap<_, _> = patterns
+            .flat_map(|pattern| expand(host, &pattern))
+            .filter_map(|path| Some((path.clone(), host.read(&path)?)))
+            .collect();
+
+        let mut keep = |path: &str, text: Option<String>| files.extend(text.map(|text| (path.to_owned(), text)));
+        for (path, keys) in [("proc/cpuinfo", CPUINFO_KEYS), ("proc/self/status", STATUS_KEYS)] {
+            keep(path, host.read(path).map(|text| only_keys(&text, keys)));
+        }
+        for path in MARKERS {
+            let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+            // Only root may read an ACPI table, but anyone may list it.
+            let exists = host.read(path).is_some() || host.list(folder).iter().any(|own| own == name);
+            keep(path, exists.then(String::new));
+        }
+        for path in cpuid::ALL {
+            keep(path, cpuid::read(host, path));
+        }
+        keep("proc/sys/kernel/osrelease", kernel_version(host));
+        keep("proc/self/uid_map", in_user_namespace(host).then(String::new));
+        Self { format: FORMAT, files }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.files.keys().any(|path| path.starts_with("proc/") || path.starts_with("sys/"))
+    }
+}
+
+/// Such as `6.12.9`. The rest of the release string can hold the name of whoever built the kernel.
+pub(crate) fn kernel_version(host: &Host) -> Option<String> {
+    let release = host.read("proc/sys/kernel/osrelease")?;
+    release
+        .split(|c: char| !c.is_ascii_digit() && c != '.')
+        .next()
+        .filter(|version| !version.is_empty())
+        .map(str::to_owned)
+}
+
+/// Whether the user ids are not the kernel's own. The map itself names the user, so a snapshot keeps it empty.
+pub(crate) fn in_user_namespace(host: &Host) -> bool {
+    host.read("proc/self/uid_map").is_some_and(|map| !map.split_whitespace().eq(["0", "0", "4294967295"]))
+}
+
+/// Reads a snapshot, however it was saved.
+pub(crate) fn parse(file: impl Read) -> Result<Host, Diagnostic> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: u64,
+    }
+
+    let mut bytes = Vec::new();
+    let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
+    let unreadable = |error: std::io::Error| Diagnostic::error(Code::UnreadableFile, error.to_string());
+    decoded.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(Diagnostic::error(Code::TooLong, "the file is larger than a snapshot's limit of 16 MiB"));
+    }
+    match serde_json::from_slice::<Header>(&bytes).map_err(|error| damaged(&bytes, &error))?.format {
+        FORMAT => {}
+        newer @ 2.. => {
+            let message = format!("the snapshot is in format {newer}, and this pmuevt reads only format {FORMAT}");
+            return Err(Diagnostic::error(Code::NewerSnapshot, message).with_help("upgrade pmuevt on this machine"));
+        }
+        other => return Err(bad(format!("there is no snapshot format {other}"))),
+    }
+    let snapshot: Snapshot = serde_json::from_slice(&bytes).map_err(|error| damaged(&bytes, &error))?;
+    if snapshot.is_empty() {
+        return Err(bad("the snapshot holds no file of proc/ or sys/".to_owned()));
+    }
+    Ok(Host::Files(snapshot.files))
+}
+
+fn damaged(bytes: &[u8], error: &serde_json::Error) -> Diagnostic {
+    bad(match bytes.trim_ascii_start().first() {
+        None => "the file is empty".to_owned(),
+        Some(b'{') if error.is_eof() => format!("the snapshot is cut short, at line {}", error.line()),
+        Some(b'{') => format!("the file is not a snapshot, or is damaged: {error}"),
+        Some(_) => "the file is not a snapshot".to_owned(),
+    })
+}
+
+fn bad(message: String) -> Diagnostic {
+    Diagnostic::error(Code::BadSnapshot, message)
+        .with_help("make one on the host itself:\n  pmuevt snapshot > host.json")
+}
+
+/// The paths on the host that a pattern of `COPIED` may stand for.
+fn expand(host: &Host, pattern: &str) -> Vec<String> {
+    let mut parts = pattern.split('/');
+    let root = parts.next().map(str::to_owned).into_iter().collect();
+    parts.fold(root, |folders: Vec<String>, part| {
+        let fits = |name: &String| match part.strip_suffix('#') {
+            Some(stem) => name.strip_prefix(stem).is_some_and(|number| number.parse::<u32>().is_ok()),
+            None => true,
+        };
+        let inside = |folder: String| {
+            let names = if part.ends_with(['*', '#']) { host.list(&folder) } else { vec![part.to_owned()] };
+            names.into_iter().filter(fits).map(move |name| format!("{folder}/{name}"))
+        };
+        folders.into_iter().flat_map(inside).collect()
+    })
+}
+
+/// The `key: value` lines with these keys, and the blank lines between them.
+fn only_keys(text: &str, keys: &str) -> String {
+    let wanted = |line: &&str| {
+        line.split_once(':').map_or(line.is_empty(), |(own, _)| keys.split(',').any(|key| key == own.trim()))
+    };
+    text.lines().filter(wanted).collect::<Vec<_>>().join("\n").trim_end().to_owned()
+}

@@ -1,0 +1,3 @@
+mod formula;
+mod recipes;
+mod tables;

@@ -1,0 +1,48 @@
+//! The metrics of the tables.
+
+use serde_json::Value;
+
+use crate::catalog::Model;
+use crate::machine::Target;
+use crate::metric::constants::Constants;
+use crate::metric::formula::Formula;
+use crate::metric::select::Request;
+
+#[test]
+fn every_formula_and_threshold_of_the_tables_parses() {
+    let mut formulas = 0;
+    for path in glob::glob(concat!(env!("CARGO_MANIFEST_DIR"), "/data/linux/**/*.json")).unwrap() {
+        let text = std::fs::read_to_string(path.unwrap()).unwrap();
+        if !text.contains("MetricExpr") {
+            continue;
+        }
+        for row in serde_json::from_str::<Vec<Value>>(&text).unwrap() {
+            formulas += usize::from(row["MetricExpr"].is_string());
+            for formula in ["MetricExpr", "MetricThreshold"].iter().filter_map(|&key| row[key].as_str()) {
+                assert!(formula.is_empty() || Formula::parse(formula).is_ok(), "{formula}");
+            }
+        }
+    }
+    assert!(formulas > 6_500, "{formulas}");
+}
+
+#[test]
+fn every_metric_of_every_model_resolves_or_says_why_not() {
+    let reasons = ["Linux maps no event", "Linux refuses", "retire latency", " PMU", "-residency"];
+    let (mut all, mut unusable) = (0, 0);
+    for model in Model::all().filter(|model| !model.is_fallback()) {
+        let target = Target::for_model(model);
+        let (mut request, constants) = (Request::new(&target), Constants::new(&target));
+        for metric in target.table_metrics() {
+            all += 1;
+            let Some(fault) = request.fault_of(metric, &constants) else { continue };
+            unusable += 1;
+            assert!(
+                reasons.iter().any(|reason| fault.message().contains(reason)),
+                "{} {metric:?}: {fault}",
+                model.name()
+            );
+        }
+    }
+    assert!(unusable * 20 < all, "{unusable} of {all}");
+}

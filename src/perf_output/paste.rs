@@ -1,0 +1,95 @@
+//! Undoes what terminals, mail programs and web pages do to a line.
+
+use std::borrow::Cow;
+
+const TAGS: &[&str] =
+    &["pre", "code", "br", "p", "div", "span", "tt", "b", "i", "em", "strong", "a", "li", "blockquote", "font"];
+const ENTITIES: [(&str, char); 9] = [
+    ("lt", '<'),
+    ("gt", '>'),
+    ("amp", '&'),
+    ("quot", '"'),
+    ("apos", '\''),
+    ("rsquo", '\''),
+    ("nbsp", ' '),
+    ("thinsp", ' '),
+    ("plusmn", '±'),
+];
+
+/// The line as perf printed it, except that every kind of space is a plain one.
+pub(super) fn restore(line: &str) -> Cow<'_, str> {
+    let suspect = |byte: u8| !byte.is_ascii() || matches!(byte, b'\x1b' | b'\x1a' | b'&' | b'<' | b'`' | b'\\' | b'*');
+    // Without an early exit, this is vectorised.
+    if !line.bytes().fold(false, |found, byte| found | suspect(byte)) {
+        return Cow::Borrowed(unquoted(line));
+    }
+    let mut restored = String::with_capacity(line.len());
+    let mut rest = line;
+    while let Some(first) = rest.chars().next() {
+        let (character, length) = match first {
+            '\x1b' => (None, escape_sequence(rest)),
+            '<' => tag(rest).map_or((Some('<'), 1), |length| (None, length)),
+            '&' => entity(rest).map_or((Some('&'), 1), |(character, length)| (Some(character), length)),
+            // Markdown's escapes, and its bold type.
+            '\\' if rest[1..].starts_with(['<', '>', '#', '_', '[', ']', '(', ')', '-']) => (None, 1),
+            '*' if rest.starts_with("**") => (None, 2),
+            _ => (Some(first), first.len_utf8()),
+        };
+        match character {
+            None | Some('`' | '\x1a' | '\u{feff}' | '\u{200b}' | '\u{2060}') => {}
+            Some('\u{2018}' | '\u{2019}') => restored.push('\''),
+            Some('\u{201c}' | '\u{201d}') => restored.push('"'),
+            Some('\u{2010}'..='\u{2013}' | '\u{2212}') => restored.push('-'),
+            Some('±') => restored.push_str("+-"),
+            Some(space) if space.is_whitespace() && space != '\t' => restored.push(' '),
+            Some(other) => restored.push(other),
+        }
+        rest = &rest[length..];
+    }
+    Cow::Owned(unquoted(&restored).to_owned())
+}
+
+/// Without a mail's quote marks, to any depth, and the terminal's echo of Ctrl-C.
+fn unquoted(mut line: &str) -> &str {
+    while let Some(rest) = line.trim_start().strip_prefix(['>', '|']).or_else(|| line.strip_prefix("^C")) {
+        line = rest;
+    }
+    line
+}
+
+/// The length of the colour or cursor code that the text starts with.
+fn escape_sequence(text: &str) -> usize {
+    let Some(body) = text.strip_prefix("\x1b[") else { return 1 };
+    let parameters = body.bytes().take_while(|byte| (b' '..=b'?').contains(byte)).count();
+    2 + parameters + usize::from(body.as_bytes().get(parameters).is_some_and(u8::is_ascii))
+}
+
+/// The length of the HTML tag that the text starts with. `<not counted>` is not one, though editors close it.
+fn tag(text: &str) -> Option<usize> {
+    if text.starts_with("</not>") {
+        return Some("</not>".len());
+    }
+    let inside = text[1..].strip_prefix('/').unwrap_or(&text[1..]);
+    let name = &inside[..inside.bytes().take_while(u8::is_ascii_alphabetic).count()];
+    TAGS.iter().find(|tag| tag.eq_ignore_ascii_case(name))?;
+    text.bytes().take(256).position(|byte| byte == b'>').map(|end| end + 1)
+}
+
+/// The character of the HTML entity that the text starts with, and the entity's length.
+fn entity(text: &str) -> Option<(char, usize)> {
+    // A page that is quoted on another page has been escaped twice.
+    let twice = text.strip_prefix("&amp;").and_then(named).map(|(character, length)| (character, length + 5));
+    twice.or_else(|| named(&text[1..]).map(|(character, length)| (character, length + 1)))
+}
+
+fn named(text: &str) -> Option<(char, usize)> {
+    let name = &text[..text.bytes().take(10).position(|byte| byte == b';')?];
+    let character = match name.strip_prefix('#') {
+        Some(code) => char::from_u32(match code.strip_prefix(['x', 'X']) {
+            Some(hex) => u32::from_str_radix(hex, 16).ok()?,
+            None => code.parse().ok()?,
+        })?,
+        None => ENTITIES.iter().find(|(own, _)| *own == name)?.1,
+    };
+    Some((character, name.len() + 1))
+}

@@ -1,0 +1,120 @@
+//! Counts, whether perf printed them or we read them from the kernel.
+
+use std::time::Duration;
+
+/// What a counter gave.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CountValue {
+    /// In the reading's unit, and already scaled up if the counter was multiplexed.
+    Counted(f64),
+    NotCounted,
+    NotSupported,
+}
+
+impl CountValue {
+    pub(crate) fn value(self) -> Option<f64> {
+        match self {
+            Self::Counted(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The name in JSON.
+    pub(crate) fn status(self) -> &'static str {
+        match self {
+            Self::Counted(_) => "counted",
+            Self::NotCounted => "not-counted",
+            Self::NotSupported => "not-supported",
+        }
+    }
+}
+
+/// The part of the machine that a count is for. The default is all that was measured.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Location {
+    /// `CPU3`, `S0`, `S0-D0-C2`, `N1` or a thread's `name-pid`.
+    pub part: Option<String>,
+    pub cgroup: Option<String>,
+}
+
+impl Location {
+    pub(crate) fn label(&self) -> Option<String> {
+        scope([self.part.clone(), self.cgroup.as_ref().map(|cgroup| format!("cgroup={cgroup}"))])
+    }
+}
+
+/// Joins the parts of a scope; none for a whole run.
+pub(crate) fn scope(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
+    parts.into_iter().flatten().reduce(|scope, part| scope + " " + &part)
+}
+
+/// One row of counts.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct EventCount {
+    /// As written.
+    pub event: String,
+    pub place: Location,
+    pub count: CountValue,
+    pub unit: Option<String>,
+    /// The share of the time that the event had a counter.
+    pub percent_running: Option<f64>,
+    /// Over repeated runs: the standard error of the mean, in percent of the mean.
+    pub spread_percent: Option<f64>,
+}
+
+impl EventCount {
+    pub(crate) fn new(event: impl Into<String>, count: CountValue) -> Self {
+        let (event, place) = (event.into(), Location::default());
+        Self { event, place, count, unit: None, percent_running: None, spread_percent: None }
+    }
+
+    /// Whether it was not counted only because nothing ran there, so that it adds nothing to a sum.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.count == CountValue::NotCounted && self.percent_running.is_none_or(|percent| percent == 100.0)
+    }
+}
+
+/// What the counters of the cores were attached to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Reach {
+    #[default]
+    Unknown,
+    Task,
+    Cpus,
+}
+
+/// The counts of one run, or of one interval of a run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Sample {
+    /// From 0. A run's intervals share it, and so does a summary of them.
+    pub run: usize,
+    /// Whether the scope must name the run, because there are others.
+    pub numbered: bool,
+    /// When an interval ended.
+    pub time: Option<Duration>,
+    /// In seconds; for an interval, its own length.
+    pub elapsed: Option<f64>,
+    pub elapsed_spread_percent: Option<f64>,
+    /// The counts are the mean of this many runs.
+    pub repeats: Option<u32>,
+    /// What was measured, in perf's words: `'./sweep'`, `'system wide'`.
+    pub subject: Option<String>,
+    pub reach: Reach,
+    /// The CPU id, if perf printed it.
+    pub cpu: Option<String>,
+    /// Whether a program's count on one core type of a hybrid is scaled up to the whole run, as perf's is.
+    pub is_stretched: bool,
+    pub readings: Vec<EventCount>,
+}
+
+impl Sample {
+    /// Whether the counters are known to have watched CPUs, not a program.
+    pub(crate) fn says_cpus(&self) -> bool {
+        self.reach == Reach::Cpus
+    }
+
+    pub(crate) fn label(&self) -> Option<String> {
+        let time = self.time.map(|time| format!("t={}.{:09}", time.as_secs(), time.subsec_nanos()));
+        scope([self.numbered.then(|| format!("run={}", self.run + 1)), time])
+    }
+}

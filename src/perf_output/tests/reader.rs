@@ -1,0 +1,184 @@
+//! Reading what perf printed.
+
+use std::collections::BTreeMap;
+
+use crate::perf_output::reader::PerfReader;
+use crate::perf_output::sample::{CountValue, EventCount, Sample, scope};
+use crate::testing::{fixture, rows, seeded};
+
+use proptest::prelude::*;
+
+/// The counts in a text, and the codes of what was said about it.
+fn read(text: &str) -> (Vec<String>, Vec<String>) {
+    let (samples, said) = PerfReader::read(text);
+    let counts = samples.iter().flat_map(|sample| sample.readings.iter().map(move |reading| shown(sample, reading)));
+    (counts.collect(), said.iter().map(|diagnostic| diagnostic.code().to_owned()).collect())
+}
+
+fn shown(sample: &Sample, reading: &EventCount) -> String {
+    let number = |value: Option<f64>| value.map(|value| value.to_string());
+    let count =
+        if let CountValue::Counted(count) = reading.count { count.to_string() } else { reading.count.status().into() };
+    let cells = [
+        Some(reading.event.clone()),
+        scope([sample.label(), reading.place.label()]),
+        Some(count),
+        reading.unit.clone(),
+        number(reading.percent_running),
+        number(sample.elapsed.map(|seconds| (seconds * 1e9).round() / 1e9)),
+    ];
+    cells.map(|cell| cell.unwrap_or("-".into())).join(" | ")
+}
+
+fn file(name: &str) -> String {
+    std::fs::read_to_string(fixture(&format!("perf-output/{name}"))).unwrap()
+}
+
+fn whole_files() -> BTreeMap<String, Vec<String>> {
+    let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for row in rows(&file("expected.tsv")) {
+        let plain = |cell: &&str| cell.parse::<f64>().map_or(cell.to_string(), |number| number.to_string());
+        files.entry(row[0].to_owned()).or_default().push(row[2..].iter().map(plain).collect::<Vec<_>>().join(" | "));
+    }
+    files
+}
+
+#[test]
+fn whole_files_of_every_version_and_locale() {
+    for (name, wanted) in whole_files() {
+        assert_eq!(read(&file(&name)), (wanted, Vec::new()), "{name}");
+    }
+}
+
+#[test]
+fn every_shape_of_row() {
+    for case in file("shapes.txt").split("\n=== ").skip(1) {
+        let (title, case) = case.split_once('\n').unwrap();
+        let marked = |mark| case.lines().filter_map(|line| line.strip_prefix(mark)).map(str::to_owned).collect();
+        let text = case.split("\n-> ").next().unwrap().split("\n!! ").next().unwrap();
+        assert_eq!(read(text), (marked("-> "), marked("!! ")), "{title}");
+    }
+}
+
+#[test]
+fn pasting_changes_no_count() {
+    type Change = fn(&str) -> String;
+    let changes: [(&str, Change); 8] = [
+        ("quoted", |line| format!("> > {line}")),
+        ("collapsed", |line| line.split_whitespace().collect::<Vec<_>>().join(" ")),
+        ("escaped", |line| {
+            line.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace(' ', "&nbsp;")
+        }),
+        ("without brackets", |line| line.replace(['<', '>'], "")),
+        ("coloured", |line| format!("\x1b[1;31m{}\x1b[m", line.replace(" # ", " # \x1b[35m"))),
+        ("in Markdown", |line| line.replace('<', "\\<").replace('#', "\\#").replace('_', "\\_")),
+        ("closed by an editor", |line| line.replace("counted>", "counted=\"\"></not>")),
+        ("double-spaced", |line| format!("{line}\n")),
+    ];
+    for (name, wanted) in whole_files() {
+        for (how, change) in changes {
+            let pasted: Vec<_> = file(&name).lines().map(change).collect();
+            assert_eq!(read(&pasted.join("\n")).0, wanted, "{name}, {how}");
+        }
+    }
+}
+
+#[test]
+fn a_margin_or_other_line_ends_change_no_count() {
+    type Change = fn(&str) -> String;
+    fn each(text: &str, change: impl Fn(usize, &str) -> String) -> String {
+        text.lines().zip(8..).map(|(line, number)| change(number, line) + "\n").collect()
+    }
+    fn wrapped(line: &str, width: usize) -> String {
+        let end = line.char_indices().take(width).filter(|&(_, c)| c == ' ').last().map_or(0, |(at, _)| at);
+        match line.trim_end().chars().count() <= width || line[..end].trim().is_empty() {
+            true => format!("> {line}"),
+            false => format!("> {}\n{}", &line[..end], wrapped(line[end..].trim_start(), width)),
+        }
+    }
+    let changes: [(&str, Change); 9] = [
+        ("numbered", |text| each(text, |number, line| format!("{number:6}\t{line}"))),
+        ("logged", |text| each(text, |number, line| format!("2024-05-01T10:00:{number:02}.5Z [job] {line}"))),
+        ("commented", |text| each(text, |_, line| format!("# {line}"))),
+        ("attributed", |text| each(text, |_, line| format!("  Ann> {line}"))),
+        ("wrapped at 50", |text| each(text, |_, line| wrapped(line, 50))),
+        ("wrapped at 62", |text| each(text, |_, line| wrapped(line, 62))),
+        ("wrapped at 72", |text| each(text, |_, line| wrapped(line, 72))),
+        ("in paragraphs", |text| text.split("\n\n").map(|part| part.replace('\n', " ") + "\n").collect()),
+        ("in one line", |text| text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")),
+    ];
+    for (name, wanted) in whole_files().into_iter().filter(|(name, _)| file(name).matches("stats for").count() == 1) {
+        for (how, change) in changes {
+            assert_eq!(read(&change(&file(&name))).0, wanted, "{name}, {how}");
+        }
+    }
+}
+
+#[test]
+fn samples_come_out_while_the_input_goes_on() {
+    let interval = |n: usize| format!("{n}.000000000,5,,page-faults,9,100.00,,");
+    let unmarked_run = |n: usize| format!("5,,{},9,100.00,,", ["page-faults", "cycles", "branches"][n % 3]);
+    for (line, least) in [(&interval as &dyn Fn(usize) -> String, 9_990), (&unmarked_run, 2_000)] {
+        let mut reader = PerfReader::default();
+        (1..=10_000).for_each(|number| reader.feed(number, &line(number)).unwrap());
+        assert!(std::iter::from_fn(|| reader.next_sample()).count() >= least);
+    }
+}
+
+#[test]
+fn thousands_of_rows_with_no_heading_are_perfs_only_if_they_look_it() {
+    let lines = |line: fn(usize) -> String| (0..9_000).map(line).collect::<String>();
+    let du = lines(|n| format!("{n}\tfile-{n}.txt\n"));
+    assert_eq!(read(&du).1, ["no-counts"]);
+    assert_eq!(read(&(du + &file("de-repeat.txt"))), read(&file("de-repeat.txt")));
+    assert_eq!(read(&lines(|n| format!("CPU{n} 5 cycles\n"))).0.len(), 9_000);
+    assert_eq!(read(&lines(|n| format!("{n},{}\n", ["cycles", "branches"][n % 2]))).0.len(), 9_000);
+}
+
+/// The marks that group digits and start decimals.
+const LOCALES: [(&str, &str); 6] =
+    [(",", "."), (".", ","), ("\u{202f}", ","), ("\u{2019}", "."), ("", ","), ("\u{66c}", "\u{66b}")];
+const PIECES: &str = concat!(
+    r#"(\n|  ?|1|00|1\.000000000|[-,.;:%#/()\[\]<>&{}"é\\*\x1b]|S0|CPU1|cycles|not counted|"#,
+    r#"seconds time elapsed|"counter-value"|Performance counter stats for|':){0,40}"#
+);
+
+fn assert_read_in_locale(count: u64, cents: Option<u64>, (group, decimal): (&str, &str)) {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(|group| str::from_utf8(group).unwrap()).collect();
+    let fraction = |mark: &str| cents.map(|cents| format!("{mark}{cents:02}")).unwrap_or_default();
+    let text =
+        format!("{}{} MiB a/b/\n1{decimal}500000000 seconds time elapsed", groups.join(group), fraction(decimal));
+    let wanted: f64 = format!("{count}{}", fraction(".")).parse().unwrap();
+    assert_eq!(read(&text), (vec![format!("a/b/ | - | {wanted} | MiB | 100 | 1.5")], vec![]));
+}
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn a_count_reads_the_same_in_every_locale(
+        count in 0u64..1 << 53,
+        shift in 0..53,
+        cents in proptest::option::of(0u64..100),
+        locale in 0..LOCALES.len(),
+    ) {
+        assert_read_in_locale(count >> shift, cents, LOCALES[locale]);
+    }
+
+    #[test]
+    fn any_text_gives_counts_or_an_error(text in PIECES) {
+        let (counts, said) = read(&text);
+        prop_assert_eq!(counts.is_empty(), said.contains(&"no-counts".to_owned()));
+    }
+}
+
+#[test]
+fn a_row_with_one_spoilt_number_is_never_dropped_in_silence() {
+    for spoilt in
+        ["27,,cycles,1500,n/a,,", "27,,cycles,1500,,,", "27,,cycles,#REF!,75.00,,", "２７,,cycles,１５,７５.００,,"]
+    {
+        let (counts, said) = read(&format!("{spoilt}\n31,,instructions,1500,75.00,,\n"));
+        assert_eq!((counts.len(), said), (1, vec!["skipped-line".to_owned()]), "{spoilt}");
+    }
+}

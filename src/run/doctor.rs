@@ -1,0 +1,236 @@
+//! What a host can count, what stands in the way, and the cure.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use crate::catalog::Generic;
+use crate::count::syscall::sys;
+use crate::count::{Guarded, Machine, Session, Watch, causes};
+use crate::diagnostic::{Code, Diagnostic, Severity, listed};
+use crate::event::{Event, from_generic};
+use crate::machine::{Host, Permissions, Pmu, Privilege, Target, cpuinfo_values, snapshot};
+use crate::plan::{Conditions, Counters};
+use crate::{encode, plan};
+
+/// Ten million instructions, beside which those that start and stop the counter are nothing.
+const LOOP_ROUNDS: NonZeroU64 = NonZeroU64::new(5_000_000).unwrap();
+const LOOP_TOLERANCE: f64 = 0.01;
+
+/// A fact, which is a note, or a problem, which is a warning.
+pub(crate) struct Finding {
+    /// The label of a fact.
+    pub topic: &'static str,
+    pub diagnostic: Diagnostic,
+}
+
+/// With a machine, which must be the target's host, it also tries to count.
+pub(crate) fn examine(target: &Target, machine: Option<&Machine>) -> Vec<Finding> {
+    let mut doctor = Doctor { target, machine, findings: Vec::new() };
+    doctor.cpu();
+    let Some(host) = target.host() else {
+        doctor.pmus();
+        doctor.counters();
+        let warning = Diagnostic::warning(Code::NoHost, "only a CPU model was named, so no host was examined");
+        doctor.problem(warning.with_help("leave out --cpu and PMUEVT_CPU, or give --host"));
+        return doctor.findings;
+    };
+    let setting = Permissions::of(host);
+    doctor.surroundings(host, &setting);
+    doctor.pmus();
+    doctor.missing_pmus(&setting);
+    if target.cores()[0].is_present() {
+        doctor.counters();
+    }
+    doctor.smt();
+    doctor.watchdog();
+    if doctor.permissions(host, &setting) {
+        target.cores().iter().for_each(|core| doctor.known_loop(core));
+    }
+    doctor.findings
+}
+
+struct Doctor<'a> {
+    target: &'a Target,
+    machine: Option<&'a Machine<'a>>,
+    findings: Vec<Finding>,
+}
+
+impl Doctor<'_> {
+    fn fact(&mut self, topic: &'static str, code: Code, message: impl Into<String>) {
+        self.findings.push(Finding { topic, diagnostic: Diagnostic::note(code, message) });
+    }
+
+    fn problem(&mut self, diagnostic: Diagnostic) {
+        if self.findings.iter().all(|found| found.diagnostic.message() != diagnostic.message()) {
+            self.findings.push(Finding { topic: "", diagnostic: diagnostic.with_severity(Severity::Warning) });
+        }
+    }
+
+    fn cpu(&mut self) {
+        let target = self.target;
+        let cpuinfo = target.host().and_then(|host| host.read("proc/cpuinfo")).unwrap_or_default();
+        let titles = || listed(target.tables().map(|tables| tables.model().title()), 4);
+        let name = cpuinfo_values(&cpuinfo, "model name").next().map_or_else(titles, str::to_owned);
+        self.fact("CPU", Code::Cpu, format!("{name} ({})", target.cpu()));
+        let tables = listed(target.tables().map(|tables| tables.model().name()), 4);
+        self.fact("Table", Code::Table, format!("{tables}, for {}: {} events", titles(), target.entries().count()));
+        target.diagnostics().iter().for_each(|note| self.problem(note.clone()));
+    }
+
+    fn surroundings(&mut self, host: &Host, setting: &Permissions) {
+        let system =
+            snapshot::kernel_version(host).map_or("an unknown kernel".to_owned(), |version| format!("Linux {version}"));
+        let machine = match setting.hypervisor.map(|hypervisor| hypervisor.name()) {
+            Some(Some(name)) => format!("in a virtual machine under {name}"),
+            Some(None) => "in a virtual machine".to_owned(),
+            None => "with no sign of a hypervisor".to_owned(),
+        };
+        let container =
+            setting.container.as_ref().map_or(String::new(), |runtime| format!(", inside a {runtime} container"));
+        self.fact("System", Code::System, format!("{system} {machine}{container}"));
+    }
+
+    fn pmus(&mut self) {
+        let is_listed = |pmu: &Arc<Pmu>| !pmu.is_software() && (pmu.is_present() || self.target.host().is_none());
+        let pmus: Vec<_> = self.target.pmus().into_iter().filter(is_listed).collect();
+        let names = pmus.iter().map(|pmu| match pmu.box_count() {
+            1 => pmu.name().to_owned(),
+            boxes => format!("{}*{boxes}", pmu.name()),
+        });
+        self.fact("PMUs", Code::Pmus, names.chain(["software".to_owned()]).collect::<Vec<_>>().join(", "));
+        for pmu in &pmus {
+            causes::garbled_box(pmu, pmu.boxes()).into_iter().for_each(|garbled| self.problem(garbled));
+            if !pmu.format().garbled.is_empty() {
+                let message = format!("{} cannot be read as a format", listed(&pmu.format().garbled, 2));
+                self.problem(Diagnostic::warning(Code::GarbledSysfs, message));
+            }
+        }
+    }
+
+    fn missing_pmus(&mut self, setting: &Permissions) {
+        let target = self.target;
+        if !target.cores()[0].is_present() {
+            self.problem(causes::no_pmu(setting));
+        } else if target.cores()[0].read("caps/max_precise").is_some_and(|most| most == "0")
+            && target.cpu_model().is_intel()
+        {
+            self.problem(causes::no_precise(setting));
+        }
+        let pmus = target.pmus();
+        let is_missing = |pmu: &&Pmu| !pmu.is_present() && !pmu.is_core() && !pmu.is_software();
+        let mut missing: Vec<_> = pmus.iter().map(|pmu| &**pmu).filter(is_missing).collect();
+        let cause = |pmu: &Pmu| causes::driver(pmu).filter(|_| setting.hypervisor.is_none());
+        missing.sort_by_key(|pmu| (cause(pmu), !pmu.name().starts_with("uncore_imc")));
+        for alike in missing.chunk_by(|a, b| cause(a) == cause(b)) {
+            let diagnostic = causes::missing_pmus(target, setting, alike);
+            // Few parts of a model have every box that its driver knows.
+            match cause(alike[0]).is_some_and(|module| causes::is_loaded(target, module)) {
+                true => self.fact("Absent", Code::MissingPmu, diagnostic.message()),
+                false => self.problem(diagnostic),
+            }
+        }
+    }
+
+    fn counters(&mut self) {
+        for core in self.target.cores() {
+            if let Some(counters) = Counters::of(self.target, core, Conditions::default()) {
+                self.fact("Counters", Code::Counters, format!("{counters} for each thread of {}", core.name()));
+            }
+        }
+    }
+
+    fn smt(&mut self) {
+        let Some(is_on) = self.target.smt() else { return };
+        self.fact("SMT", Code::Smt, if is_on { "SMT is on" } else { "SMT is off" });
+        let core = &self.target.cores()[0];
+        if core.is_present()
+            && Counters::of(self.target, core, Conditions::default()).is_some_and(|counters| counters.has_smt_erratum())
+        {
+            let message = "with SMT on, an erratum makes this CPU's load and store events undercount, and halves the counters beside them";
+            let help = "turn SMT off in the firmware, or boot with this option:\n  nosmt";
+            self.problem(Diagnostic::warning(Code::SmtErratum, message).with_help(help));
+        }
+    }
+
+    fn watchdog(&mut self) {
+        let is_on = Conditions::default().watchdog_on(self.target) == Some(true);
+        self.fact("Watchdog", Code::Watchdog, if is_on { "the NMI watchdog is on" } else { "the NMI watchdog is off" });
+        if is_on && self.target.cores()[0].is_present() {
+            let warning = Diagnostic::warning(
+                Code::NmiWatchdog,
+                "the NMI watchdog holds a counter, so a full group may never run",
+            );
+            self.problem(warning.with_help("turn it off while you measure:\n  sudo sysctl kernel.nmi_watchdog=0"));
+        }
+    }
+
+    /// Says whether anything at all was seen to count.
+    fn permissions(&mut self, host: &Host, setting: &Permissions) -> bool {
+        let level = setting.paranoid.map_or("not known".to_owned(), |level| level.to_string());
+        let user = match setting.privilege {
+            Privilege::SysAdmin => "this user has CAP_SYS_ADMIN, which overrides it",
+            Privilege::Perfmon => "this user has CAP_PERFMON",
+            Privilege::Namespaced => "this user has capabilities only inside a user namespace",
+            Privilege::None if host.read("proc/self/status").is_none() => "what follows is for an ordinary user",
+            Privilege::None => "this user has no capability that overrides it",
+        };
+        let filter = if setting.seccomp { "; a seccomp filter is on" } else { "" };
+        self.fact("Permissions", Code::Permissions, format!("kernel.perf_event_paranoid is {level}; {user}{filter}"));
+
+        let tried =
+            self.machine.map(|machine| count(machine, &encode::resolve(self.target, "task-clock").events, || ()));
+        let refusals = match &tried {
+            Some(Err(causes)) => causes.clone(),
+            None if setting.forbids(Guarded::Anything.level()) => vec![causes::paranoid(setting, Guarded::Anything)],
+            _ if setting.forbids(Guarded::Kernel.level()) => {
+                let further =
+                    "whole CPUs and uncore PMUs need a level lower still:\n  sudo sysctl kernel.perf_event_paranoid=0";
+                vec![causes::paranoid(setting, Guarded::Kernel).with_help(further)]
+            }
+            _ if setting.forbids(Guarded::WholeCpus.level()) => vec![causes::paranoid(setting, Guarded::WholeCpus)],
+            _ => Vec::new(),
+        };
+        refusals.into_iter().for_each(|refusal| self.problem(refusal));
+        matches!(tried, Some(Ok(_)))
+    }
+
+    fn known_loop(&mut self, core: &Arc<Pmu>) {
+        let (Some(machine), Ok(event)) = (self.machine, from_generic(core, Generic::Hardware(1))) else {
+            return;
+        };
+        let event = Event { modifiers: event.modifiers.with("u"), ..event };
+        let name = core.name();
+        match machine.on_core_type(core, || count(machine, &[event], || sys::known_loop(LOOP_ROUNDS))) {
+            Ok((Some(counted), Some(length))) => {
+                let message = format!("a loop of {length} instructions counts {counted:.0} on {name}");
+                if (counted / length as f64 - 1.0).abs() <= LOOP_TOLERANCE {
+                    return self.fact("Test", Code::KnownLoop, message + ", which is right");
+                }
+                let warning = Diagnostic::warning(Code::WrongCount, message + ", which is wrong");
+                self.problem(
+                    warning.with_help("do not trust this host's counts; a hypervisor may emulate them poorly"),
+                );
+            }
+            Ok((None, _)) => {
+                let warning = Diagnostic::warning(
+                    Code::NeverRan,
+                    format!("instructions opens on {name}, but never got a counter"),
+                );
+                self.problem(warning.with_help("this says why:\n  pmuevt check instructions"));
+            }
+            Ok((_, None)) => {}
+            Err(causes) => causes.into_iter().for_each(|cause| self.problem(cause)),
+        }
+    }
+}
+
+/// What one event counts during some work, and the work's result; or why the event does not open.
+fn count<T>(machine: &Machine, event: &[Event], work: impl FnOnce() -> T) -> Result<(Option<f64>, T), Vec<Diagnostic>> {
+    let groups = plan::plan(machine.target, event, Conditions::default()).groups;
+    let mut session = Session::open(machine, &groups, &Watch::ThisThread).map_err(|error| vec![error])?;
+    if let Some(failure) = &session.slots()[0].failure {
+        return Err(failure.causes.clone());
+    }
+    let result = session.during(work);
+    Ok((session.read().tallies[0].estimate, result))
+}

@@ -1,0 +1,77 @@
+//! What a search finds, and in which order.
+
+use crate::catalog::{Model, renames};
+use crate::event::sections;
+use crate::machine::Target;
+use crate::metric::Recipe;
+use crate::search::rank::search;
+use crate::testing::{rows, seeded};
+
+use proptest::prelude::*;
+
+fn names(cpu: &str, words: &str) -> Vec<String> {
+    search(&Target::for_cpu(cpu).unwrap(), words).hits.iter().map(|hit| hit.events[0].1.name.to_string()).collect()
+}
+
+#[test]
+fn questions_find_their_events() {
+    let wrong = rows(include_str!("searches.tsv")).filter_map(|row| {
+        let found: Vec<_> = names(row[0], row[1]).into_iter().take(row[2].parse().unwrap()).collect();
+        (!row[3].split(' ').any(|wanted| found.iter().any(|name| name == wanted))).then_some((row, found))
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn synonyms_find_the_same_events() {
+    for synonyms in [["llc hit", "L3 hits", "last-level hit"], ["lfb", "FB", "fill buffers"]] {
+        let [first, second, third] = synonyms.map(|words| {
+            let mut found = names("skx", words);
+            found.sort();
+            found
+        });
+        assert!(!first.is_empty());
+        assert_eq!((&first, &first), (&second, &third));
+    }
+}
+
+#[test]
+fn offcore_variants_do_not_drown_the_rest() {
+    for (cpu, words) in [("clx", "dram"), ("clx", "l3 hit"), ("skx", "rfo"), ("hsx", "prefetch")] {
+        let found = names(cpu, words);
+        let is_offcore = |name: &&String| name.starts_with("OCR.") || name.starts_with("OFFCORE_RESPONSE");
+        assert!(found.iter().filter(is_offcore).count() > 10, "{words}");
+        assert!(found.iter().take(10).filter(is_offcore).count() <= 3, "{words}: {:?}", &found[..10]);
+    }
+}
+
+#[test]
+fn every_event_of_a_topic_exists_somewhere() {
+    let events = Model::all().flat_map(|model| sections(&Target::for_model(model), &|_| true, &|_| true));
+    let known: std::collections::HashSet<_> =
+        events.flat_map(|section| section.events).map(|event| event.name).collect();
+    let named = rows(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/topics.tsv")))
+        .skip(1)
+        .flat_map(|row| row[2].split(' '));
+    let exists = |name: &&str| renames::spellings(name).iter().any(|(name, _)| known.contains(name.as_str()));
+    assert_eq!(named.filter(|name| !exists(name)).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn every_recipe_of_a_topic_exists() {
+    for row in
+        rows(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/topics.tsv"))).skip(1).filter(|row| row[1] != "-")
+    {
+        assert!(Recipe::named(row[1]).is_some(), "{}", row[1]);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(48))]
+
+    #[test]
+    fn any_text_gives_events_or_an_error(text in "(l3 |miss|not |the |[_.:*-]|\\PC){0,12}") {
+        let found = search(&Target::for_cpu("n1").unwrap(), &text);
+        prop_assert_eq!(found.hits.is_empty(), found.diagnostics.iter().any(|said| said.is_error()));
+    }
+}

@@ -1,0 +1,73 @@
+//! An event's counterparts on another CPU.
+
+use crate::event::{Style, perf_argument};
+use crate::machine::Target;
+use crate::testing::{rows, seeded};
+use crate::translate::translator::{Match, Translation, Translator};
+use crate::{encode, explain};
+
+use proptest::prelude::*;
+
+fn translate(from: &str, to: &str, input: &str) -> Translation {
+    Translator::to(&Target::for_cpu(to).unwrap()).translate(&Target::for_cpu(from).unwrap(), input)
+}
+
+fn summary(translation: &Translation) -> String {
+    let events = translation.counterparts.iter().flat_map(|counterpart| &counterpart.events);
+    let events: Vec<_> =
+        events.map(|(closeness, event)| format!("{closeness} {} {:x}", event.name, event.config())).collect();
+    if events.is_empty() { "none".into() } else { events.join(", ") }
+}
+
+#[test]
+fn events_find_their_counterparts() {
+    let results = rows(include_str!("translations.tsv")).map(|row| {
+        let translation = translate(row[0], row[1], row[2]);
+        let says = |code| translation.diagnostics.iter().any(|said| said.code() == code);
+        let found = summary(&translation);
+        assert_eq!(found.contains("similar"), says("similar-event"), "{row:?}");
+        assert_eq!(found == "none", says("no-equivalent") || says("unnamed-code"), "{row:?}");
+        (row, found)
+    });
+    assert_eq!(results.filter(|(row, found)| row[3] != found).collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn every_event_is_its_own_counterpart() {
+    for cpu in ["snb", "adl", "zen4", "v2"] {
+        let target = Target::for_cpu(cpu).unwrap();
+        let translator = Translator::to(&target);
+        for entry in target.entries().step_by(7) {
+            let own = encode::resolve(&target, entry.name()).events;
+            let translation = translator.translate(&target, entry.name());
+            let found: Vec<_> = translation.counterparts.iter().flat_map(|counterpart| &counterpart.events).collect();
+            let is_found =
+                |event| found.iter().any(|(closeness, same)| *closeness == Match::Same && same.has_same_code(event));
+            assert!(own.iter().all(is_found), "{entry:?}: {}", summary(&translation));
+        }
+    }
+}
+
+#[test]
+fn modifiers_labels_boxes_and_groups_are_kept() {
+    let perf = |from, to, input| translate(from, to, input).perf().unwrap();
+    assert_eq!(perf("skx", "spr", "UOPS_ISSUED.ANY:upp"), "r5101ae:upp");
+    assert_eq!(
+        perf("skx", "spr", "cpu/r10e,name=Issued,period=7/k"),
+        "cpu/event=0xae,umask=0x1,period=7,name=Issued/k"
+    );
+    assert_eq!(perf("skx", "spr", "uncore_imc_2/cas_count_read/"), "uncore_imc_2/cas_count_read/");
+    assert_eq!(perf("adl", "zen4", "{cycles,instructions}:uS,cs"), "{r510076:u,r5100c0:u}:S,cs");
+    let grouped = explain::encode(&Target::for_cpu("adl").unwrap(), "{cycles,instructions}").events;
+    assert_eq!(perf("skx", "adl", "{cycles,instructions}"), perf_argument(&grouped, Style::Register));
+}
+
+proptest! {
+    #![proptest_config(seeded(48))]
+
+    #[test]
+    fn any_code_gives_events_or_an_error(event in 0..=0xffu8, umask in 0..4u8, cmask in 0..3u8) {
+        let translation = translate("snb", "zen3", &format!("r{cmask:x}00{umask:02x}{event:02x}"));
+        prop_assert_eq!(translation.perf().is_none(), translation.diagnostics.iter().any(|said| said.is_error()));
+    }
+}

@@ -1,0 +1,50 @@
+//! Runs the binary, on this machine or on a modelled host.
+
+use serde_json::Value;
+use snapbox::cmd::Command;
+
+pub(crate) use crate::fixtures::{HostFolder, PARANOID, STATUS, fixture};
+
+pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_pmuevt");
+
+/// The binary, at 80 columns and free of the caller's settings.
+pub(crate) fn pmuevt(arguments: &[&str]) -> Command {
+    let settings = std::env::vars_os().map(|(name, _)| name);
+    let settings = settings.filter(|name| ["PMUEVT_", "LIBPFM_"].iter().any(|p| name.to_string_lossy().starts_with(p)));
+    settings.fold(Command::new(BINARY), Command::env_remove).env("COLUMNS", "80").args(arguments)
+}
+
+pub(crate) struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub(crate) fn of(command: Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            status: output.status.code().expect("pmuevt was killed"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    pub(crate) fn objects(&self) -> Vec<Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// Standard error as one line, so that wrapping does not hide a phrase.
+    pub(crate) fn said(&self) -> String {
+        self.stderr.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+}
+
+pub(crate) fn run(arguments: &[&str]) -> Run {
+    Run::of(pmuevt(arguments))
+}
+
+/// The codes of an object's diagnostics.
+pub(crate) fn codes(object: &Value) -> Vec<&str> {
+    object["diagnostics"].as_array().unwrap().iter().map(|diagnostic| diagnostic["code"].as_str().unwrap()).collect()
+}

@@ -1,0 +1,5 @@
+//! Finding things: CPUs by their product names, events by topic or by another name, and completions.
+
+mod search;
+mod shell;
+mod translate;

@@ -1,0 +1,11 @@
+//! The tests that see only the command and the public API.
+
+mod common;
+#[allow(dead_code, reason = "the unit tests use the rest")]
+mod fixtures;
+
+mod discover;
+mod events;
+mod host;
+mod libpfm;
+mod measure;

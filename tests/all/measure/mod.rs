@@ -1,0 +1,16 @@
+//! `recipe`, `metric`, `stat` and `report`.
+
+mod docs;
+mod figures;
+mod metric;
+mod perf_output;
+mod recipe;
+#[cfg(target_os = "linux")]
+mod stat;
+
+use serde_json::Value;
+
+/// The events of a recipe's or a metric's JSON.
+fn planned_events(answer: &Value) -> impl Iterator<Item = &Value> {
+    answer["groups"].as_array().unwrap().iter().flat_map(|group| group["events"].as_array().unwrap())
+}
