@@ -1,5 +1,7 @@
 //! The command line: every command, and the function that runs it.
 
+use std::path::Path;
+
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::commands::{
@@ -7,7 +9,8 @@ use super::commands::{
     snapshot, stat, translate,
 };
 use super::compat::{Session, Unparsed, check_events, evt2raw, showevtinfo};
-use super::context::{Context, Options};
+use super::context::Context;
+use super::options::Options;
 use super::outcome::Outcome;
 
 const EXAMPLES: &str = "\
@@ -79,7 +82,8 @@ pub(super) enum Command {
 }
 
 impl Command {
-    pub(super) fn run(self, context: &Context) -> Outcome {
+    /// `executable` is the path that the process was started by.
+    pub(super) fn run(self, context: &Context, executable: &Path) -> Outcome {
         match self {
             Self::List(args) => list::run(args, context),
             Self::Pmus(_) => pmus::run(context),
@@ -99,9 +103,9 @@ impl Command {
             Self::Report(args) => report::run(args, context),
             Self::Completions(args) => completions::run(args, Cli::command),
             Self::Man => man::run(Cli::command()),
-            Self::CheckEvents(_) => Session::run("check_events", context, check_events::run),
-            Self::Showevtinfo(_) => Session::run("showevtinfo", context, showevtinfo::run),
-            Self::Evt2raw(_) => Session::run("evt2raw", context, evt2raw::run),
+            Self::CheckEvents(args) => Session::run("check_events", executable, &args, context, check_events::run),
+            Self::Showevtinfo(args) => Session::run("showevtinfo", executable, &args, context, showevtinfo::run),
+            Self::Evt2raw(args) => Session::run("evt2raw", executable, &args, context, evt2raw::run),
         }
     }
 }

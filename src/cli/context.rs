@@ -1,117 +1,84 @@
-//! The options that all commands share, and what they resolve to. Nothing is probed until a command asks.
+//! The frame around every command: it builds the target, reads the inputs, and notices options that go unused.
+//!
+//! Nothing is probed or opened until a command asks for it.
 
-use std::cell::{OnceCell, RefCell};
-use std::fs::File;
-use std::io;
-use std::io::Read;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
+use super::input::{Answer, Input, list_items};
+use super::options::Options;
 use super::outcome::{Failure, Outcome, Status};
 use super::render::{Format, Output};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::encode::Resolution;
-use crate::lines::Lines;
+use crate::explain;
 use crate::machine::{Target, TargetBuilder};
 
-#[derive(Default, clap::Args)]
-#[command(next_help_heading = "Options for every command")]
-pub(super) struct Options {
-    /// Resolution for this CPU instead of the host's: skx, zen4, "Xeon Gold 6148", GenuineIntel-6-55-4 [env: PMUEVT_CPU]
-    #[arg(long, global = true, value_name = "MODEL")]
-    pub cpu: Option<String>,
-    /// Resolution for another host: a snapshot file, or a folder that holds proc/ and sys/
-    #[arg(long, global = true, value_name = "PATH")]
-    pub host: Option<PathBuf>,
-    /// Lay newer event tables over the built-in ones, in Linux's layout or Intel's [env: PMUEVT_TABLES]
-    #[arg(long, global = true, value_name = "DIR")]
-    pub tables: Option<PathBuf>,
-    /// Read one input a line from this file; - is standard input
-    #[arg(long, global = true, value_name = "PATH")]
-    pub file: Option<PathBuf>,
-    /// Print JSON Lines
-    #[arg(long, global = true)]
-    pub json: bool,
-    /// Print a table as CSV
-    #[arg(long, global = true, conflicts_with = "json")]
-    pub csv: bool,
-}
+pub(super) use super::input::open_lines;
 
 pub(super) struct Context {
+    /// The options as they were typed. Read them through the methods, which record that they were used.
     pub options: Options,
+    used: UsedOptions,
     target: OnceCell<Target>,
+    /// Diagnostics that belong to no input, and that no answer has carried yet.
     notes: RefCell<Vec<Diagnostic>>,
 }
 
-/// An argument, or a line of `--file`.
-pub(super) struct Input {
-    pub text: String,
-    pub line: Option<usize>,
-    /// Why the line could not be read.
-    pub fault: Option<Diagnostic>,
-}
-
-impl Input {
-    /// Adds the line number, if there is one.
-    pub(super) fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
-        match self.line {
-            Some(line) => diagnostic.within(format_args!("line {line}")),
-            None => diagnostic,
-        }
-    }
+/// Which options the command has asked for.
+#[derive(Default)]
+struct UsedOptions {
+    target: Cell<bool>,
+    file: Cell<bool>,
+    format: Cell<bool>,
 }
 
 impl Context {
-    pub(super) fn new(mut options: Options) -> Self {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-        // The variable is a default, so --host overrides it.
-        if options.cpu.is_none() && options.host.is_none() {
-            options.cpu = variable("PMUEVT_CPU").map(|cpu| cpu.to_string_lossy().into_owned());
-        }
-        options.tables = options.tables.or_else(|| variable("PMUEVT_TABLES").map(PathBuf::from));
-        Self { options, target: OnceCell::new(), notes: RefCell::default() }
+    pub(super) fn new(options: Options) -> Self {
+        Self { options, used: UsedOptions::default(), target: OnceCell::new(), notes: RefCell::default() }
     }
 
-    /// This host, unless the options name another or a CPU.
+    /// This host, unless the options name another host or a CPU.
     pub(super) fn target(&self) -> Result<&Target, Failure> {
         if let Some(target) = self.target.get() {
             return Ok(target);
         }
         let target = self.target_builder().build().map_err(Failure::Usage)?;
-        self.notes.replace(target.diagnostics().to_vec());
+        self.add_notes(target.diagnostics().iter().cloned());
         Ok(self.target.get_or_init(|| target))
     }
 
-    /// The choice that the options make, for a command that changes a part of it.
+    /// The target that the options and the environment choose, for a command that changes a part of the choice.
     pub(super) fn target_builder(&self) -> TargetBuilder {
-        let Options { cpu, host, tables, .. } = &self.options;
-        TargetBuilder { cpu: cpu.clone(), host: host.clone(), tables: tables.clone() }
+        self.used.target.set(true);
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        let (mut cpu, host) = (self.options.cpu.clone(), self.options.host.clone());
+        // The variable is only a default, so --host overrides it too.
+        if cpu.is_none() && host.is_none() {
+            cpu = variable("PMUEVT_CPU").map(|cpu| cpu.to_string_lossy().into_owned());
+        }
+        let tables = self.options.tables.clone().or_else(|| variable("PMUEVT_TABLES").map(PathBuf::from));
+        TargetBuilder { cpu, host, tables }
     }
 
-    /// The target's own notes, once. What no command puts into its answer goes to standard error at the end.
-    pub(super) fn take_notes(&self) -> Vec<Diagnostic> {
-        self.notes.take()
+    /// The path of `--file`, for a command that reads the file itself.
+    pub(super) fn file(&self) -> Option<&Path> {
+        self.used.file.set(true);
+        self.options.file.as_deref()
     }
 
-    /// What an input comes to, by `explain::encode` or `encode::resolve`. Its diagnostics name its line.
-    pub(super) fn answer(&self, input: &Input, encode: fn(&Target, &str) -> Resolution) -> Result<Resolution, Failure> {
-        let target = self.target()?;
-        let answer = input.fault.clone().map_or_else(|| encode(target, &input.text), Resolution::failure);
-        Ok(Resolution { diagnostics: self.located(input, answer.diagnostics), ..answer })
-    }
-
-    /// An input's diagnostics with its line number, after any notes on the target.
-    pub(super) fn located(&self, input: &Input, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        self.take_notes()
-            .into_iter()
-            .chain(diagnostics.into_iter().map(|diagnostic| input.locate(diagnostic)))
-            .collect()
+    pub(super) fn has_file(&self) -> bool {
+        self.options.file.is_some()
     }
 
     pub(super) fn format(&self) -> Format {
-        match self.options {
-            Options { json: true, .. } => Format::Json,
-            Options { csv: true, .. } => Format::Csv,
-            _ => Format::Text,
+        self.used.format.set(true);
+        if self.options.json {
+            Format::Json
+        } else if self.options.csv {
+            Format::Csv
+        } else {
+            Format::Text
         }
     }
 
@@ -120,39 +87,199 @@ impl Context {
         Output::stdout(self.format())
     }
 
-    /// Answers each argument and then each line of `--file`, as they come. The status is the worst one.
+    /// Keeps diagnostics for the next answer. Those that no answer takes go to standard error at the end.
+    pub(super) fn add_notes(&self, notes: impl IntoIterator<Item = Diagnostic>) {
+        self.notes.borrow_mut().extend(notes);
+    }
+
+    /// The diagnostics on the target and on the file. Each is handed out once.
+    pub(super) fn take_notes(&self) -> Vec<Diagnostic> {
+        self.notes.take()
+    }
+
+    /// A warning for each option that was given, but that the command never asked for.
+    pub(super) fn unused_options(&self) -> Vec<Diagnostic> {
+        let Options { cpu, host, tables, file, json, csv } = &self.options;
+        let options = [
+            ("--cpu", cpu.is_some(), &self.used.target),
+            ("--host", host.is_some(), &self.used.target),
+            ("--tables", tables.is_some(), &self.used.target),
+            ("--file", file.is_some(), &self.used.file),
+            ("--json", *json, &self.used.format),
+            ("--csv", *csv, &self.used.format),
+        ];
+        let mut warnings = Vec::new();
+        for (name, is_given, is_used) in options {
+            if is_given && !is_used.get() {
+                warnings.push(Diagnostic::warning(Code::UnusedOption, format!("{name} has no effect here")));
+            }
+        }
+        warnings
+    }
+}
+
+/// The ways to take inputs. Each takes the arguments first, and then the lines of `--file`.
+impl Context {
+    /// Asks the library about each input, and renders each answer before it waits for the next line.
+    ///
+    /// The status is `Failed` if any answer has an error. A bad input does not stop those after it.
+    pub(super) fn for_each_input<A: Answer>(
+        &self,
+        arguments: Vec<String>,
+        output: &mut Output,
+        mut ask: impl FnMut(&str) -> A,
+        mut render: impl FnMut(&Input, A, &mut Output) -> Result<(), Failure>,
+    ) -> Outcome {
+        self.require_inputs(&arguments)?;
+        let mut status = Status::Done;
+        self.read_inputs(arguments, |input, next_may_block| {
+            let mut answer = self.answer_to(&input, &mut ask);
+            if answer.diagnostics_mut().iter().any(Diagnostic::is_error) {
+                status = Status::Failed;
+            }
+            render(&input, answer, output)?;
+            if next_may_block {
+                output.flush()?;
+            }
+            Ok(())
+        })?;
+        output.flush()?;
+        Ok(status)
+    }
+
+    /// Each input's text with its answer, for a command that needs them all before it can print anything.
+    pub(super) fn answers<A: Answer>(
+        &self,
+        arguments: Vec<String>,
+        mut ask: impl FnMut(&str) -> A,
+    ) -> Result<Vec<(String, A)>, Failure> {
+        self.require_inputs(&arguments)?;
+        let mut answers = Vec::new();
+        self.read_inputs(arguments, |input, _| {
+            let answer = self.answer_to(&input, &mut ask);
+            answers.push((input.text, answer));
+            Ok(())
+        })?;
+        Ok(answers)
+    }
+
+    /// The events of all the inputs together, with the advice on them.
+    pub(super) fn encode_all(&self, arguments: Vec<String>) -> Result<Resolution, Failure> {
+        let target = self.target()?;
+        let mut all = Resolution::default();
+        for (_, resolution) in self.answers(arguments, |text| explain::encode(target, text))? {
+            all.extend(resolution);
+        }
+        all.add_diagnostics(self.take_notes());
+        Ok(all)
+    }
+
+    /// Names or patterns, of which there may be none. A list such as `a,b` counts as separate words.
+    ///
+    /// They select from one answer, so a line that cannot be read stops the command.
+    pub(super) fn names(&self, arguments: Vec<String>) -> Result<Vec<String>, Failure> {
+        let mut names = Vec::new();
+        self.read_inputs(arguments, |input, _| {
+            if let Some(fault) = &input.fault {
+                return Err(Failure::Usage(input.locate(fault.clone())));
+            }
+            names.extend(list_items(&input.text).into_iter().map(str::to_owned));
+            Ok(())
+        })?;
+        Ok(names)
+    }
+
+    fn require_inputs(&self, arguments: &[String]) -> Result<(), Failure> {
+        if arguments.is_empty() && !self.has_file() {
+            return Err(Failure::usage("name at least one event, or give --file"));
+        }
+        Ok(())
+    }
+
+    /// Hands over each input, and whether the next one may have to be waited for.
+    fn read_inputs(
+        &self,
+        arguments: Vec<String>,
+        mut take: impl FnMut(Input, bool) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        // A file that cannot be opened is reported before anything is answered.
+        let lines = self.file().map(open_lines).transpose()?;
+        for text in arguments {
+            take(Input::from_argument(text), lines.is_some())?;
+        }
+        let Some((path, mut lines)) = self.file().zip(lines) else { return Ok(()) };
+        let mut is_empty = true;
+        // An input is handed over once the comments and blank lines that have already arrived behind it are skipped.
+        let mut pending = None;
+        while let Some(line) = lines.next() {
+            let line = line.map_err(|error| Failure::unreadable(path, &error))?;
+            if let Some(input) = Input::from_line(line) {
+                is_empty = false;
+                if let Some(earlier) = pending.replace(input) {
+                    take(earlier, false)?;
+                }
+            }
+            if lines.may_block()
+                && let Some(input) = pending.take()
+            {
+                take(input, true)?;
+            }
+        }
+        if let Some(input) = pending {
+            take(input, false)?;
+        }
+        if is_empty {
+            self.add_notes([empty_file(path)]);
+        }
+        Ok(())
+    }
+
+    /// The answer's diagnostics name the input's line, and follow any notes that are waiting.
+    fn answer_to<A: Answer>(&self, input: &Input, ask: impl FnOnce(&str) -> A) -> A {
+        let mut answer = if input.fault.is_none() { ask(&input.text) } else { A::default() };
+        let diagnostics = answer.diagnostics_mut();
+        diagnostics.extend(input.fault.clone());
+        *diagnostics = self.located(input, std::mem::take(diagnostics));
+        answer
+    }
+
+    pub(super) fn located(&self, input: &Input, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let mut located = self.take_notes();
+        located.extend(diagnostics.into_iter().map(|diagnostic| input.locate(diagnostic)));
+        located
+    }
+}
+
+fn empty_file(path: &Path) -> Diagnostic {
+    let file = if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy() };
+    Diagnostic::warning(Code::EmptyFile, format!("{file} is empty, or has only comments and blank lines"))
+}
+
+/// Superseded by `for_each_input`, `answers`, `encode_all` and `names`.
+impl Context {
+    pub(super) fn answer(&self, input: &Input, encode: fn(&Target, &str) -> Resolution) -> Result<Resolution, Failure> {
+        let target = self.target()?;
+        Ok(self.answer_to(input, |text| encode(target, text)))
+    }
+
     pub(super) fn each_input(
         &self,
         arguments: Vec<String>,
         output: &mut Output,
         mut answer: impl FnMut(Input, &mut Output) -> Outcome,
     ) -> Outcome {
-        if arguments.is_empty() && self.options.file.is_none() {
-            return Err(Failure::usage("name at least one event, or give --file"));
-        }
-        let file = self.options.file.as_deref().map(|path| Ok::<_, Failure>((path, open_lines(path)?))).transpose()?;
+        self.require_inputs(&arguments)?;
         let mut status = Status::Done;
-        for text in arguments {
-            status = status.max(answer(Input { text, line: None, fault: None }, output)?);
-        }
-        let Some((path, mut lines)) = file else { return Ok(status) };
-        while let Some(line) = lines.next() {
-            let line = line.map_err(|error| Failure::unreadable(path, &error))?;
-            let (text, fault) = match line.text {
-                Ok(text) => (without_comment(&text).to_owned(), None),
-                Err(fault) => (String::new(), Some(fault)),
-            };
-            if !text.is_empty() || fault.is_some() {
-                status = status.max(answer(Input { text, line: Some(line.number), fault }, output)?);
-            }
-            if lines.may_block() {
+        self.read_inputs(arguments, |input, next_may_block| {
+            status = status.max(answer(input, output)?);
+            if next_may_block {
                 output.flush()?;
             }
-        }
+            Ok(())
+        })?;
         Ok(status)
     }
 
-    /// All the inputs at once, for a command that gives one answer to them together.
     pub(super) fn inputs(&self, arguments: Vec<String>) -> Result<Vec<Input>, Failure> {
         let mut inputs = Vec::new();
         self.each_input(arguments, &mut self.output(), |input, _| {
@@ -161,28 +288,4 @@ impl Context {
         })?;
         Ok(inputs)
     }
-
-    /// As `inputs`, for words that have no answer of their own, so that a line that cannot be read stops the command.
-    pub(super) fn texts(&self, arguments: Vec<String>) -> Result<Vec<String>, Failure> {
-        let text = |input: Input| match input.fault.clone() {
-            Some(fault) => Err(Failure::Usage(input.locate(fault))),
-            None => Ok(input.text),
-        };
-        self.inputs(arguments)?.into_iter().map(text).collect()
-    }
-}
-
-/// The lines of a file; `-` is standard input.
-pub(super) fn open_lines(path: &Path) -> Result<Lines<Box<dyn Read>>, Failure> {
-    if path == Path::new("-") {
-        return Ok(Lines::new(Box::new(io::stdin().lock())));
-    }
-    Ok(Lines::new(Box::new(File::open(path).map_err(|error| Failure::unreadable(path, &error))?)))
-}
-
-fn without_comment(line: &str) -> &str {
-    let blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
-    let mut hashes = line.match_indices('#').map(|(at, _)| at);
-    let comment = hashes.find(|&at| line[..at].chars().next_back().is_none_or(blank));
-    line[..comment.unwrap_or(line.len())].trim_matches(blank)
 }

@@ -5,6 +5,8 @@ mod commands;
 mod compat;
 mod completion;
 mod context;
+mod input;
+mod options;
 mod outcome;
 mod render;
 mod start;

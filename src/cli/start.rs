@@ -2,26 +2,33 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use super::command::{Cli, Command};
 use super::commands::encode;
-use super::compat::PROGRAMS;
-use super::context::{Context, Options};
+use super::compat;
+use super::context::Context;
+use super::options::Options;
 use super::outcome::{Failure, Outcome, Status};
 use super::render::tell;
 use crate::diagnostic::{Code, Diagnostic, printable};
 
 /// The whole program.
 pub fn main() -> ExitCode {
-    let arguments = arguments();
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let executable = arguments.first().map(PathBuf::from).unwrap_or_default();
+    let arguments = compat::arrange_for_clap(arguments);
     let Cli { command, options } = plain_encode(&arguments).unwrap_or_else(|| parse(&arguments));
     let context = Context::new(options);
-    let outcome = command.run(&context);
+    let outcome = command.run(&context, &executable);
     tell(&context.take_notes());
+    // A command that was stopped may not have come as far as its options.
+    if outcome.is_ok() {
+        tell(&context.unused_options());
+    }
     exit_code(outcome)
 }
 
@@ -31,16 +38,6 @@ fn parse(arguments: &[OsString]) -> Cli {
         let harmless = arguments.iter().map(|word| printable(&word.to_string_lossy()).into_owned());
         Cli::try_parse_from(harmless).err().unwrap_or(error).exit()
     })
-}
-
-/// The arguments, with the command put in where a link's name gives it.
-fn arguments() -> Vec<OsString> {
-    let mut arguments: Vec<_> = std::env::args_os().collect();
-    let started_as = arguments.first().and_then(|path| Path::new(path).file_name());
-    if let Some(program) = PROGRAMS.into_iter().find(|&program| started_as == Some(program.as_ref())) {
-        arguments.insert(1, program.into());
-    }
-    arguments
 }
 
 /// `encode [--cpu MODEL] EVENT...`, without building clap's model of every command.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::cli::context::{Context, Input};
+use crate::cli::context::Context;
+use crate::cli::input::Input;
 use crate::cli::outcome::{Outcome, Status};
 use crate::cli::render::{CsvRows, EventJson, Format, Hex, InputJson, JsonLines, Page, Render, Tone, diagram};
 use crate::diagnostic::{Code, Diagnostic};

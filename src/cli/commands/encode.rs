@@ -1,6 +1,7 @@
 //! `encode`: names to codes.
 
-use crate::cli::context::{Context, Input};
+use crate::cli::context::Context;
+use crate::cli::input::Input;
 use crate::cli::outcome::{Outcome, Status};
 use crate::cli::render::{CsvRows, EventJson, Format, InputJson, JsonLines, Page, Render, Tone};
 use crate::diagnostic::Diagnostic;

@@ -27,7 +27,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let target = context.target()?;
-    let patterns = if context.options.file.is_some() { context.texts(args.patterns)? } else { args.patterns };
+    let patterns = context.names(args.patterns)?;
     let filters: Vec<_> =
         patterns.iter().map(|pattern| name_filter(pattern)).collect::<Result<_, _>>().map_err(Failure::Usage)?;
     let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|matches| matches(name));

@@ -75,9 +75,9 @@ impl Source<'_> {
 }
 
 pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
-    let path = match (&arguments.path, &context.options.file) {
+    let path = match (arguments.path.as_deref(), context.file()) {
         (Some(_), Some(_)) => return Err(Failure::usage("give one file, as an argument or with --file")),
-        (Some(path), None) | (None, Some(path)) => path.as_path(),
+        (Some(path), None) | (None, Some(path)) => path,
         _ if std::io::stdin().is_terminal() => {
             return Err(Failure::usage("name a file with perf stat's output, or give - to paste it here"));
         }
@@ -112,7 +112,7 @@ pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
 
 /// The CPU that the options name, else the one that the file names, else this host's.
 fn choose_target(context: &Context, in_file: Option<&str>) -> Result<(Target, Vec<Diagnostic>), Failure> {
-    let options = &context.options;
+    let options = context.target_builder();
     let in_file = in_file.and_then(|text| Some((text, CpuId::parse(text)?)));
     let is_named = options.cpu.is_some() || options.host.is_some();
     let builder = match in_file {

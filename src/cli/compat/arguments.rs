@@ -1,16 +1,12 @@
-//! Tells our own options from libpfm's, and reads those as C's getopt does.
+//! Tells our options from libpfm's, so that clap reads ours and leaves the others as they were typed.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use clap::Parser;
+const OPTIONS_WITH_VALUE: [&str; 4] = ["--cpu", "--host", "--tables", "--file"];
+const OPTIONS_WITHOUT_VALUE: [&str; 2] = ["--json", "--csv"];
 
-use crate::cli::context::Options;
-
-const WITH_VALUE: [&str; 4] = ["--cpu", "--host", "--tables", "--file"];
-const WITHOUT_VALUE: [&str; 2] = ["--json", "--csv"];
-
-/// The commands that a link of the same name starts.
+/// libpfm's programs. Each is a command, which a link of the same name also starts.
 pub(crate) const PROGRAMS: [&str; 3] = ["check_events", "showevtinfo", "evt2raw"];
 
 #[derive(clap::Args)]
@@ -23,76 +19,58 @@ pub(crate) struct Unparsed {
     arguments: Vec<OsString>,
 }
 
-#[derive(Parser)]
-#[command(name = "pmuevt", no_binary_name = true)]
-struct Own {
-    #[command(flatten)]
-    options: Options,
-}
-
-pub(super) struct Arguments {
-    /// What the program was started as, which getopt puts before its complaints.
-    pub started_as: String,
-    /// Our options, if one stands among libpfm's arguments, where clap has not looked.
-    pub options: Option<Options>,
-    pub rest: Vec<String>,
-}
-
-impl Arguments {
-    pub(super) fn of(program: &str) -> Self {
-        let mut words = std::env::args_os();
-        let link = words.next().filter(|path| Path::new(path).file_name() == Some(program.as_ref()));
-        let (mut own, mut rest, mut is_late) = (Vec::<OsString>::new(), Vec::new(), false);
-        let mut has_begun = link.is_some();
-        while let Some(word) = words.next() {
-            let text = word.to_string_lossy().into_owned();
-            let name = text.split('=').next().unwrap_or_default();
-            if WITH_VALUE.contains(&name) || WITHOUT_VALUE.contains(&name) {
-                own.push(word);
-                own.extend(WITH_VALUE.contains(&text.as_str()).then(|| words.next()).flatten());
-                is_late |= !rest.is_empty();
-            } else if !std::mem::replace(&mut has_begun, true) {
-                // This is the command's name.
-            } else if text == "--" {
-                rest.push(text);
-                rest.extend(words.by_ref().map(|word| word.to_string_lossy().into_owned()));
-            } else {
-                rest.push(text);
-            }
-        }
-        let started_as = link.map_or_else(|| program.to_owned(), |path| path.to_string_lossy().into_owned());
-        Self { started_as, options: is_late.then(|| Own::parse_from(own).options), rest }
+impl Unparsed {
+    pub(super) fn words(&self) -> Vec<String> {
+        self.arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect()
     }
 }
 
-/// An option's letter and its value, or getopt's complaint.
-pub(super) type Flag<'a> = Result<(char, &'a str), String>;
+/// Rewrites a call of one of libpfm's programs as `pmuevt PROGRAM OUR_OPTIONS -- ITS_ARGUMENTS`.
+///
+/// Any other command line is returned as it is.
+pub(crate) fn arrange_for_clap(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let link = arguments.first().and_then(|path| Path::new(path).file_name());
+    if let Some(program) = link.filter(|name| is_program(name)) {
+        arguments.insert(1, program.to_owned());
+    }
+    let mut command = 1;
+    while let Some(length) = arguments.get(command).and_then(|word| length_of_our_option(word)) {
+        command += length;
+    }
+    if !arguments.get(command).is_some_and(|word| is_program(word)) {
+        return arguments;
+    }
 
-/// The options, in order, and the operands. In `letters`, a colon follows each option that takes a value.
-pub(super) fn getopt<'a>(words: &'a [String], letters: &str) -> (Vec<Flag<'a>>, Vec<&'a str>) {
-    let (mut flags, mut operands) = (Vec::new(), Vec::new());
-    let mut words = words.iter().map(String::as_str);
+    let mut words = arguments.split_off(command + 1).into_iter();
+    let mut for_libpfm = Vec::new();
     while let Some(word) = words.next() {
-        match word.strip_prefix('-') {
-            Some("-") => operands.extend(words.by_ref()),
-            Some("") | None => operands.push(word),
-            Some(cluster) => {
-                for (at, letter) in cluster.char_indices() {
-                    let known = letters.split_once(letter).filter(|_| letter != ':');
-                    match known.map(|(_, after)| after.starts_with(':')) {
-                        None => flags.push(Err(format!("invalid option -- '{letter}'"))),
-                        Some(false) => flags.push(Ok((letter, ""))),
-                        Some(true) => {
-                            let value =
-                                Some(&cluster[at + 1..]).filter(|rest| !rest.is_empty()).or_else(|| words.next());
-                            let missing = || format!("option requires an argument -- '{letter}'");
-                            flags.push(value.map(|value| (letter, value)).ok_or_else(missing));
-                            break;
-                        }
-                    }
-                }
-            }
+        if let Some(length) = length_of_our_option(&word) {
+            arguments.push(word);
+            arguments.extend(words.by_ref().take(length - 1));
+        } else if word == "--help" && for_libpfm.is_empty() {
+            arguments.push(word);
+        } else if word == "--" {
+            for_libpfm.push(word);
+            for_libpfm.extend(words.by_ref());
+        } else {
+            for_libpfm.push(word);
         }
     }
-    (flags, operands)
+    arguments.push("--".into());
+    arguments.extend(for_libpfm);
+    arguments
+}
+
+fn is_program(name: &OsStr) -> bool {
+    PROGRAMS.iter().any(|&program| name == program)
+}
+
+/// If a word starts one of our options, the number of words that the option takes up with its value.
+fn length_of_our_option(word: &OsStr) -> Option<usize> {
+    let word = word.to_string_lossy();
+    if OPTIONS_WITH_VALUE.contains(&&*word) {
+        return Some(2);
+    }
+    let name = word.split('=').next()?;
+    (OPTIONS_WITH_VALUE.contains(&name) || OPTIONS_WITHOUT_VALUE.contains(&name)).then_some(1)
 }

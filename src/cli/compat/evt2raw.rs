@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::arguments::getopt;
+use super::getopt::getopt;
 use super::session::Session;
 use crate::cli::outcome::{Outcome, Status};
 use crate::libpfm::{Error, Layer, Levels, Library};

@@ -3,9 +3,10 @@
 mod arguments;
 pub(crate) mod check_events;
 pub(crate) mod evt2raw;
+mod getopt;
 mod pattern;
 mod session;
 pub(crate) mod showevtinfo;
 
-pub(crate) use arguments::{PROGRAMS, Unparsed};
+pub(crate) use arguments::{PROGRAMS, Unparsed, arrange_for_clap};
 pub(crate) use session::Session;

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::io;
 use std::io::{BufWriter, IsTerminal, StdoutLock, Write};
+use std::path::Path;
 
-use super::arguments::Arguments;
+use super::arguments::Unparsed;
 use crate::catalog::cpu_of_libpfm_pmu;
 use crate::cli::context::Context;
 use crate::cli::outcome::{Failure, Outcome, Status};
@@ -28,12 +29,13 @@ pub(crate) struct Session<'a> {
 impl<'a> Session<'a> {
     pub(crate) fn run(
         program: &'static str,
+        executable: &Path,
+        arguments: &Unparsed,
         context: &Context,
         main: fn(&mut Session, &[String]) -> Outcome,
     ) -> Outcome {
-        let Arguments { started_as, options, rest } = Arguments::of(program);
-        let late = options.map(Context::new);
-        let context = late.as_ref().unwrap_or(context);
+        let is_link = executable.file_name() == Some(program.as_ref());
+        let started_as = if is_link { executable.to_string_lossy() } else { program.into() };
         if context.format() != Format::Text {
             let refusal = Diagnostic::error(Code::Usage, format!("{program} prints only libpfm's own text"));
             return Err(Failure::Usage(refusal.with_help("`pmuevt encode` and `pmuevt list` take --json and --csv")));
@@ -42,7 +44,7 @@ impl<'a> Session<'a> {
         let out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
         let is_verbose = is_on("LIBPFM_VERBOSE");
         let mut session = Session { program, started_as: &started_as, context, target: &target, out, is_verbose };
-        let status = main(&mut session, &rest)?;
+        let status = main(&mut session, &arguments.words())?;
         session.out.flush()?;
         Ok(status)
     }
@@ -142,7 +144,7 @@ impl<'a> Session<'a> {
 
 /// Here `--cpu` also takes the name of any of libpfm's core PMUs, even one that the vendors have no table for.
 fn target(context: &Context) -> Result<Target, Diagnostic> {
-    match context.options.cpu.as_deref().and_then(cpu_of_libpfm_pmu) {
+    match context.target_builder().cpu.as_deref().and_then(cpu_of_libpfm_pmu) {
         Some(cpu) => context.target_builder().cpu(cpu.to_string()).build(),
         None => context.target_builder().build(),
     }

@@ -3,7 +3,7 @@
 use std::io;
 use std::io::Write;
 
-use crate::cli::compat::arguments::getopt;
+use crate::cli::compat::getopt::getopt;
 use crate::cli::compat::session::Session;
 use crate::cli::outcome::Status;
 use crate::diagnostic::printable;
