@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::resolver::{Resolved, Resolver, those_that_fit};
 use crate::catalog::{Architectural, Generic};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::event::{Event, Style, from_architectural, from_generic};
+use crate::event::{Event, from_architectural, from_generic};
 use crate::machine::Pmu;
 use crate::syntax::Word;
 
 /// The generic event that a name surely means. A cache's name alone, such as `L1D`, is libpfm's first.
 pub(crate) fn generic_named(name: &str) -> Option<Generic> {
-    Generic::named(name).filter(|generic| name.contains('-') || matches!(generic, Generic::Hardware(_)))
+    let generic = Generic::named(name)?;
+    (name.contains('-') || matches!(generic, Generic::Hardware(_))).then_some(generic)
 }
 
 impl Resolver<'_> {
@@ -32,18 +33,20 @@ impl Resolver<'_> {
     }
 
     pub(super) fn architectural(&mut self, name: Word) -> Option<Resolved> {
-        let event = Architectural::named(name.text)?;
-        Some(self.on_each_core(|core| from_architectural(core, event)).inspect(|events| {
-            for found in events.iter().filter(|found| !found.pmu.model().is_intel()) {
-                let model = found.pmu.model();
-                let code = found.as_raw().perf(Style::Raw);
-                let own = found.entries_with_code().first().map_or(code, |entry| entry.name().to_owned());
-                let message =
-                    format!("{} is an event of Intel's; the nearest on {} is {own}", event.name, model.title());
-                let difference = event.on(model).map_or("", |row| row.note.as_str());
-                self.add_diagnostic(Diagnostic::note(Code::NearestEvent, message).with_help(difference));
-            }
-        }))
+        let intels = Architectural::named(name.text)?;
+        let found = self.on_each_core(|core| from_architectural(core, intels));
+        for stand_in in found.iter().flatten().filter(|event| !event.pmu.model().is_intel()) {
+            let model = stand_in.pmu.model();
+            let message = format!(
+                "{} is an event of Intel's; the nearest on {} is {}",
+                intels.name,
+                model.title(),
+                stand_in.hardware_name()
+            );
+            let difference = intels.on(model).map_or("", |row| row.note.as_str());
+            self.add_diagnostic(Diagnostic::note(Code::NearestEvent, message).with_help(difference));
+        }
+        Some(found)
     }
 
     /// It is an error only if no core type has the event.

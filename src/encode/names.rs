@@ -4,12 +4,24 @@ use std::sync::Arc;
 
 use super::generic::generic_named;
 use super::resolver::{Resolved, Resolver};
-use super::unknown_name::unknown_name;
 use crate::catalog::{Entry, Generic, Tables};
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::event::{Event, Source, from_alias, from_entry, from_uncore_entry, is_countable, name_filter, sections};
+use crate::event::{
+    Event, Source, from_alias, from_common_entry, from_entry, from_uncore_entry, is_countable, name_filter, sections,
+};
 use crate::machine::{Packed, Pmu};
 use crate::syntax::{Raw, Word};
+
+/// Looks for a name, given the words that follow it. None if this source does not have it.
+type Lookup = fn(&mut Resolver, Word, &[Word]) -> Option<Resolved>;
+
+/// Where to look, in order, for a name that neither the vendor, perf nor libpfm has.
+const FALLBACKS: [Lookup; 4] = [
+    |resolver, name, _| resolver.architectural(name),
+    |resolver, name, _| resolver.sysfs(name),
+    |resolver, name, attributes| resolver.in_other_spelling(name, attributes),
+    |resolver, name, _| Some(resolver.generic(Generic::named(name.text)?, name)),
+];
 
 impl Resolver<'_> {
     /// A name or a code, with its attributes.
@@ -20,93 +32,97 @@ impl Resolver<'_> {
         let words = head.split(b":.");
         if let Some(raw) = Raw::parse(words[0]) {
             let events = self.raw(raw?, words[0], &words[1..]);
+            // libpfm has modifiers of its own for a raw code.
             return events.or_else(|error| self.libpfm(head, &words).and_then(Result::ok).ok_or(error));
         }
-        // Each way to cut the words into a name and its attributes, the longest name first.
-        let attributes = words[1..].iter().rev().take_while(|&&word| self.is_attribute(word)).count();
-        let cuts =
-            (words.len() - attributes..=words.len()).rev().map(|end| (words[0].through(words[end - 1]), &words[end..]));
-        let cuts: Vec<_> = cuts.collect();
-        let (shortest, most_attributes) = cuts[cuts.len() - 1];
-        if shortest.text.contains(['*', '?', '[']) {
-            let events = self.matching(shortest)?;
-            return self.with_attributes(events, most_attributes);
+
+        // A word such as `I` can be a sub-event or a modifier, so each way to cut the words in two is tried.
+        let most_attributes = words[1..].iter().rev().take_while(|&&word| self.is_attribute(word)).count();
+        let cut = |length: usize| (words[0].through(words[length - 1]), &words[length..]);
+        let name_lengths = words.len() - most_attributes..=words.len();
+        let (shortest_name, attributes) = cut(*name_lengths.start());
+        if shortest_name.text.contains(['*', '?', '[']) {
+            let events = self.matching(shortest_name)?;
+            return self.with_attributes(events, attributes);
         }
-        for &(name, rest) in &cuts {
-            let events = self.vendor(name.text).or_else(|| {
-                let events = self.common(name.text).or_else(|| self.perfs(name));
-                events.filter(|events| !self.is_otherwise_in_libpfm(name, events))
-            });
-            if let Some(events) = events {
-                return self.with_words(events?, head, &words, rest);
+        for (name, attributes) in name_lengths.clone().rev().map(cut) {
+            if let Some(events) = self.vendor(name.text).or_else(|| self.on_any_cpu(name)) {
+                return self.with_words(events?, head, &words, attributes);
             }
         }
-        let refusal = match self.libpfm(head, &words) {
+
+        let libpfm_error = match self.libpfm(head, &words) {
             Some(Ok(events)) => return Ok(events),
-            other => other.and_then(Result::err),
+            Some(Err(error)) => Some(error),
+            None => None,
         };
-        for &(name, rest) in cuts.iter().rev() {
-            // libpfm's rules hold for the architectural names too.
-            let architectural = if refusal.is_none() { self.architectural(name) } else { None };
-            let found = architectural.or_else(|| self.sysfs(name)).or_else(|| self.loosely(name, rest));
-            if let Some(events) = found.or_else(|| Generic::named(name.text).map(|generic| self.generic(generic, name)))
-            {
-                return self.with_attributes(events?, rest);
+        // libpfm has the architectural names, and what it refuses of those stays refused.
+        let fallbacks = if libpfm_error.is_some() { &FALLBACKS[1..] } else { &FALLBACKS };
+        for (name, attributes) in name_lengths.map(cut) {
+            if let Some(events) = fallbacks.iter().find_map(|lookup| lookup(self, name, attributes)) {
+                return self.with_attributes(events?, attributes);
             }
         }
-        Err(unknown_name(self, &words, shortest, refusal))
+        Err(self.unknown_name(&words, shortest_name, libpfm_error))
     }
 
     /// The vendor's event of exactly this name, on each PMU that has it.
     pub(super) fn vendor(&self, name: &str) -> Option<Resolved> {
-        self.entries(|tables, found| tables.each_named(name, found))
+        self.vendor_events(|tables| tables.named(name))
     }
 
-    /// Encodes the entries that `find` gives for each of the target's tables.
-    pub(super) fn entries(&self, find: impl Fn(Tables, &mut dyn FnMut(Entry))) -> Option<Resolved> {
-        let (mut events, mut failure) = (Vec::new(), None);
+    /// The events of the entries that `find` gives for each of the target's tables.
+    pub(super) fn vendor_events(&self, find: impl Fn(Tables) -> Vec<Entry>) -> Option<Resolved> {
+        let mut events = Vec::new();
         for (position, core) in self.target.cores().iter().enumerate() {
-            find(core.tables(), &mut |entry| {
-                let event = match entry.is_core() {
-                    true if core.has(entry) => from_entry(core, entry),
-                    false if position == 0 => from_uncore_entry(self.target, entry),
-                    _ => return,
-                };
-                match event {
-                    Ok(event) => events.push(event),
-                    Err(error) => failure = Some(error),
+            for entry in find(core.tables()) {
+                if entry.is_core() && core.has(entry) {
+                    events.push(from_entry(core, entry));
+                } else if !entry.is_core() && position == 0 {
+                    events.push(from_uncore_entry(self.target, entry));
                 }
-            });
+            }
         }
-        let found = failure.map(Err).or((!events.is_empty()).then_some(Ok(events)))?;
-        Some(found.map(|events| self.with_common(events)))
+        if events.is_empty() {
+            return None;
+        }
+        Some(events.into_iter().collect::<Resolved>().map(|events| self.with_common_events(events)))
     }
 
     /// On big.LITTLE, a common event that one core's table lists works on the other cores too.
-    fn with_common(&self, mut events: Vec<Event>) -> Vec<Event> {
+    fn with_common_events(&self, mut events: Vec<Event>) -> Vec<Event> {
         let cores = self.target.cores();
-        if cores.len() > 1 && events.len() < cores.len() && events[0].pmu.is_core() {
-            let common = self.common(&events[0].name).and_then(Result::ok).unwrap_or_default();
-            let is_new = |new: &Event| events.iter().all(|event| event.pmu.name() != new.pmu.name());
-            events.extend(common.into_iter().filter(is_new).collect::<Vec<_>>());
-            events.sort_by_key(|event| cores.iter().position(|core| core.name() == event.pmu.name()));
+        if events.len() >= cores.len() || !events[0].pmu.is_core() {
+            return events;
         }
+        for common in self.armv8_common(&events[0].name).and_then(Result::ok).unwrap_or_default() {
+            if events.iter().all(|event| event.pmu.name() != common.pmu.name()) {
+                events.push(common);
+            }
+        }
+        events.sort_by_key(|event| cores.iter().position(|core| core.name() == event.pmu.name()));
         events
     }
 
-    /// One of Armv8's common events.
-    fn common(&self, name: &str) -> Option<Resolved> {
-        let events = self.target.cores().iter().filter_map(|core| {
-            let entry = core.common_tables()?.named(name).pop()?;
-            Some(from_entry(core, entry).map(|event| Event { source: Source::Architectural, ..event }))
-        });
-        Some(events.collect::<Resolved>()).filter(|events| !events.as_ref().is_ok_and(Vec::is_empty))
+    /// One of Armv8's or perf's names, unless libpfm has a code of its own for that name on this CPU.
+    fn on_any_cpu(&mut self, name: Word) -> Option<Resolved> {
+        let events = self.armv8_common(name.text).or_else(|| self.software_or_generic(name))?;
+        (!self.is_otherwise_in_libpfm(name, &events)).then_some(events)
     }
 
-    /// A software or generic event.
-    pub(super) fn perfs(&mut self, name: Word) -> Option<Resolved> {
-        if let Some(entry) =
-            Tables::software(self.target.cpu_model()).named(name.text).pop().filter(|&entry| is_countable(entry))
+    fn armv8_common(&self, name: &str) -> Option<Resolved> {
+        let mut events = Vec::new();
+        for core in self.target.cores() {
+            if let Some(entry) = core.common_tables().and_then(|tables| tables.named(name).pop()) {
+                events.push(from_common_entry(core, entry));
+            }
+        }
+        (!events.is_empty()).then(|| events.into_iter().collect())
+    }
+
+    pub(super) fn software_or_generic(&mut self, name: Word) -> Option<Resolved> {
+        if let Some(entry) = Tables::software(self.target.cpu_model()).named(name.text).pop()
+            && is_countable(entry)
         {
             return Some(from_entry(&self.target.pmu(entry.pmu())?, entry).map(|event| vec![event]));
         }
@@ -118,8 +134,10 @@ impl Resolver<'_> {
         let on = |pmus: &[Arc<Pmu>]| -> Vec<_> {
             pmus.iter().filter_map(|pmu| Some(from_alias(pmu, pmu.alias(name.text)?))).collect()
         };
-        let found =
-            Some(on(self.target.cores())).filter(|found| !found.is_empty()).unwrap_or_else(|| on(&self.target.pmus()));
+        let mut found = on(self.target.cores());
+        if found.is_empty() {
+            found = on(&self.target.pmus());
+        }
         let events = match found.into_iter().collect::<Resolved>() {
             Ok(events) if events.is_empty() => return self.tracepoint(name.text).map(|event| Ok(vec![event])),
             Ok(events) => events,
@@ -152,10 +170,10 @@ impl Resolver<'_> {
         let (mut events, mut failures) = (Vec::new(), Vec::new());
         for section in sections(self.target, &matches, &|_| true) {
             for listed in section.events {
-                listed
-                    .encoding
-                    .map(|event| events.push(event))
-                    .unwrap_or_else(|error| failures.push((listed.name, error)));
+                match listed.encoding {
+                    Ok(event) => events.push(event),
+                    Err(error) => failures.push((listed.name, error)),
+                }
             }
         }
         // A pattern for the vendor's names should not also bring in their aliases.

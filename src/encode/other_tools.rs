@@ -1,5 +1,7 @@
 //! Names that are not the table's own: other tools' spellings, and other CPUs' names. Each says what it resolved to.
 
+use itertools::Itertools;
+
 use super::resolver::{Resolved, Resolver};
 use crate::catalog::{Entry, Generic, models_with, renames, similar_name};
 use crate::diagnostic::{Code, Diagnostic, listed};
@@ -9,41 +11,45 @@ use crate::syntax::{Attribute, Word};
 
 impl Resolver<'_> {
     /// `attributes` may hold a LIKWID counter, which tells one box's event from another's.
-    pub(super) fn loosely(&mut self, name: Word, attributes: &[Word]) -> Option<Resolved> {
-        let own = self.spelt_loosely(name.text).or_else(|| self.precise_variant(name.text));
-        let own = own.or_else(|| self.on_offcore_register(name.text)).or_else(|| self.with_underscores(name));
-        if let Some(events) =
-            own.or_else(|| self.likwid_uncore(name.text, attributes)).or_else(|| self.likwid_offcore(name.text))
-        {
-            let events = events.and_then(|events| unambiguous(name, events));
-            return Some(events.inspect(|events| {
-                self.add_diagnostic(Diagnostic::note(
-                    Code::LooseMatch,
-                    format!("{name} is read as {}", events[0].name),
-                ));
-            }));
+    pub(super) fn in_other_spelling(&mut self, name: Word, attributes: &[Word]) -> Option<Resolved> {
+        let found = self
+            .spelt_loosely(name.text)
+            .or_else(|| self.precise_variant(name.text))
+            .or_else(|| self.on_offcore_register(name.text))
+            .or_else(|| self.with_underscores(name))
+            .or_else(|| self.likwid_uncore(name.text, attributes))
+            .or_else(|| self.likwid_offcore(name.text));
+        let Some(found) = found else { return self.renamed(name) };
+        let found = found.and_then(|events| unambiguous(name, events));
+        if let Ok(events) = &found {
+            self.add_diagnostic(Diagnostic::note(Code::LooseMatch, format!("{name} is read as {}", events[0].name)));
         }
-        let (events, note) = renames::spellings(name.text).into_iter().skip(1).find_map(|(other, note)| {
-            Some((self.spelt_loosely(&other).or_else(|| self.sysfs(Word::whole(&other)))?, note))
-        })?;
-        Some(events.and_then(|events| unambiguous(name, events)).inspect(|events| {
-            let message = format!(
-                "{} has no {name}; its name for that event is {}",
-                self.target.cpu_model().title(),
-                events[0].name
-            );
-            let others = listed(models_with(name.text).iter(), 6);
-            let origin = if others.is_empty() { others } else { format!("{name} is the name on {others}") };
-            self.add_diagnostic(
-                name.warning(Code::Renamed, message).with_help(note.unwrap_or_default()).with_help(origin),
-            );
-        }))
+        Some(found)
+    }
+
+    /// Another CPU's name for an event of this one.
+    fn renamed(&mut self, name: Word) -> Option<Resolved> {
+        let (found, difference) =
+            renames::spellings(name.text).into_iter().skip(1).find_map(|(other, difference)| {
+                Some((self.spelt_loosely(&other).or_else(|| self.sysfs(Word::whole(&other)))?, difference))
+            })?;
+        let found = found.and_then(|events| unambiguous(name, events));
+        if let Ok(events) = &found {
+            let title = self.target.cpu_model().title();
+            let message = format!("{title} has no {name}; its name for that event is {}", events[0].name);
+            let mut warning = name.warning(Code::Renamed, message).with_help(difference.unwrap_or_default());
+            let models = models_with(name.text);
+            if !models.is_empty() {
+                warning = warning.with_help(format!("{name} is the name on {}", listed(models.iter(), 6)));
+            }
+            self.add_diagnostic(warning);
+        }
+        Some(found)
     }
 
     /// LIKWID's and ocperf's names have underscores where the table has dots.
     pub(super) fn spelt_loosely(&self, name: &str) -> Option<Resolved> {
-        self.vendor(name)
-            .or_else(|| self.entries(|tables, found| tables.named_loosely(name).into_iter().for_each(found)))
+        self.vendor(name).or_else(|| self.vendor_events(|tables| tables.named_loosely(name)))
     }
 
     /// VTune's and ocperf's `_PS` asks for precise sampling.
@@ -56,15 +62,15 @@ impl Resolver<'_> {
     /// ocperf and old VTune add `_0` or `_1` for the offcore register, which the kernel picks by itself.
     fn on_offcore_register(&self, name: &str) -> Option<Resolved> {
         let is_offcore = |event: &Event| event.entry.is_some_and(|entry| entry.second_offcore_code().is_some());
-        let events = self.spelt_loosely(name.strip_suffix("_0").or(name.strip_suffix("_1"))?)?;
-        Some(events).filter(|events| events.as_ref().is_ok_and(|events| events.iter().all(is_offcore)))
+        let events = self.spelt_loosely(name.strip_suffix("_0").or(name.strip_suffix("_1"))?)?.ok()?;
+        events.iter().all(is_offcore).then_some(Ok(events))
     }
 
     /// `cache_misses` and `task_clock`. Only main names count, or `L2_MISS` would be a miss of the last level.
     fn with_underscores(&mut self, name: Word) -> Option<Resolved> {
         let dashed = name.text.replace('_', "-");
         let is_main = Generic::named(&dashed).is_none_or(|generic| generic.name().eq_ignore_ascii_case(&dashed));
-        (is_main && dashed != name.text).then(|| self.perfs(Word::whole(&dashed)))?
+        (is_main && dashed != name.text).then(|| self.software_or_generic(Word::whole(&dashed)))?
     }
 
     /// LIKWID leaves out the `UNC_M_` and its like.
@@ -78,14 +84,14 @@ impl Resolver<'_> {
             short.is_some_and(|(_, short)| similar_name(short, name))
                 && pmus.is_none_or(|pmus| pmus.iter().any(|pmu| entry.pmu().starts_with(pmu)))
         };
-        self.entries(|tables, found| tables.entries().filter(fits).for_each(found))
+        self.vendor_events(|tables| tables.entries().filter(fits).collect())
     }
 
     /// LIKWID's `OFFCORE_RESPONSE_0_OPTIONS` takes its mask from MATCH0 and MATCH1.
     fn likwid_offcore(&self, name: &str) -> Option<Resolved> {
         let register = ["OFFCORE_RESPONSE_0_OPTIONS", "OFFCORE_RESPONSE_1_OPTIONS"]
             .iter()
-            .position(|own| similar_name(own, name))?;
+            .position(|known| similar_name(known, name))?;
         let events = self.target.cores().iter().map(|core| {
             let entry = core.entries().find(|entry| entry.second_offcore_code().is_some())?;
             let code = if register == 1 {
@@ -110,11 +116,5 @@ fn unambiguous(name: Word, mut events: Vec<Event>) -> Resolved {
         return Err(error.with_help("write the one that you mean"));
     }
     events.sort_by_key(|event| event.entry.is_some_and(Entry::is_deprecated));
-    let mut seen = Vec::new();
-    events.retain(|event| {
-        let is_new = !seen.contains(&event.pmu.name().to_owned());
-        seen.push(event.pmu.name().to_owned());
-        is_new
-    });
-    Ok(events)
+    Ok(events.into_iter().unique_by(|event| event.pmu.name().to_owned()).collect())
 }

@@ -12,7 +12,7 @@ impl Resolver<'_> {
     pub(super) fn raw(&mut self, raw: Raw, word: Word, attributes: &[Word]) -> Resolved {
         // Some memory controllers have an event called `read`, which is not r0ead.
         let is_word = word.text.bytes().all(|byte| byte.is_ascii_alphabetic());
-        if let Some(events) = is_word.then(|| self.sysfs(word)).flatten() {
+        if is_word && let Some(events) = self.sysfs(word) {
             return self.with_attributes(events?, attributes);
         }
         // Where core types have codes of their own, the kernel gives a bare code to the first type.
@@ -30,7 +30,9 @@ impl Resolver<'_> {
         }
         let mut events = self.with_attributes(events, attributes)?;
         if matches!(raw, Raw::Register(_)) {
-            events.iter_mut().for_each(|event| self.take_levels_from_register(event, word));
+            for event in &mut events {
+                self.take_levels_from_register(event, word);
+            }
         }
         let events: Vec<_> = events.into_iter().map(|event| self.finish_raw(event, word)).collect();
         if events.len() < self.target.cores().len() {
@@ -86,9 +88,10 @@ impl Resolver<'_> {
         let same_name = self.vendor(&event.name).and_then(Result::ok).unwrap_or_default();
         let elsewhere = same_name.iter().filter(|other| other.pmu.name() != event.pmu.name());
         let codes = listed(elsewhere.map(|other| other.as_raw().perf(Style::Raw)), 3);
-        let help = match codes.is_empty() {
-            true => format!("codes differ between core types; write {}/.../ for another", others[0].name()),
-            false => format!("{} is {codes} there; give the name to count on all cores", event.name),
+        let help = if codes.is_empty() {
+            format!("codes differ between core types; write {}/.../ for another", others[0].name())
+        } else {
+            format!("{} is {codes} there; give the name to count on all cores", event.name)
         };
         Diagnostic::warning(Code::SomeCores, message).with_help(help)
     }

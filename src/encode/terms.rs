@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::attributes::{Changes, on_pmu};
+use super::attributes::{Attributes, on_pmu};
 use super::resolver::{Resolved, Resolver, those_that_fit};
 use crate::catalog::Generic;
 use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
@@ -34,14 +34,14 @@ impl Resolver<'_> {
             let error = head.error(Code::UnknownPmu, "a hybrid has a PMU for each core type, and their codes differ");
             return Err(error.with_help(format!("name one of {}", listed(pmus.iter().map(|pmu| pmu.name()), 3))));
         }
-        let changes = parse_terms(&others)?;
+        let attributes = parse_terms(&others)?;
         let mut results = Vec::new();
         for pmu in &pmus {
             let base = match names.first() {
-                Some(&name) => self.named_on(pmu, name, &changes),
+                Some(&name) => self.named_on(pmu, name, &attributes),
                 None => Ok(vec![Event::new("", Source::Raw, pmu, Packed::default())]),
             };
-            results.push(base.and_then(|events| self.apply(events, &changes)));
+            results.push(base.and_then(|events| self.apply(events, &attributes)));
         }
         // As in perf, a pattern takes those of its PMUs that have the event.
         let events = those_that_fit(results)?;
@@ -50,49 +50,56 @@ impl Resolver<'_> {
 
     /// The PMUs that the word before a slash stands for.
     fn pmus_named(&self, head: Word) -> Vec<Arc<Pmu>> {
-        if let Some(pmu) = self
-            .target
-            .pmu(head.text)
-            .filter(|pmu| !head.text.contains('*') || pmu.family() == head.text && pmu.entries().next().is_some())
-        {
-            return vec![pmu];
+        if let Some(pmu) = self.target.pmu(head.text) {
+            // Some tables name a family by a pattern, such as `hisi_sccl*_ddrc*`.
+            let is_tables_pattern = || pmu.family() == head.text && pmu.entries().next().is_some();
+            if !head.text.contains('*') || is_tables_pattern() {
+                return vec![pmu];
+            }
         }
         if head.text.is_empty() || head.is("cpu") {
             return self.target.cores().to_vec();
         }
-        let patterns = [head.text.to_owned(), format!("uncore_{head}")].map(|text| glob::Pattern::new(&text).ok());
-        let matches = |name: &str| patterns.iter().flatten().any(|pattern| pattern.matches(name));
-        if !head.text.contains(['*', '?', '[']) {
-            return Vec::new();
-        }
-        let matching = self.target.pmus().into_iter().flat_map(|family| {
-            let boxes: Vec<_> = match family.boxes() {
+        if head.text.contains(['*', '?', '[']) { self.pmus_matching(head.text) } else { Vec::new() }
+    }
+
+    /// A whole family where the pattern matches all of its boxes, and otherwise the boxes that it matches.
+    fn pmus_matching(&self, pattern: &str) -> Vec<Arc<Pmu>> {
+        let patterns = [pattern.to_owned(), format!("uncore_{pattern}")].map(|text| glob::Pattern::new(&text).ok());
+        let matches = |name: &String| patterns.iter().flatten().any(|pattern| pattern.matches(name));
+        let mut matching = Vec::new();
+        for family in self.target.pmus() {
+            let box_names: Vec<_> = match family.boxes() {
                 [] if family.box_count() > 1 => {
                     (0..family.box_count()).map(|number| format!("{}_{number}", family.name())).collect()
                 }
                 [] => vec![family.name().to_owned()],
-                boxes => boxes.iter().map(|own| own.name.clone()).collect(),
+                boxes => boxes.iter().map(|pmu_box| pmu_box.name.clone()).collect(),
             };
-            match boxes.iter().all(|name| matches(name)) {
-                true => vec![family],
-                false => boxes.iter().filter(|name| matches(name)).filter_map(|name| self.target.pmu(name)).collect(),
+            if box_names.iter().all(matches) {
+                matching.push(family);
+            } else {
+                matching.extend(box_names.into_iter().filter(matches).filter_map(|name| self.target.pmu(&name)));
             }
-        });
-        matching.collect()
+        }
+        matching
     }
 
     /// The event that stands between the slashes of this PMU.
-    fn named_on(&mut self, pmu: &Arc<Pmu>, name: Word, changes: &Changes) -> Resolved {
-        if let Some(Ok(Raw::Config(config))) = Raw::parse(name).filter(|_| pmu.alias(name.text).is_none()) {
+    fn named_on(&mut self, pmu: &Arc<Pmu>, name: Word, attributes: &Attributes) -> Resolved {
+        if let Some(Ok(Raw::Config(config))) = Raw::parse(name)
+            && pmu.alias(name.text).is_none()
+        {
             return Ok(vec![Event::new("", Source::Raw, pmu, Packed::words(&[config]))]);
         }
         let words = name.split(b":");
         let is_known = self.vendor(words[0].text).is_some() || pmu.is_core() && Generic::named(words[0].text).is_some();
-        let Some(alias) = pmu.alias(words[0].text).filter(|_| !is_known) else {
+        let alias = if is_known { None } else { pmu.alias(words[0].text) };
+        let Some(alias) = alias else {
             let events = self.head(name).map_err(|error| unknown_on(pmu, name, error))?;
             return on_pmu(events, pmu).map_err(|error| name.mark(error));
         };
-        let given: Vec<_> = changes
+        let given: Vec<_> = attributes
             .iter()
             .filter_map(|(attribute, _)| if let Attribute::Field(name, _) = attribute { Some(*name) } else { None })
             .collect();
@@ -116,7 +123,7 @@ impl Resolver<'_> {
         let place = if self.target.host().is_some() { "this host" } else { self.target.cpu_model().title() };
         let error = head.error(Code::UnknownPmu, format!("{place} has no PMU `{head}`"));
         if let Some(family) = self.target.pmu(family_of(head.text)) {
-            let boxes = listed(family.boxes().iter().map(|own| &own.name), 8);
+            let boxes = listed(family.boxes().iter().map(|pmu_box| &pmu_box.name), 8);
             return error.with_help(format!("{} stands for all of its boxes {boxes}", family.name()).trim_end());
         }
         let near = did_you_mean(head.text, pmus.iter().map(|pmu| pmu.name()));
@@ -146,6 +153,6 @@ fn event_by_name(term: Word) -> Word {
     name.map_or(term, |(_, name)| name)
 }
 
-fn parse_terms<'a>(terms: &[Word<'a>]) -> Result<Changes<'a>, Diagnostic> {
+fn parse_terms<'a>(terms: &[Word<'a>]) -> Result<Attributes<'a>, Diagnostic> {
     terms.iter().map(|&word| Ok((Attribute::term(word)?, word))).collect()
 }

@@ -1,5 +1,8 @@
 //! Says why a name did not resolve, and what to try.
 
+use itertools::Itertools;
+
+use super::attributes::unknown_attribute;
 use super::reconcile::models_with_libpfm_name;
 use super::resolver::Resolver;
 use crate::catalog::{Architectural, Entry, Generic, ModelSet, Tables, models_with, renames, same_name};
@@ -8,150 +11,151 @@ use crate::syntax::Word;
 
 const MOST_SUB_EVENTS: usize = 24;
 
-/// `name` is the words without the attributes at their end. `refusal` is libpfm's, if it has the event.
-pub(crate) fn unknown_name(resolver: &Resolver, words: &[Word], name: Word, refusal: Option<Diagnostic>) -> Diagnostic {
-    let target = resolver.target;
-    let title = target.cpu_model().title();
-    let (event, own_words) = (words[0], words.iter().take_while(|word| word.span().end <= name.span().end).count());
-    if event.text.is_empty() {
-        return event
-            .error(Code::Syntax, "an event's name is missing here")
-            .with_help("modifiers follow a name, as in cycles:u");
-    }
-    let sub_events: Vec<_> = unique(target.entries().filter_map(|entry| after_family(entry, event.text)));
-    let is_sub_event = |word: Word| sub_events.iter().any(|own| own.split('.').any(|part| word.is(part)));
-    let stranger = words[1..own_words]
-        .iter()
-        .copied()
-        .find(|&word| !is_sub_event(word) && !resolver.is_attribute(word) && !resolver.is_libpfm_umask(event, word));
-    // A whole name, and then a word that is neither a sub-event nor a modifier.
-    if let Some(word) = stranger.filter(|word| !word.follows_dot()) {
-        let before = words.iter().take_while(|own| own.span().end < word.span().start);
-        let is_event = |name: Word| resolver.spelt_loosely(name.text).is_some() || is_common_name(resolver, name.text);
-        if before
-            .enumerate()
-            .any(|(position, &last)| (position > 0 || sub_events.is_empty()) && is_event(event.through(last)))
+impl Resolver<'_> {
+    /// `name` is the words without the attributes at their end. `libpfm_error` is there if libpfm has the event.
+    pub(super) fn unknown_name(&self, words: &[Word], name: Word, libpfm_error: Option<Diagnostic>) -> Diagnostic {
+        let family = words[0];
+        if family.text.is_empty() {
+            let error = family.error(Code::Syntax, "an event's name is missing here");
+            return error.with_help("modifiers follow a name, as in cycles:u");
+        }
+        let name_length = words.iter().take_while(|word| word.span().end <= name.span().end).count();
+        let parts = &words[1..name_length];
+        let sub_events = self.sub_events(family.text);
+        let is_known = |word: Word| {
+            sub_events.iter().flat_map(|sub_event| sub_event.split('.')).any(|part| word.is(part))
+                || self.is_attribute(word)
+                || self.is_libpfm_umask(family, word)
+        };
+        let unknown_word = parts.iter().copied().find(|&word| !is_known(word));
+        if let Some(word) = unknown_word
+            && !word.follows_dot()
+            && self.follows_whole_name(words, word, !sub_events.is_empty())
         {
             return unknown_attribute(word);
         }
-    }
-    let is_on_modifier = |refusal: &Diagnostic| refusal.place().is_some_and(|(_, span)| span.start > name.span().end);
-    let is_telling = |refusal: &Diagnostic| {
-        sub_events.is_empty() || stranger.is_none() && (own_words > 1 || is_on_modifier(refusal))
-    };
-    if let Some(refusal) = refusal.filter(is_telling) {
-        return refusal;
-    }
-    let error = if !sub_events.is_empty() && own_words == 1 {
-        return name
-            .error(Code::NeedsSubEvent, format!("{name} needs a sub-event"))
-            .with_help(choices(event, &sub_events));
-    } else if !sub_events.is_empty() {
-        let rest = words[1].through(words[own_words - 1]);
-        rest.error(Code::UnknownEvent, format!("{event} has no sub-event `{rest}` on {title}"))
-    } else {
-        name.error(Code::UnknownEvent, format!("{title} has no event `{name}`"))
-    };
-    let elsewhere: ModelSet = models_with(name.text).iter().chain(models_with_libpfm_name(name.text).iter()).collect();
-    let hints = [
-        (!elsewhere.is_empty()).then(|| format!("it is an event of {}", listed(elsewhere.iter(), 12))),
-        similar_here(resolver, name).or_else(|| longer_family(resolver, name)).or_else(|| near(resolver, name)),
-        (!sub_events.is_empty()).then(|| choices(event, &sub_events)),
-        name.text.bytes().all(|byte| byte.is_ascii_hexdigit()).then(|| format!("for a raw code, write r{name}")),
-        target
-            .table_metrics()
-            .any(|metric| name.is(metric.name()))
-            .then(|| format!("it is a metric; see `pmuevt metric {name}`")),
-        event.is("mem").then(|| "breakpoints have no code to translate; give them to perf as they are".to_owned()),
-    ];
-    let error = hints.into_iter().flatten().fold(error, Diagnostic::with_help);
-    let is_tracepoint = own_words == 2 && !words[1].follows_dot() && !name.text.contains(char::is_uppercase);
-    match error.help() {
-        Some(_) => error,
-        None if is_tracepoint => {
-            error.with_help("if it is a tracepoint, it resolves only on its own host, with read access to tracefs")
+
+        // libpfm's error tells more where the vendor lacks the family, or the words are known and do not go together.
+        if let Some(error) = libpfm_error {
+            let is_on_modifier = error.place().is_some_and(|(_, span)| span.start > name.span().end);
+            if sub_events.is_empty() || unknown_word.is_none() && (!parts.is_empty() || is_on_modifier) {
+                return error;
+            }
         }
-        None => error.with_help("`pmuevt search WORD...` finds events by topic"),
+
+        let title = self.target.cpu_model().title();
+        let error = if sub_events.is_empty() {
+            name.error(Code::UnknownEvent, format!("{title} has no event `{name}`"))
+        } else if let (Some(&first), Some(&last)) = (parts.first(), parts.last()) {
+            let sub_event = first.through(last);
+            sub_event.error(Code::UnknownEvent, format!("{family} has no sub-event `{sub_event}` on {title}"))
+        } else {
+            let error = name.error(Code::NeedsSubEvent, format!("{name} needs a sub-event"));
+            return error.with_help(sub_events_help(family.text, &sub_events));
+        };
+        let hints = self.hints(name, family, &sub_events);
+        if !hints.is_empty() {
+            return hints.into_iter().fold(error, Diagnostic::with_help);
+        }
+        if matches!(parts, [second] if !second.follows_dot()) && !name.text.contains(char::is_uppercase) {
+            return error
+                .with_help("if it is a tracepoint, it resolves only on its own host, with read access to tracefs");
+        }
+        error.with_help("`pmuevt search WORD...` finds events by topic")
+    }
+
+    /// Whether some of the words before this one are an event's whole name.
+    fn follows_whole_name(&self, words: &[Word], word: Word, has_sub_events: bool) -> bool {
+        let before = words.iter().take_while(|earlier| earlier.span().end < word.span().start);
+        // After a family that has sub-events, the word was more likely meant as one of those.
+        let mut names = before.skip(usize::from(has_sub_events)).map(|&last| words[0].through(last).text);
+        names.any(|name| {
+            self.spelt_loosely(name).is_some()
+                || Architectural::named(name).is_some()
+                || Generic::named(name).is_some()
+                || !Tables::software(self.target.cpu_model()).named(name).is_empty()
+        })
+    }
+
+    fn hints(&self, name: Word, family: Word, sub_events: &[&str]) -> Vec<String> {
+        let mut hints = Vec::new();
+        let elsewhere: ModelSet =
+            models_with(name.text).iter().chain(models_with_libpfm_name(name.text).iter()).collect();
+        if !elsewhere.is_empty() {
+            hints.push(format!("it is an event of {}", listed(elsewhere.iter(), 12)));
+        }
+        hints.extend(self.similar_event(name).or_else(|| self.longer_family(name)).or_else(|| self.near_names(name)));
+        if !sub_events.is_empty() {
+            hints.push(sub_events_help(family.text, sub_events));
+        }
+        if name.text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            hints.push(format!("for a raw code, write r{name}"));
+        }
+        if self.target.table_metrics().any(|metric| name.is(metric.name())) {
+            hints.push(format!("it is a metric; see `pmuevt metric {name}`"));
+        }
+        if family.is("mem") {
+            hints.push("breakpoints have no code to translate; give them to perf as they are".to_owned());
+        }
+        hints
+    }
+
+    /// What follows `FAMILY.` in the names of the vendor's events, sorted.
+    fn sub_events(&self, family: &str) -> Vec<&'static str> {
+        let names = self.target.entries().filter_map(|entry| entry.name().split_once('.'));
+        names.filter(|(start, _)| same_name(start, family)).map(|(_, sub_event)| sub_event).sorted().dedup().collect()
+    }
+
+    fn similar_event(&self, name: Word) -> Option<String> {
+        let equivalents = renames::equivalents(name.text);
+        let events = equivalents.iter().find_map(|(other, _)| self.spelt_loosely(other)?.ok())?;
+        Some(format!("the nearest here is {}, which does not count quite the same", events[0].name))
+    }
+
+    /// For the start of a name, such as `FP_ARITH`.
+    fn longer_family(&self, start: Word) -> Option<String> {
+        let continues_start = |name: &&str| {
+            name.split_at_checked(start.text.len()).is_some_and(|(head, rest)| start.is(head) && rest.starts_with('_'))
+        };
+        let names = self.target.entries().map(Entry::name).filter(continues_start);
+        let families: Vec<_> = names.filter_map(|name| name.split('.').next()).sorted().dedup().collect();
+        let with_sub_events = families.iter().map(|family| (family, self.sub_events(family)));
+        let (largest, sub_events) = with_sub_events.max_by_key(|(_, sub_events)| sub_events.len())?;
+        let mut lines = Vec::new();
+        if families.len() > 1 || sub_events.is_empty() {
+            lines.push(format!("names that start so: {}", listed(&families, 6)));
+        }
+        if !sub_events.is_empty() {
+            lines.push(sub_events_help(largest, &sub_events));
+        }
+        Some(lines.join("\n"))
+    }
+
+    fn near_names(&self, name: Word) -> Option<String> {
+        let target = self.target;
+        let mut names = vec!["cycles", "branches"];
+        names.extend(Architectural::all().map(|event| event.name.as_str()));
+        names.extend(target.entries().filter(|entry| !entry.is_deprecated()).map(Entry::name));
+        for tables in target.cores()[0].common_tables().into_iter().chain([Tables::software(target.cpu_model())]) {
+            names.extend(tables.entries().map(Entry::name));
+        }
+        let (generic_names, pmus): (Vec<_>, _) = (Generic::all().map(Generic::name).collect(), target.pmus());
+        // The names so far are static, and those that follow are borrowed.
+        let mut names: Vec<&str> = names;
+        names.extend(generic_names.iter().map(String::as_str));
+        // Reading every alias of every box on a host would be slow.
+        for pmu in pmus.iter().filter(|pmu| pmu.is_core() || !pmu.is_present()) {
+            names.extend(pmu.aliases().iter().map(|alias| &*alias.name));
+        }
+        let help = did_you_mean(name.text, names);
+        (!help.is_empty()).then_some(help)
     }
 }
 
-pub(crate) fn unknown_attribute(word: Word) -> Diagnostic {
-    let message = match word.text {
-        "" => "a modifier is missing here".to_owned(),
-        "c" | "C" | "cmask" | "ldlat" => format!("{word} needs a value, as in {word}=1"),
-        _ => format!("`{word}` is not a modifier or a sub-event"),
-    };
-    word.error(Code::UnknownModifier, message)
-        .with_help("the usual modifiers are u (user), k (kernel), c=N (counter mask), i (invert), e (edge), t (any thread) and p (precise)")
-}
-
-fn is_common_name(resolver: &Resolver, name: &str) -> bool {
-    Architectural::named(name).is_some()
-        || Generic::named(name).is_some()
-        || !Tables::software(resolver.target.cpu_model()).named(name).is_empty()
-}
-
-/// What follows `FAMILY.` in an entry's name.
-fn after_family(entry: Entry, family: &str) -> Option<&'static str> {
-    entry.name().split_once('.').filter(|(own, _)| same_name(own, family)).map(|(_, rest)| rest)
-}
-
-fn unique<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut names: Vec<_> = names.collect();
-    names.sort_unstable();
-    names.dedup();
-    names
-}
-
-fn choices(family: impl std::fmt::Display, sub_events: &[&str]) -> String {
-    let all = if sub_events.len() > MOST_SUB_EVENTS + 1 {
-        format!("; `pmuevt list '{family}.*'` has them all")
-    } else {
-        String::new()
-    };
-    format!("{family} has {}{all}", listed(sub_events, MOST_SUB_EVENTS))
-}
-
-fn similar_here(resolver: &Resolver, name: Word) -> Option<String> {
-    let mut similar =
-        renames::equivalents(name.text).into_iter().filter_map(|(other, _)| resolver.spelt_loosely(&other)?.ok());
-    Some(format!("the nearest here is {}, which does not count quite the same", similar.next()?[0].name))
-}
-
-/// For the start of a name, such as `FP_ARITH`.
-fn longer_family(resolver: &Resolver, name: Word) -> Option<String> {
-    let starts = |own: &&str| {
-        own.split_at_checked(name.text.len()).is_some_and(|(start, rest)| name.is(start) && rest.starts_with('_'))
-    };
-    let families =
-        unique(resolver.target.entries().map(Entry::name).filter(starts).filter_map(|own| own.split('.').next()));
-    let sub_events = |family| unique(resolver.target.entries().filter_map(|entry| after_family(entry, family)));
-    let (family, most) = families.iter().map(|family| (family, sub_events(family))).max_by_key(|(_, own)| own.len())?;
-    let others = if families.len() > 1 || most.is_empty() {
-        format!("names that start so: {}\n", listed(&families, 6))
-    } else {
-        String::new()
-    };
-    Some(if most.is_empty() { others.trim_end().to_owned() } else { others + &choices(family, &most) })
-}
-
-fn near(resolver: &Resolver, name: Word) -> Option<String> {
-    let target = resolver.target;
-    let generic: Vec<_> = Generic::all().map(Generic::name).collect();
-    let common = target.cores()[0]
-        .common_tables()
-        .into_iter()
-        .chain([Tables::software(target.cpu_model())])
-        .flat_map(Tables::entries);
-    let entries = target.entries().filter(|entry| !entry.is_deprecated()).chain(common).map(Entry::name);
-    let pmus = target.pmus();
-    let aliases = pmus
-        .iter()
-        .filter(|pmu| pmu.is_core() || !pmu.is_present())
-        .flat_map(|pmu| pmu.aliases())
-        .map(|alias| &*alias.name);
-    let others = generic.iter().map(String::as_str).chain(aliases).chain(["cycles", "branches"]);
-    let all =
-        others.chain(entries.chain(Architectural::all().map(|row| row.name.as_str())).map(|name| -> &str { name }));
-    Some(did_you_mean(name.text, all)).filter(|help| !help.is_empty())
+fn sub_events_help(family: &str, sub_events: &[&str]) -> String {
+    let mut help = format!("{family} has {}", listed(sub_events, MOST_SUB_EVENTS));
+    if sub_events.len() > MOST_SUB_EVENTS + 1 {
+        help += &format!("; `pmuevt list '{family}.*'` has them all");
+    }
+    help
 }

@@ -1,4 +1,4 @@
-//! Makes encodings of a table's entries and of sysfs aliases.
+//! Makes events of a table's entries, of sysfs aliases, and of generic and architectural names.
 
 use std::sync::Arc;
 
@@ -15,6 +15,11 @@ pub(crate) fn from_entry(pmu: &Arc<Pmu>, entry: Entry) -> Result<Event, Diagnost
         if matches!(pmu.kind(), PmuKind::Software | PmuKind::Tool) { Source::Software } else { Source::Vendor };
     let (scale, unit) = entry.scale();
     Ok(Event { entry: Some(entry), scale, unit: unit.into(), ..Event::new(entry.name(), source, pmu, packed) })
+}
+
+/// One of Armv8's common events, on a core whose own table does not list it.
+pub(crate) fn from_common_entry(core: &Arc<Pmu>, entry: Entry) -> Result<Event, Diagnostic> {
+    Ok(Event { source: Source::Architectural, ..from_entry(core, entry)? })
 }
 
 /// An entry that is not of a core PMU.
@@ -64,7 +69,8 @@ fn uncountable(name: &str, pmu: &Pmu, misfit: Misfit) -> Diagnostic {
 pub(crate) fn from_generic(core: &Arc<Pmu>, generic: Generic) -> Result<Event, Diagnostic> {
     let name = generic.name();
     // The driver publishes its choice for some of them.
-    let published = core.is_present().then(|| from_alias(core, core.alias(&name)?).ok()).flatten();
+    let alias = if core.is_present() { core.alias(&name) } else { None };
+    let published = alias.and_then(|alias| from_alias(core, alias).ok());
     let mapped = |mut packed: Packed| {
         core.format().prefer_offcore_mask(&mut packed);
         EventCode::Config(packed)

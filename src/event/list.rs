@@ -3,14 +3,17 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::construct::{from_alias, from_architectural, from_entry, from_generic, from_uncore_entry};
-use super::value::{Event, EventCode, Source};
+use super::construct::{
+    from_alias, from_architectural, from_common_entry, from_entry, from_generic, from_uncore_entry,
+};
+use super::value::{Event, Source};
 use crate::catalog::{Architectural, Entry, Generic, Tables};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::libpfm;
-use crate::machine::{Packed, Pmu, Target};
+use crate::encode::resolve;
+use crate::machine::{Pmu, Target};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum SectionKind {
     Generic,
     Software,
@@ -25,7 +28,7 @@ impl SectionKind {
         [Self::Generic, Self::Software, Self::Architectural, Self::Core, Self::Uncore, Self::Sysfs];
 
     pub(crate) fn name(self) -> &'static str {
-        ["generic", "software", "architectural", "core", "uncore", "sysfs"][self as usize]
+        self.into()
     }
 }
 
@@ -79,82 +82,107 @@ impl Target {
 /// The sections that have a wanted event, of the wanted PMUs.
 pub(crate) fn sections(
     target: &Target,
-    is_wanted: &dyn Fn(&str) -> bool,
+    wants_name: &dyn Fn(&str) -> bool,
     wants_pmu: &dyn Fn(&str) -> bool,
 ) -> Vec<Section> {
+    let lister = Lister { target, wants_name };
     let mut sections = Vec::new();
-    let mut add = |kind, pmu: &str, events: &mut dyn Iterator<Item = Listed>| {
-        let events: Vec<_> = if wants_pmu(pmu) { events.collect() } else { Vec::new() };
-        if !events.is_empty() {
-            sections.push(Section { kind, pmu: pmu.to_owned(), events });
+    let mut add = |kind, pmu: &str, events: &dyn Fn() -> Vec<Listed>| {
+        if wants_pmu(pmu) {
+            sections.push(Section { kind, pmu: pmu.to_owned(), events: events() });
         }
     };
-    let is_wanted_entry = |entry: &Entry| is_wanted(entry.name());
     for core in target.cores() {
-        let generic = Generic::all().filter(|generic| is_wanted(&generic.name()));
-        add(
-            SectionKind::Generic,
-            core.name(),
-            &mut generic.filter_map(|generic| from_generic(core, generic).ok()).map(listed),
-        );
+        add(SectionKind::Generic, core.name(), &|| lister.generic(core));
     }
     for pmu in ["software", "tool"].into_iter().filter_map(|name| target.pmu(name)) {
-        let entries =
-            Tables::software(target.cpu_model()).entries().filter(|&entry| pmu.has(entry) && is_countable(entry));
-        add(
-            SectionKind::Software,
-            pmu.name(),
-            &mut entries.filter(is_wanted_entry).map(|entry| of_entry(entry, from_entry(&pmu, entry))),
-        );
+        add(SectionKind::Software, pmu.name(), &|| lister.software(&pmu));
     }
     for core in target.cores() {
-        let intels = architectural_events(target, core).filter(|(event, _)| is_wanted(&event.name));
-        let intels = intels.map(|(event, note)| Listed { description: note.into(), ..listed(event) });
-        add(
-            SectionKind::Architectural,
-            core.name(),
-            &mut intels.chain(unlisted_common(core).filter(|event| is_wanted(&event.name))),
-        );
+        add(SectionKind::Architectural, core.name(), &|| lister.architectural(core));
     }
     for core in target.cores() {
-        add(
-            SectionKind::Core,
-            core.name(),
-            &mut core.entries().filter(is_wanted_entry).map(|entry| of_entry(entry, from_entry(core, entry))),
-        );
+        add(SectionKind::Core, core.name(), &|| lister.entries(core.entries(), |entry| from_entry(core, entry)));
     }
-    let mut uncore: Vec<_> = target.entries().filter(|entry| !entry.is_core()).filter(is_wanted_entry).collect();
+    let mut uncore: Vec<_> = target.entries().filter(|entry| !entry.is_core() && wants_name(entry.name())).collect();
     uncore.sort_by_key(|entry| entry.pmu());
     for entries in uncore.chunk_by(|a, b| a.pmu() == b.pmu()) {
-        add(
-            SectionKind::Uncore,
-            entries[0].pmu(),
-            &mut entries.iter().map(|&entry| of_entry(entry, from_uncore_entry(target, entry))),
-        );
+        let events = || entries.iter().map(|&entry| of_entry(entry, from_uncore_entry(target, entry))).collect();
+        add(SectionKind::Uncore, entries[0].pmu(), &events);
     }
-    for pmu in target.pmus().iter().filter(|pmu| wants_pmu(pmu.name())) {
-        let is_new =
-            |name: &str| !pmu.is_core() || Generic::named(name).is_none() && pmu.tables().named(name).is_empty();
-        let aliases = pmu.aliases().iter().filter(|alias| is_wanted(&alias.name) && is_new(&alias.name));
-        let mut events = aliases.map(|alias| match from_alias(pmu, alias.clone()) {
-            Ok(event) => listed(event),
-            error => {
-                Listed { name: alias.name.clone(), source: Source::Sysfs, description: "".into(), encoding: error }
-            }
-        });
-        add(SectionKind::Sysfs, pmu.name(), &mut events);
+    for pmu in target.pmus() {
+        add(SectionKind::Sysfs, pmu.name(), &|| lister.aliases(&pmu));
     }
+    sections.retain(|section| !section.events.is_empty());
     sections
 }
 
-/// Armv8's common events stand in for a table that is missing, or that lists only the core's own events.
-fn unlisted_common(core: &Arc<Pmu>) -> impl Iterator<Item = Listed> {
-    let common = core.common_tables().filter(|_| core.tables().named("INST_RETIRED").is_empty());
-    let entries =
-        common.into_iter().flat_map(Tables::entries).filter(|entry| core.tables().named(entry.name()).is_empty());
-    entries.map(|entry| {
-        of_entry(entry, from_entry(core, entry).map(|event| Event { source: Source::Architectural, ..event }))
-    })
+/// Gives the wanted events of each kind of section.
+struct Lister<'a> {
+    target: &'a Target,
+    wants_name: &'a dyn Fn(&str) -> bool,
+}
+
+impl Lister<'_> {
+    fn entries(
+        &self,
+        entries: impl Iterator<Item = Entry>,
+        encode: impl Fn(Entry) -> Result<Event, Diagnostic>,
+    ) -> Vec<Listed> {
+        entries.filter(|entry| (self.wants_name)(entry.name())).map(|entry| of_entry(entry, encode(entry))).collect()
+    }
+
+    fn generic(&self, core: &Arc<Pmu>) -> Vec<Listed> {
+        let mut listed = Vec::new();
+        for generic in Generic::all().filter(|generic| (self.wants_name)(&generic.name())) {
+            let Ok(event) = from_generic(core, generic) else { continue };
+            let mut description = generic.description();
+            if let Some(entry) = event.entries_with_code().first() {
+                description += &format!("; here {}", entry.name());
+            }
+            listed.push(of_event(event, description.into()));
+        }
+        listed
+    }
+
+    fn software(&self, pmu: &Arc<Pmu>) -> Vec<Listed> {
+        let entries = Tables::software(self.target.cpu_model()).entries();
+        self.entries(entries.filter(|&entry| pmu.has(entry) && is_countable(entry)), |entry| from_entry(pmu, entry))
+    }
+
+    fn architectural(&self, core: &Arc<Pmu>) -> Vec<Listed> {
+        let mut listed = Vec::new();
+        for intels in Architectural::all().filter(|intels| (self.wants_name)(&intels.name)) {
+            if let Some((event, row)) = architectural_event(self.target, core, intels).zip(intels.on(core.model())) {
+                listed.push(of_event(event, row.note.as_str().into()));
+            }
+        }
+        // Armv8's common events stand in for a table that is missing, or that lists only the core's own events.
+        let is_unlisted = |name| core.tables().named(name).is_empty();
+        if let Some(common) = core.common_tables()
+            && is_unlisted("INST_RETIRED")
+        {
+            let entries = common.entries().filter(|entry| is_unlisted(entry.name()));
+            listed.extend(self.entries(entries, |entry| from_common_entry(core, entry)));
+        }
+        listed
+    }
+
+    fn aliases(&self, pmu: &Arc<Pmu>) -> Vec<Listed> {
+        let mut listed = Vec::new();
+        for alias in pmu.aliases().iter().filter(|alias| (self.wants_name)(&alias.name)) {
+            let is_in_other_section =
+                || Generic::named(&alias.name).is_some() || !pmu.tables().named(&alias.name).is_empty();
+            if pmu.is_core() && is_in_other_section() {
+                continue;
+            }
+            let encoding = from_alias(pmu, alias.clone());
+            let entry = encoding.as_ref().ok().and_then(|event| event.entries_with_code().first().copied());
+            let description = entry.map_or("", Entry::brief).into();
+            listed.push(Listed { name: alias.name.clone(), source: Source::Sysfs, description, encoding });
+        }
+        listed
+    }
 }
 
 fn of_entry(entry: Entry, encoding: Result<Event, Diagnostic>) -> Listed {
@@ -162,35 +190,21 @@ fn of_entry(entry: Entry, encoding: Result<Event, Diagnostic>) -> Listed {
     Listed { name: entry.name().into(), source, description: entry.brief().into(), encoding }
 }
 
-fn listed(event: Event) -> Listed {
-    let vendors = || event.entries_with_code().first().copied();
-    let description = match event.source {
-        Source::Sysfs => vendors().map_or("", Entry::brief).into(),
-        Source::Generic => vendors().map_or(event.static_description(), |own| {
-            format!("{}; here {}", event.static_description(), own.name()).into()
-        }),
-        _ => event.static_description(),
-    };
+fn of_event(event: Event, description: Cow<'static, str>) -> Listed {
     Listed { name: event.name.clone(), source: event.source, description, encoding: Ok(event) }
 }
 
-/// The architectural events of a core, with the codes that their names resolve to: libpfm's own, where it has any.
-pub(crate) fn architectural_events(target: &Target, core: &Arc<Pmu>) -> impl Iterator<Item = (Event, &'static str)> {
-    Architectural::all().filter_map(move |row| {
-        let mut event = from_architectural(core, row).ok()?;
-        let is_on_core = |named: &libpfm::Named| match named.device {
-            libpfm::Device::Core => core.name() == target.cores()[0].name(),
-            libpfm::Device::Sysfs(name) => core.name() == name,
-            _ => false,
-        };
-        if let Some(named) = libpfm::exactly(&row.name, &target.cpu()).find(is_on_core) {
-            event.code = EventCode::Config(Packed::words(&named.config));
-        }
-        Some((event, row.on(core.model())?.note.as_str()))
-    })
+/// One of Intel's architectural events on a core, with the code that its name resolves to.
+/// That is not always the architectural code, since libpfm's table for the model comes first.
+pub(crate) fn architectural_event(target: &Target, core: &Arc<Pmu>, intels: &Architectural) -> Option<Event> {
+    let mut event = from_architectural(core, intels).ok()?;
+    if let Some(resolved) = resolve(target, &intels.name).events.iter().find(|other| other.pmu.name() == core.name()) {
+        event.code = resolved.code;
+    }
+    Some(event)
 }
 
-/// perf's other tool events are constants for its formulas.
+/// Of perf's tool events only the times are counted. The others are constants for its formulas.
 pub(crate) fn is_countable(software: Entry) -> bool {
     software.pmu() != "tool" || software.name().ends_with("_time")
 }

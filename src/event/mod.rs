@@ -10,9 +10,9 @@ pub(crate) use attr::Attr;
 #[cfg(target_os = "linux")]
 pub use attr::Counter;
 pub(crate) use construct::{
-    from_alias, from_alias_with, from_architectural, from_entry, from_generic, from_uncore_entry,
+    from_alias, from_alias_with, from_architectural, from_common_entry, from_entry, from_generic, from_uncore_entry,
 };
-pub(crate) use list::{Listed, Section, SectionKind, architectural_events, is_countable, name_filter, sections};
+pub(crate) use list::{Listed, Section, SectionKind, architectural_event, is_countable, name_filter, sections};
 pub use perf::Style;
 pub(crate) use perf::{perf_argument, perf_group};
 pub use value::Event;

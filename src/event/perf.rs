@@ -1,4 +1,4 @@
-//! Writes encodings for `perf -e`.
+//! Writes events for `perf -e`.
 
 use std::fmt::Write;
 
@@ -43,32 +43,33 @@ pub(crate) fn perf_group<'a>(
 impl Event {
     /// The event alone, for `perf -e`.
     pub fn perf(&self, style: Style) -> String {
-        let is_bare = self.label.is_none() && self.options.is_empty();
-        let with_colon =
-            |text: String| if self.modifiers.is_empty() { text } else { format!("{text}:{}", self.modifiers) };
-        let (pmu, name) = (self.pmu.name(), &self.name);
-        let mut terms = Vec::new();
-        let head = if self.is_taken_by_name() && (self.pmu.is_software() || self.pmu.is_only_core()) {
-            if is_bare {
-                return with_colon(name.to_string());
-            }
-            name
-        } else if self.is_left_to_kernel() || style != Style::Terms && self.keeps_alias() {
-            terms.push(name.to_string());
-            pmu
-        } else if style != Style::Terms && is_bare && self.fits_raw() {
-            return with_colon(format!(
-                "r{:x}",
-                if style == Style::Register { self.register() } else { self.config() }
-            ));
-        } else {
-            terms.push(self.terms());
-            if self.label.is_none() && self.source != Source::Raw {
-                terms.extend(name_term(&self.full_name()));
-            }
-            pmu
-        };
-        terms.extend(self.options.iter().cloned().chain(self.label.as_deref().and_then(name_term)));
+        let (pmu, name) = (self.pmu.name(), &*self.name);
+        let has_terms = self.label.is_some() || !self.options.is_empty();
+        if self.is_taken_by_name() && (self.pmu.is_software() || self.pmu.is_only_core()) {
+            return if has_terms { self.with_slashes(name, Vec::new()) } else { self.with_modifiers(name.to_owned()) };
+        }
+        if self.is_left_to_kernel() || style != Style::Terms && self.keeps_alias() {
+            return self.with_slashes(pmu, vec![name.to_owned()]);
+        }
+        if style != Style::Terms && !has_terms && self.fits_raw() {
+            let config = if style == Style::Register { self.register() } else { self.config() };
+            return self.with_modifiers(format!("r{config:x}"));
+        }
+        let mut terms = vec![self.terms()];
+        if self.label.is_none() && self.source != Source::Raw {
+            terms.extend(name_term(&self.full_name()));
+        }
+        self.with_slashes(pmu, terms)
+    }
+
+    fn with_modifiers(&self, text: String) -> String {
+        if self.modifiers.is_empty() { text } else { format!("{text}:{}", self.modifiers) }
+    }
+
+    /// `head/terms/modifiers`, with the user's options and label after the terms.
+    fn with_slashes(&self, head: &str, mut terms: Vec<String>) -> String {
+        terms.extend_from_slice(&self.options);
+        terms.extend(self.label.as_deref().and_then(name_term));
         format!("{head}/{}/{}", terms.join(","), self.modifiers)
     }
 
@@ -109,14 +110,19 @@ impl Event {
         text
     }
 
+    /// The vendor's name for its code, or else the code.
+    pub(crate) fn hardware_name(&self) -> String {
+        self.entries_with_code().first().map_or_else(|| self.as_raw().perf(Style::Raw), |entry| entry.name().to_owned())
+    }
+
     /// The name with all that sets this variant apart. It can be encoded again.
     pub(crate) fn full_name(&self) -> String {
         if self.name.is_empty() {
             return self.perf(Style::Raw);
         }
         let mut name = format!("{}{}", self.name, self.variant);
-        let is_pinned = self.pmu.is_one_box() && self.entry.is_none_or(|entry| entry.pmu() != self.pmu.name());
-        if is_pinned || self.pmu.is_core() && !self.pmu.is_only_core() {
+        let is_picked_box = self.pmu.is_one_box() && self.entry.is_none_or(|entry| entry.pmu() != self.pmu.name());
+        if is_picked_box || self.pmu.is_core() && !self.pmu.is_only_core() {
             let _ = write!(name, ":{}", self.pmu.name());
         }
         // After a name, `e` would be read as edge.

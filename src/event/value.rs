@@ -11,8 +11,9 @@ use crate::machine::{Config, Packed, Pmu};
 use crate::syntax::Modifiers;
 
 /// Who gave the event its code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Source {
     Vendor,
     Libpfm,
@@ -26,14 +27,14 @@ pub(crate) enum Source {
 
 impl Source {
     pub(crate) fn name(self) -> &'static str {
-        ["vendor", "libpfm", "architectural", "generic", "software", "sysfs", "raw"][self as usize]
+        self.into()
     }
 }
 
 /// A pair of braces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Braces {
-    /// Tells the groups of one answer apart. A group's members stand side by side.
+    /// Tells the groups of one input apart. A group's members stand side by side.
     pub id: usize,
     /// Those of `Modifiers::OF_GROUPS`. The others have been given to each member.
     pub modifiers: Modifiers,

@@ -27,7 +27,10 @@ pub(crate) fn advice(target: &Target, event: &Event) -> Vec<Diagnostic> {
     let traps = event.generic.into_iter().flat_map(|generic| generic.meanings(event.pmu.model(), MeaningKind::Trap));
     advice.extend(traps.map(|trap| about(Diagnostic::note(Code::KnownTrap, trap))));
     if !event.is_left_to_kernel() {
-        advice.extend(caveats(target, event).chain(of_bits(event)).map(about));
+        if event.pmu.is_core() {
+            advice.extend(caveats(target, event).map(about));
+        }
+        advice.extend(of_bits(event).into_iter().map(about));
     }
     advice.extend(of_host(target, event));
     advice
@@ -41,9 +44,9 @@ fn of_raw_code(target: &Target, event: &Event) -> Option<Diagnostic> {
     }
     let code = event.as_raw().perf(Style::Raw);
     let message = format!("{code} is {}", names.iter().take(2).map(|named| &named.name).join(", or "));
-    // The short form of a 12-bit event can be another event's code, which makes the slip all the quieter.
+    // The short form of a 12-bit event can be another event's code, so the mistake is easy to miss.
     Some(match wide_event(event) {
-        Some(slip) => Diagnostic::warning(Code::WideEvent, message).with_help(slip),
+        Some(hint) => Diagnostic::warning(Code::WideEvent, message).with_help(hint),
         None => Diagnostic::note(Code::RawCode, message),
     })
 }
@@ -94,8 +97,7 @@ fn of_entry(entry: Entry, event: &Event) -> Vec<Diagnostic> {
 }
 
 fn caveats(target: &Target, event: &Event) -> impl Iterator<Item = Diagnostic> {
-    let caveats =
-        Caveat::on(event.pmu.model(), event.field("event"), event.field("umask")).filter(|_| event.pmu.is_core());
+    let caveats = Caveat::on(event.pmu.model(), event.field("event"), event.field("umask"));
     let applying = caveats.filter(|caveat| caveat.when != When::Smt || target.smt() != Some(false));
     applying.map(|caveat| Diagnostic::new(caveat.severity, caveat.code, &*caveat.message).with_help(&*caveat.help))
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::catalog::{Entry, Generic, same_name};
+use super::unknown_code::OFFCORE_REQUEST;
+use crate::catalog::{Architectural, Entry, Generic, same_name};
 use crate::encode::libpfm_names_of;
-use crate::event::{Event, EventCode, Source, architectural_events, from_alias, from_entry, from_generic};
+use crate::event::{Event, EventCode, Source, architectural_event, from_alias, from_entry, from_generic};
 use crate::machine::Target;
 
 /// Each tool that has a name for the event's code, with that name.
@@ -12,11 +13,11 @@ use crate::machine::Target;
 /// perf's and libpfm's come from their tables. The others follow from those tools' rules for Intel's names.
 pub(crate) fn spellings(target: &Target, event: &Event) -> Vec<(&'static str, String)> {
     let names = names_of(target, event);
-    let own = names.iter().find(|named| named.name == event.name && named.source == Source::Vendor);
-    let entry = own.or(names.first()).and_then(|named| named.entry);
-    let intels = entry.filter(|_| event.pmu.model().is_intel() && event.source != Source::Software);
-    let theirs = if event.is_left_to_kernel() { Vec::new() } else { libpfm_names_of(target, event) };
-    let libpfms = theirs.iter().find(|named| same_name(&named.name, &event.name)).or(theirs.first());
+    let vendors = names.iter().find(|named| named.name == event.name && named.source == Source::Vendor);
+    let entry = vendors.or(names.first()).and_then(|named| named.entry);
+    let intels = if event.pmu.model().is_intel() && event.source != Source::Software { entry } else { None };
+    let in_libpfm = if event.is_left_to_kernel() { Vec::new() } else { libpfm_names_of(target, event) };
+    let libpfms = in_libpfm.iter().find(|named| same_name(&named.name, &event.name)).or(in_libpfm.first());
     let spellings = [
         ("perf", in_perf(event, entry, &names)),
         ("libpfm", libpfms.map(|named| named.name.to_string())),
@@ -42,7 +43,11 @@ fn in_perf(event: &Event, entry: Option<Entry>, names: &[Event]) -> Option<Strin
 fn in_likwid(event: &Event, entry: Entry) -> Option<String> {
     let mask = event.config1();
     if entry.second_offcore_code().is_some() && mask != 0 {
-        return Some(format!("OFFCORE_RESPONSE_0_OPTIONS:PMC0:MATCH0={:#x}:MATCH1={:#x}", mask & 0xffff, mask >> 16));
+        return Some(format!(
+            "OFFCORE_RESPONSE_0_OPTIONS:PMC0:MATCH0={:#x}:MATCH1={:#x}",
+            mask & OFFCORE_REQUEST,
+            mask >> OFFCORE_REQUEST.count_ones()
+        ));
     }
     let without_unit = entry.name().strip_prefix("UNC_").and_then(|rest| rest.split_once('_'));
     // LIKWID has names of its own for the fixed counters, and none for most filters.
@@ -62,7 +67,7 @@ pub(crate) fn names_of(target: &Target, event: &Event) -> Vec<Event> {
     let mut others: Vec<_> = if has_vendor_name { Vec::new() } else { libpfm_names_of(target, event) };
     if pmu.is_core() {
         if pmu.model().is_intel() {
-            others.extend(architectural_events(target, pmu).map(|(event, _)| event));
+            others.extend(Architectural::all().filter_map(|intels| architectural_event(target, pmu, intels)));
         }
         others.extend(Generic::all().filter_map(|generic| from_generic(pmu, generic).ok()));
     }

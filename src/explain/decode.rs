@@ -44,21 +44,21 @@ impl Target {
 pub(crate) fn decode(target: &Target, input: &str) -> Decoded {
     // Here, bare digits can only be a code. They are hex, as they would be after perf's `r`.
     let is_bare = !input.trim().is_empty() && input.trim().bytes().all(|byte| byte.is_ascii_hexdigit());
-    let mut answer = resolve(target, &if is_bare { format!("r{}", input.trim()) } else { input.to_owned() });
+    let mut resolution = resolve(target, &if is_bare { format!("r{}", input.trim()) } else { input.to_owned() });
     let mut codes = Vec::new();
-    for event in std::mem::take(&mut answer.events) {
+    for event in std::mem::take(&mut resolution.events) {
         let (explanation, names) = (Explanation::of(&event), names_of(target, &event));
         for diagnostic in advice(target, &event) {
             match diagnostic.kind() {
-                // The answer says this already.
+                // The names and the explanation say this already.
                 Code::RawCode | Code::UnnamedCode => {}
-                _ => answer.add_diagnostic(diagnostic),
+                _ => resolution.add_diagnostic(diagnostic),
             }
         }
         if names.is_empty() {
-            answer.add_diagnostic(explanation.diagnostic().with_severity(Severity::Error));
+            resolution.add_diagnostic(explanation.diagnostic().with_severity(Severity::Error));
         }
         codes.push((explanation, names));
     }
-    Decoded { codes, diagnostics: answer.diagnostics }
+    Decoded { codes, diagnostics: resolution.diagnostics }
 }

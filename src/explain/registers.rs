@@ -22,7 +22,7 @@ pub(crate) struct Cell {
     pub is_control: bool,
 }
 
-/// `config`, and each further word that is not 0. None if the PMU's format is not known.
+/// `config`, and each further word that is not 0. Empty if the PMU's format is not known.
 pub(crate) fn registers(event: &Event) -> Vec<Register> {
     if event.is_left_to_kernel() || event.pmu.format().fields().is_empty() {
         return Vec::new();
@@ -45,7 +45,7 @@ fn cells(event: &Event, word: usize) -> Vec<Cell> {
     let mut cells = Vec::new();
     let mut add = |field: &str, mask: u64, is_control: bool| {
         cells.extend(Bits { word, mask }.runs().map(|(low, width)| {
-            let value = value >> low & u64::MAX >> (u64::BITS - width);
+            let value = (value >> low) & (u64::MAX >> (u64::BITS - width));
             Cell { field: field.to_owned(), low, width, value, is_control }
         }));
     };

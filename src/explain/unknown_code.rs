@@ -1,14 +1,19 @@
-//! Explains a code that no event has: its fields, the nearest events, and the slips that could have led to it.
+//! Explains a code that no event has: its fields, the nearest events, and the mistakes that could have led to it.
 
 use std::sync::{Arc, LazyLock};
 
-use crate::catalog::{Entry, Model};
+use itertools::Itertools;
+
+use crate::catalog::{EVENT_AND_UMASK, Entry, Model};
 use crate::diagnostic::{Code, Diagnostic, Severity, listed};
 use crate::event::{Event, Source, Style, from_entry};
 use crate::machine::{Config, Packed, Pmu, Target};
 use crate::table::WORDS;
 
 const MOST_NEAR: usize = 4;
+/// The bits of an offcore mask that select requests. Those above them select responses.
+pub(super) const OFFCORE_REQUEST: u64 = 0xffff;
+const TWELVE_BIT_EVENTS: std::ops::Range<u64> = 0x100..0x1000;
 /// The fields that refine an event without making it another.
 const REFINEMENTS: [&str; 9] = ["cmask", "thresh", "threshold", "inv", "edge", "any", "eq", "in_tx", "in_tx_cp"];
 
@@ -18,9 +23,10 @@ static ALL_CORES: LazyLock<Vec<Arc<Pmu>>> =
 
 pub(crate) struct Explanation {
     pub code: Event,
-    /// These two are empty if an event has the code.
+    /// This and `hints` are empty if an event has the code.
     pub nearest: Vec<Near>,
-    pub slips: Vec<String>,
+    /// What the code means, and the mistakes that could have led to it.
+    pub hints: Vec<String>,
     /// It is a named event with a counter mask, an offcore mask or the like of the user's own.
     is_variant: bool,
 }
@@ -32,46 +38,47 @@ pub(crate) struct Near {
 }
 
 impl Explanation {
-    pub(crate) fn of(code: &Event) -> Self {
-        let mut explanation = Self { code: code.clone(), nearest: Vec::new(), slips: Vec::new(), is_variant: false };
+    pub(super) fn of(code: &Event) -> Self {
+        let mut explanation = Self { code: code.clone(), nearest: Vec::new(), hints: Vec::new(), is_variant: false };
         if code.is_left_to_kernel() || !code.entries_with_code().is_empty() {
             return explanation;
         }
         explanation.nearest = nearest(code);
-        let refines = |near: &Near| {
-            let is_added = |name: &str, own: u64| REFINEMENTS.contains(&name) && own == 0;
-            let is_mask = |name: &str| {
-                code.pmu.format().field(name).is_some_and(|field| field.bits.word > 0 && code.field(name) != 0)
-            };
-            near.differences.iter().all(|(name, own)| is_added(name, *own) || is_mask(name))
-        };
-        explanation.is_variant = explanation.nearest.iter().any(refines);
-        explanation.slips.extend(offcore_mask(code));
+        explanation.is_variant = explanation.nearest.iter().any(|near| near.is_refined_by(code));
+        explanation.hints.extend(offcore_mask(code));
         if !explanation.is_variant {
             let lost = explanation.nearest.iter().find_map(|near| lost_field(code, near));
-            let slips = [pseudo_code(code), lost, swapped(code), wide_event(code), wrong_base(code), other_cpus(code)];
-            explanation.slips.extend(slips.into_iter().flatten());
+            let mistakes =
+                [pseudo_code(code), lost, swapped(code), wide_event(code), wrong_base(code), other_cpus(code)];
+            explanation.hints.extend(mistakes.into_iter().flatten());
         }
         explanation
     }
 
     /// For a code that no event has.
-    pub(crate) fn diagnostic(&self) -> Diagnostic {
-        let code = &self.code;
-        let severity = if self.is_variant { Severity::Note } else { Severity::Warning };
-        let place = if code.pmu.is_only_core() { code.pmu.model().title() } else { code.pmu.name() };
-        let diagnostic =
-            Diagnostic::new(severity, Code::UnnamedCode, format!("no event of {place} has {}", code.as_raw().terms()));
-        let nearest = self
-            .nearest
-            .iter()
-            .take(if self.is_variant { 1 } else { 2 })
-            .map(|near| format!("{} has {}", near.event.name, near.what_differs()));
-        self.slips.iter().cloned().chain(nearest).fold(diagnostic, Diagnostic::with_help)
+    pub(super) fn diagnostic(&self) -> Diagnostic {
+        let pmu = &self.code.pmu;
+        let (severity, most_near) = if self.is_variant { (Severity::Note, 1) } else { (Severity::Warning, 2) };
+        let place = if pmu.is_only_core() { pmu.model().title() } else { pmu.name() };
+        let message = format!("no event of {place} has {}", self.code.as_raw().terms());
+        let nearest =
+            self.nearest.iter().take(most_near).map(|near| format!("{} has {}", near.event.name, near.what_differs()));
+        let help = self.hints.iter().cloned().chain(nearest);
+        help.fold(Diagnostic::new(severity, Code::UnnamedCode, message), Diagnostic::with_help)
     }
 }
 
 impl Near {
+    /// Whether the code is this event with a counter mask, an offcore mask or the like of the user's.
+    fn is_refined_by(&self, code: &Event) -> bool {
+        self.differences.iter().all(|(name, value_in_event)| {
+            let is_added = REFINEMENTS.contains(&name.as_str()) && *value_in_event == 0;
+            let is_mask =
+                code.pmu.format().field(name).is_some_and(|field| field.bits.word > 0 && code.field(name) != 0);
+            is_added || is_mask
+        })
+    }
+
     pub(crate) fn what_differs(&self) -> String {
         listed(self.differences.iter().map(|(name, value)| format!("{name}={value:#x}")), 4)
     }
@@ -82,7 +89,7 @@ fn nearest(code: &Event) -> Vec<Near> {
     let (pmu, format) = (&code.pmu, code.pmu.format());
     let same_event = |config: &Config, entry: Entry| {
         format.has("event") && format.get(config, "event") == code.field("event")
-            || entry.second_offcore_code() == Some(code.config() & 0xffff)
+            || entry.second_offcore_code() == Some(code.config() & EVENT_AND_UMASK)
     };
     let mut found: Vec<_> = pmu.codes().iter().filter(|(config, entry)| same_event(config, *entry)).collect();
     let distance = |config: &Config| {
@@ -91,29 +98,29 @@ fn nearest(code: &Event) -> Vec<Near> {
     };
     found.sort_by_cached_key(|(config, entry)| (distance(config), entry.is_deprecated()));
     found.dedup_by_key(|(config, _)| *config);
-    let near = found.into_iter().take(MOST_NEAR).filter_map(|&(_, entry)| {
-        let event = from_entry(pmu, entry).ok()?;
-        let (theirs, _) = format.unpack(&event.packed());
-        let (ours, _) = format.unpack(&code.packed());
-        let is_covered = |word: usize| word > 0 && theirs.iter().any(|(field, _)| field.bits.word == word);
-        let fields = theirs
-            .iter()
-            .chain(ours.iter().filter(|(field, _)| !is_covered(field.bits.word)))
-            .map(|(field, _)| &field.name);
-        let mut differences: Vec<(String, u64)> = Vec::new();
-        for name in fields.filter(|name| **name != "event" && event.field(name) != code.field(name)) {
-            if differences.iter().all(|(known, _)| known != name) {
-                differences.push((name.to_string(), event.field(name)));
+    let events = found.into_iter().take(MOST_NEAR).filter_map(|&(_, entry)| from_entry(pmu, entry).ok());
+    events.map(|event| Near { differences: differences(&event, code), event }).collect()
+}
+
+/// Each field in which an event differs from a code, with its value in the event; failing that, each whole word.
+fn differences(event: &Event, code: &Event) -> Vec<(String, u64)> {
+    let (of_event, _) = code.pmu.format().unpack(&event.packed());
+    let (mut of_code, _) = code.pmu.format().unpack(&code.packed());
+    // The fields of config1 overlap, so there the event's own choice among them is kept.
+    of_code.retain(|(field, _)| {
+        field.bits.word == 0 || of_event.iter().all(|(other, _)| other.bits.word != field.bits.word)
+    });
+    let names = of_event.iter().chain(&of_code).map(|(field, _)| &*field.name).unique();
+    let differing = names.filter(|&name| name != "event" && event.field(name) != code.field(name));
+    let mut differences: Vec<_> = differing.map(|name| (name.to_owned(), event.field(name))).collect();
+    if differences.is_empty() {
+        for (word, name) in WORDS.into_iter().enumerate() {
+            if event.words()[word] != code.words()[word] {
+                differences.push((name.to_owned(), event.words()[word]));
             }
         }
-        if differences.is_empty() {
-            let words = WORDS.iter().zip(event.words().into_iter().zip(code.words()));
-            differences
-                .extend(words.filter(|(_, (a, b))| a != b).map(|(word, (theirs, _))| ((*word).to_owned(), theirs)));
-        }
-        Some(Near { event, differences })
-    });
-    near.collect()
+    }
+    differences
 }
 
 /// `NAME (rNNN)` for the event that has this code, if one does.
@@ -123,14 +130,14 @@ fn named(pmu: &Arc<Pmu>, packed: Packed) -> Option<String> {
 }
 
 fn pseudo_code(code: &Event) -> Option<String> {
-    let &(config, _) =
-        code.pmu.codes().iter().find(|(config, entry)| {
-            entry.pseudo_code().is_some_and(|own| config[0] & !0xffff | own == code.config())
-        })?;
-    let name = named(&code.pmu, Packed::words(&config))?;
-    let entry = code.pmu.codes().iter().find(|(own, entry)| *own == config && entry.pseudo_code().is_some())?.1;
-    let code = name.rsplit(' ').next().unwrap_or_default();
-    Some(format!("it is the tables' stand-in for the fixed counter of {} {code}, and may count nothing", entry.name()))
+    let &(config, entry) = code.pmu.codes().iter().find(|(config, entry)| {
+        entry.pseudo_code().is_some_and(|pseudo| (config[0] & !EVENT_AND_UMASK) | pseudo == code.config())
+    })?;
+    let real = Event::new("", Source::Raw, &code.pmu, Packed::words(&config)).perf(Style::Raw);
+    Some(format!(
+        "it is the tables' stand-in for the fixed counter of {} ({real}), and may count nothing",
+        entry.name()
+    ))
 }
 
 fn lost_field(code: &Event, near: &Near) -> Option<String> {
@@ -140,15 +147,21 @@ fn lost_field(code: &Event, near: &Near) -> Option<String> {
 }
 
 fn swapped(code: &Event) -> Option<String> {
+    if !code.pmu.format().has("umask") {
+        return None;
+    }
     let mut packed = code.packed();
-    packed.config[0] = packed.config[0] & !0xffff | u64::from((packed.config[0] as u16).swap_bytes());
-    let name = named(&code.pmu, packed).filter(|_| code.pmu.format().has("umask"))?;
+    packed.config[0] = (packed.config[0] & !EVENT_AND_UMASK) | u64::from((packed.config[0] as u16).swap_bytes());
+    let name = named(&code.pmu, packed)?;
     Some(format!("the event and the umask may be swapped: the umask comes first, as in {name}"))
 }
 
 /// AMD's event numbers have 12 bits, of which the top four go above the counter mask.
 pub(crate) fn wide_event(code: &Event) -> Option<String> {
-    let number = Some(code.config()).filter(|number| (0x100..0x1000).contains(number) && code.pmu.is_x86_core())?;
+    let number = code.config();
+    if !code.pmu.is_x86_core() || !TWELVE_BIT_EVENTS.contains(&number) {
+        return None;
+    }
     let format = code.pmu.format();
     let right = format.pack([("event", number)]).ok()?;
     let (_, entry) = code.pmu.codes().iter().find(|(config, _)| format.get(config, "event") == number)?;
@@ -157,29 +170,31 @@ pub(crate) fn wide_event(code: &Event) -> Option<String> {
 }
 
 fn wrong_base(code: &Event) -> Option<String> {
-    let as_decimal = |value: u64| format!("{value:x}").parse::<u64>().ok();
-    let as_hex = |value: u64| u64::from_str_radix(&value.to_string(), 16).ok();
-    let whole = as_decimal(code.config())
-        .map(|config| Packed::words(&[config & !code.pmu.control_bits().all(), code.config1()]));
-    let readings: [&dyn Fn(u64) -> Option<u64>; 2] = [&as_decimal, &as_hex];
-    let by_field = readings.into_iter().flat_map(|read| {
-        [&["event", "umask", "cmask"][..], &["event", "umask"], &["event"], &["umask"], &["cmask"]]
-            .into_iter()
-            .filter_map(move |names| {
-                let terms: Option<Vec<_>> = names.iter().map(|&name| Some((name, read(code.field(name))?))).collect();
-                let mut packed = code.packed();
-                code.pmu.format().replace(&mut packed, &terms?).ok().map(|()| packed)
-            })
-    });
-    let name = whole.into_iter().chain(by_field).find_map(|packed| named(&code.pmu, packed))?;
+    const FIELD_SETS: [&[&str]; 5] =
+        [&["event", "umask", "cmask"], &["event", "umask"], &["event"], &["umask"], &["cmask"]];
+    let as_decimal: fn(u64) -> Option<u64> = |value| format!("{value:x}").parse().ok();
+    let as_hex: fn(u64) -> Option<u64> = |value| u64::from_str_radix(&value.to_string(), 16).ok();
+
+    let mut candidates = Vec::new();
+    if let Some(config) = as_decimal(code.config()) {
+        candidates.push(Packed::words(&[config & !code.pmu.control_bits().all(), code.config1()]));
+    }
+    for (reread, fields) in [as_decimal, as_hex].into_iter().cartesian_product(FIELD_SETS) {
+        let terms: Option<Vec<_>> = fields.iter().map(|&name| Some((name, reread(code.field(name))?))).collect();
+        let mut packed = code.packed();
+        if terms.is_some_and(|terms| code.pmu.format().replace(&mut packed, &terms).is_ok()) {
+            candidates.push(packed);
+        }
+    }
+    let name = candidates.into_iter().find_map(|packed| named(&code.pmu, packed))?;
     Some(format!("decimal and hex may be mixed up: in the other base it is {name}"))
 }
 
 fn other_cpus(code: &Event) -> Option<String> {
-    let is_kin = |other: &&Arc<Pmu>| code.pmu.is_core() && other.architecture() == code.pmu.architecture();
+    let is_comparable = |other: &&Arc<Pmu>| code.pmu.is_core() && other.architecture() == code.pmu.architecture();
     let mut found: Vec<_> = ALL_CORES
         .iter()
-        .filter(is_kin)
+        .filter(is_comparable)
         .filter_map(|other| Some((other, *other.entries_with_code(&code.words()).first()?)))
         .collect();
     // The closest relative is the likeliest source.
@@ -194,28 +209,28 @@ fn other_cpus(code: &Event) -> Option<String> {
 
 /// An offcore mask is a request in its low 16 bits and a response above them, and the names are built the same way.
 fn offcore_mask(code: &Event) -> Option<String> {
-    let mask = Some(code.config1()).filter(|&mask| mask != 0)?;
-    let is_offcore = |entry: &Entry| entry.terms().any(|(term, _)| term == "offcore_rsp");
-    let same_event = |config: &Config, entry: Entry| {
-        [Some(config[0] & 0xffff), entry.second_offcore_code()].contains(&Some(code.config() & 0xffff))
+    let mask = code.config1();
+    let is_same_event = |(config, entry): &&(Config, Entry)| {
+        entry.terms().any(|(term, _)| term == "offcore_rsp") && entry.has_event_and_umask(config[0], code.config())
     };
-    let offcore: Vec<_> =
-        code.pmu.codes().iter().filter(|(config, entry)| is_offcore(entry) && same_event(config, *entry)).collect();
-    let describe = |bits: u64, nth: usize| {
-        let same = offcore.iter().find(|(config, _)| config[1] & bits == mask & bits);
-        let part = same.and_then(|(_, entry)| entry.name().splitn(3, '.').nth(nth));
-        let set = listed((0..64).filter(|bit| (mask & bits) >> bit & 1 == 1), 24);
-        part.map_or_else(
-            || {
-                if set.is_empty() {
-                    "no bit, so it counts nothing".to_owned()
-                } else {
-                    format!("bits {set}, which no named event has")
-                }
-            },
-            str::to_owned,
-        )
+    let offcore_events: Vec<_> = code.pmu.codes().iter().filter(is_same_event).collect();
+    if mask == 0 || offcore_events.is_empty() {
+        return None;
+    }
+    let describe = |half: u64, part_of_name: usize| {
+        let same_half = offcore_events.iter().find(|(config, _)| config[1] & half == mask & half);
+        if let Some(name) = same_half.and_then(|(_, entry)| entry.name().splitn(3, '.').nth(part_of_name)) {
+            return name.to_owned();
+        }
+        if mask & half == 0 {
+            return "no bit, so it counts nothing".to_owned();
+        }
+        let bits = (0..u64::BITS).filter(|bit| mask & half & (1 << bit) != 0);
+        format!("bits {}, which no named event has", listed(bits, 24))
     };
-    (!offcore.is_empty())
-        .then(|| format!("its offcore request is {}; its response is {}", describe(0xffff, 1), describe(!0xffff, 2)))
+    Some(format!(
+        "its offcore request is {}; its response is {}",
+        describe(OFFCORE_REQUEST, 1),
+        describe(!OFFCORE_REQUEST, 2)
+    ))
 }

@@ -155,11 +155,11 @@ fn named(page: &mut Page, names: &[Event]) {
 
 fn unnamed(page: &mut Page, explanation: &Explanation) {
     diagram::draw(page, &explanation.code);
-    if !explanation.slips.is_empty() {
+    if !explanation.hints.is_empty() {
         page.end();
     }
-    for slip in &explanation.slips {
-        page.pad_to(2).put(Tone::Warning, "- ").wrap(Tone::Plain, slip);
+    for hint in &explanation.hints {
+        page.pad_to(2).put(Tone::Warning, "- ").wrap(Tone::Plain, hint);
     }
     if !explanation.nearest.is_empty() {
         page.end().pad_to(2).line(Tone::Faint, "the nearest events, and what differs in them");

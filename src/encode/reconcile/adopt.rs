@@ -1,4 +1,4 @@
-//! Makes encodings of what libpfm has named.
+//! Makes events of what libpfm has named.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::compare::{differs, doubt, vendors_event, words_of};
 use super::interpretation::{Interpretation, stands_for};
 use super::options::config_field;
-use crate::catalog::{Architectural, Generic, PmuKind, Tables};
+use crate::catalog::{Architectural, Entry, Generic, PmuKind, Tables};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::encode::resolver::{Resolved, Resolver};
 use crate::event::{Event, EventCode, Source, from_alias, from_architectural, from_entry};
@@ -19,18 +19,19 @@ use crate::table::Bits;
 const SOFTWARE: u32 = 1;
 
 impl Resolver<'_> {
-    pub(crate) fn adopt(&mut self, reading: &Interpretation, head: Word) -> Resolved {
-        let named = &reading.named;
+    pub(crate) fn adopt(&mut self, interpretation: &Interpretation, head: Word) -> Resolved {
+        let named = &interpretation.named;
         let pmu = match named.device {
-            _ if reading.is_borrowed => {
-                return Ok(self.adopt_counterpart(reading.core, named, head).into_iter().collect());
+            _ if interpretation.is_borrowed => {
+                return Ok(self.adopt_counterpart(interpretation.core, named, head).into_iter().collect());
             }
             // Its config has neither the fields nor the control bits of the other x86 cores.
             Device::Core if named.pmu().encoder() == Encoder::Netburst => {
                 self.target.unlisted_pmu("cpu", PmuKind::Other)
             }
-            Device::Core => Arc::clone(reading.core),
-            Device::Sysfs(name) => match self.family_by_pattern(named, name).filter(|_| !head.text.contains("::")) {
+            Device::Core => Arc::clone(interpretation.core),
+            Device::Sysfs(name) if head.text.contains("::") => self.sysfs_pmu(named, name)?,
+            Device::Sysfs(name) => match self.family_by_pattern(named, name) {
                 Some(family) => family,
                 None => self.sysfs_pmu(named, name)?,
             },
@@ -39,7 +40,7 @@ impl Resolver<'_> {
             Device::Raw => {
                 // The modifiers, which come later, stand in for the privilege bits.
                 let names_level = named.options().any(|given| matches!(given.modifier.role, Role::User | Role::Kernel));
-                let levels = if names_level { reading.core.control_bits().levels() } else { 0 };
+                let levels = if names_level { interpretation.core.control_bits().levels() } else { 0 };
                 return self.raw(Raw::Config(named.config[0] & !levels), head, &[]);
             }
         };
@@ -53,14 +54,14 @@ impl Resolver<'_> {
     }
 
     pub(crate) fn sysfs_pmu(&self, named: &Named, device: &str) -> Result<Arc<Pmu>, Diagnostic> {
-        // Where libpfm has the device's name wrong, the PMU's own tells: knl_unc_imc_uclk0 is uncore_imc_uclk_0.
-        let by_own_name = || {
+        // Where libpfm has the device's name wrong, its name for the PMU tells: knl_unc_imc_uclk0 is uncore_imc_uclk_0.
+        let by_libpfms_name = || {
             let (_, unit) = named.pmu().name().split_once("_unc_")?;
             let family = unit.trim_end_matches(|c: char| c.is_ascii_digit());
             self.target.pmu(&format!("uncore_{family}{}", &device[family_of(device).len()..]))
         };
         let is_listed = || named.pmu().kind() == Kind::Core || self.target.pmu(family_of(device)).is_some();
-        match self.target.pmu(device).or_else(by_own_name) {
+        match self.target.pmu(device).or_else(by_libpfms_name) {
             Some(pmu) => Ok(pmu),
             None if is_listed() => {
                 let message = format!("libpfm's {} is {device}, and there is no such PMU here", named.pmu().name());
@@ -72,8 +73,9 @@ impl Resolver<'_> {
 
     pub(crate) fn adopt_on(&mut self, pmu: &Arc<Pmu>, named: &Named, head: Word) -> Result<Event, Diagnostic> {
         let mut spellings = named.spellings();
-        let in_table =
-            |(position, own): (usize, &Spelling)| Some((position, vendors_event(self.target, pmu, &own.name)?));
+        let in_table = |(position, spelling): (usize, &Spelling)| {
+            Some((position, vendors_event(self.target, pmu, &spelling.name)?))
+        };
         let vendors = spellings.iter().enumerate().find_map(in_table);
         if !matches!(vendors, Some((0, _))) {
             self.note_defaults(named);
@@ -87,16 +89,14 @@ impl Resolver<'_> {
                 ));
                 return Ok(alias);
             }
-            doubt(self.target, pmu, named, &typed.name).into_iter().for_each(|warning| self.add_diagnostic(warning));
+            self.resolution.add_diagnostics(doubt(self.target, pmu, named, &typed.name));
             let bare = Packed::words(&named.config_of(&typed));
             return Ok(self.modified(Event::new(typed.name, Source::Libpfm, pmu, bare), named.config, named, head));
         };
         let (vendors, typed, spelling) = (vendors?, &spellings[0], &spellings[position]);
         // The vendor's side is a whole family if it is another PMU, so libpfm's is compared as one too.
-        let family = (vendors.pmu.name() != pmu.name()).then(|| self.target.pmu(pmu.family())).flatten();
-        differs(&vendors, family.as_ref().unwrap_or(pmu), named.config_of(spelling))
-            .into_iter()
-            .for_each(|warning| self.add_diagnostic(warning));
+        let family = if vendors.pmu.name() == pmu.name() { None } else { self.target.pmu(pmu.family()) };
+        self.resolution.add_diagnostics(differs(&vendors, family.as_ref().unwrap_or(pmu), named.config_of(spelling)));
         let config = named.modified(spelling, words_of(&vendors));
         let event = as_typed(vendors, named, typed, spelling);
         if position > 0 && named.defaults().len() == 0 && event.source == Source::Vendor {
@@ -170,7 +170,7 @@ impl Resolver<'_> {
     /// The event that the vendor has on a core under one of the string's names, or as an architectural one.
     pub(crate) fn counterpart(&self, core: &Arc<Pmu>, named: &Named) -> Option<(Event, Spelling)> {
         named.spellings().into_iter().find_map(|spelling| {
-            let row = Architectural::named(&spelling.name).filter(|_| core.is_x86_core());
+            let row = if core.is_x86_core() { Architectural::named(&spelling.name) } else { None };
             let architectural = || row.map(|row| from_architectural(core, row));
             Some((vendors_event(self.target, core, &spelling.name).or_else(architectural)?.ok()?, spelling))
         })
@@ -195,9 +195,11 @@ impl Resolver<'_> {
         if let Some(generic) = Generic::with_code(type_id, code) {
             return self.generic(generic, head);
         }
-        let mut software = Tables::software(self.target.cpu_model()).entries().filter(|_| type_id == SOFTWARE);
-        let entry = software.find(|entry| entry.pmu() == "software" && entry.terms().all(|(_, own)| own == code));
-        if let Some((entry, pmu)) = entry.zip(self.target.pmu("software")) {
+        let is_it = |entry: &Entry| entry.pmu() == "software" && entry.terms().all(|(_, config)| config == code);
+        if type_id == SOFTWARE
+            && let Some(entry) = Tables::software(self.target.cpu_model()).entries().find(is_it)
+            && let Some(pmu) = self.target.pmu("software")
+        {
             return Ok(vec![from_entry(&pmu, entry)?]);
         }
         // What is left are the top-down events, which libpfm too offers only where sysfs has them.
@@ -219,7 +221,7 @@ fn as_typed(vendors: Event, named: &Named, typed: &Spelling, spelling: &Spelling
     }
     for word in 0..3 {
         let implied = with[word] ^ without[word];
-        config[word] = config[word] & !implied | with[word] & implied;
+        config[word] = (config[word] & !implied) | (with[word] & implied);
     }
     Event::new(typed.name.clone(), Source::Libpfm, &vendors.pmu, Packed::words(&config))
 }

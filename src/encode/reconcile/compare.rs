@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::interpretation::{core_kinds, is_device, stands_for};
 use crate::catalog::{EVENT_AND_UMASK, Model, ModelSet};
 use crate::diagnostic::{Code, Diagnostic};
@@ -10,6 +12,7 @@ use crate::libpfm;
 use crate::libpfm::{Device, Named};
 use crate::machine::{Packed, Pmu, Target};
 
+const EVENT_NUMBER: u64 = 0xff;
 /// The pseudo-codes of Intel's first two fixed counters, and the general codes that count the same.
 const FIXED_COUNTERS: [(u64, u64); 2] = [(0x100, 0xc0), (0x200, 0x3c)];
 
@@ -21,7 +24,7 @@ pub(crate) fn words_of(event: &Event) -> [u64; 3] {
 /// The vendor's event of this name on a PMU, or on the free-running counters beside it, which libpfm does not tell apart.
 pub(crate) fn vendors_event(target: &Target, pmu: &Arc<Pmu>, name: &str) -> Option<Result<Event, Diagnostic>> {
     let mut found = None;
-    pmu.tables().each_named(name, |entry| {
+    for entry in pmu.tables().named(name) {
         if pmu.has(entry) {
             found = Some(from_entry(pmu, entry));
         } else if stands_for(entry.pmu(), pmu.name()) {
@@ -30,33 +33,38 @@ pub(crate) fn vendors_event(target: &Target, pmu: &Arc<Pmu>, name: &str) -> Opti
         } else if !pmu.is_core() && entry.pmu().starts_with(pmu.family()) && found.is_none() {
             found = Some(from_uncore_entry(target, entry));
         }
-    });
+    }
     found
 }
 
 /// A warning if libpfm's code on a PMU, for the name of an event of the vendor's, is another one.
-pub(crate) fn differs(vendors: &Event, pmu: &Arc<Pmu>, theirs: [u64; 3]) -> Option<Diagnostic> {
+pub(crate) fn differs(vendors: &Event, pmu: &Arc<Pmu>, libpfms: [u64; 3]) -> Option<Diagnostic> {
     let ours = words_of(vendors);
-    let swaps = |&(fixed, general): &(u64, u64)| {
-        theirs[0] & EVENT_AND_UMASK == fixed && [theirs[0] ^ fixed | general, theirs[1], theirs[2]] == ours
+    let counts_the_same = |&(fixed, general): &(u64, u64)| {
+        libpfms[0] & EVENT_AND_UMASK == fixed
+            && [(libpfms[0] & !EVENT_AND_UMASK) | general, libpfms[1], libpfms[2]] == ours
     };
-    (theirs != ours && !(pmu.is_x86_core() && FIXED_COUNTERS.iter().any(swaps))).then(|| {
-        let [theirs, ours] = both_codes(vendors, pmu, theirs);
-        let message = format!("{}: libpfm gives {theirs}; the vendor's table gives {ours}, and is used", vendors.name);
-        Diagnostic::warning(Code::LibpfmDiffers, message)
-    })
+    if libpfms == ours || pmu.is_x86_core() && FIXED_COUNTERS.iter().any(counts_the_same) {
+        return None;
+    }
+    let [libpfms, ours] = both_codes(vendors, pmu, libpfms);
+    let message = format!("{}: libpfm gives {libpfms}; the vendor's table gives {ours}, and is used", vendors.name);
+    Some(Diagnostic::warning(Code::LibpfmDiffers, message))
 }
 
-fn both_codes(vendors: &Event, pmu: &Arc<Pmu>, theirs: [u64; 3]) -> [String; 2] {
+fn both_codes(vendors: &Event, pmu: &Arc<Pmu>, libpfms: [u64; 3]) -> [String; 2] {
     // This keeps the vendor's choice among fields that overlap.
     let mut packed = if pmu.name() == vendors.pmu.name() { vendors.packed() } else { Packed::default() };
-    packed.config[..3].copy_from_slice(&theirs);
+    packed.config[..3].copy_from_slice(&libpfms);
     [Event::new("", Source::Raw, pmu, packed), vendors.as_raw()].map(|event| event.perf(Style::Register))
 }
 
 /// A warning if libpfm has another code for a name of the vendor's.
 pub(crate) fn conflict_with_libpfm(target: &Target, event: &Event) -> Option<Diagnostic> {
-    let entry = event.entry.filter(|_| event.source == Source::Vendor)?;
+    if event.source != Source::Vendor {
+        return None;
+    }
+    let entry = event.entry?;
     let (config, pmu) = core_kinds(target).find_map(|(cpu, core)| {
         libpfm::exactly(entry.name(), &cpu).find_map(|named| match named.device {
             device if is_device(device, core, &event.pmu) => Some((named.config, Arc::clone(&event.pmu))),
@@ -73,18 +81,18 @@ pub(crate) fn conflict_with_libpfm(target: &Target, event: &Event) -> Option<Dia
 /// A warning if the vendor contradicts the code of a name that only libpfm has, or a part that the code is built from.
 pub(crate) fn doubt(target: &Target, pmu: &Arc<Pmu>, named: &Named, name: &str) -> Option<Diagnostic> {
     // A number in place of the umasks takes only the event number from them.
-    let compared = if named.has_raw_umask() { 0xff } else { EVENT_AND_UMASK };
+    let compared = if named.has_raw_umask() { EVENT_NUMBER } else { EVENT_AND_UMASK };
     let common = pmu.common_tables().and_then(|tables| from_entry(pmu, tables.named(name).pop()?).ok());
     let parts = named.ingredients().into_iter().filter_map(|umask| {
         let name = [named.event(), umask].join(":");
         Some((vendors_event(target, pmu, &name)?.ok()?, libpfm::on_pmu(named.pmu(), &name)?.config))
     });
     let mut pairs = common.map(|event| (event, named.config)).into_iter().chain(parts);
-    let is_wrong = |(vendors, theirs): &(Event, [u64; 3])| (vendors.config() ^ theirs[0]) & compared != 0;
-    let (vendors, theirs) = if named.has_raw_umask() { pairs.next().filter(is_wrong) } else { pairs.find(is_wrong) }?;
-    let [theirs, ours] = both_codes(&vendors, pmu, theirs);
+    let is_wrong = |(vendors, libpfms): &(Event, [u64; 3])| (vendors.config() ^ libpfms[0]) & compared != 0;
+    let (vendors, libpfms) = if named.has_raw_umask() { pairs.next().filter(is_wrong) } else { pairs.find(is_wrong) }?;
+    let [libpfms, ours] = both_codes(&vendors, pmu, libpfms);
     let message = format!(
-        "{name} keeps libpfm's code, which is in doubt: for {}, libpfm gives {theirs} and the vendor gives {ours}",
+        "{name} keeps libpfm's code, which is in doubt: for {}, libpfm gives {libpfms} and the vendor gives {ours}",
         vendors.name
     );
     Some(Diagnostic::warning(Code::LibpfmDiffers, message))
@@ -94,11 +102,9 @@ pub(crate) fn doubt(target: &Target, pmu: &Arc<Pmu>, named: &Named, name: &str) 
 pub(crate) fn libpfm_names_of(target: &Target, event: &Event) -> Vec<Event> {
     let found = core_kinds(target)
         .map(|(cpu, core)| libpfm::with_code(words_of(event), &cpu, |device| is_device(device, core, &event.pmu)));
-    let mut names: Vec<_> = found.flatten().map(|named| named.name()).collect();
-    // The boxes of a family may have tables of their own.
-    let mut seen = std::collections::HashSet::new();
-    names.retain(|name| seen.insert(name.clone()));
-    names.into_iter().map(|name| Event::new(name, Source::Libpfm, &event.pmu, event.packed())).collect()
+    // The boxes of a family may have tables of their own, with the same names.
+    let names = found.flatten().map(|named| named.name()).unique();
+    names.map(|name| Event::new(name, Source::Libpfm, &event.pmu, event.packed())).collect()
 }
 
 /// The models on which libpfm has this name.

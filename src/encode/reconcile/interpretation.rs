@@ -38,12 +38,14 @@ pub(super) fn stands_for(family: &str, name: &str) -> bool {
 /// Each CPU that libpfm is asked about, with its core PMU. An x86 hybrid is one CPU to it; big.LITTLE is several.
 pub(super) fn core_kinds(target: &Target) -> impl Iterator<Item = (CpuId, &Arc<Pmu>)> {
     let cores = target.cores();
-    let cores = if cores[0].is_x86_core() { &cores[..1] } else { cores };
-    cores.iter().map(move |core| {
-        let own = || arm::midr_of(target.host()?, *core.boxes().first()?.cpus.as_ref()?.first()?);
-        (
-            if core.model() == target.cpu_model() { target.cpu() } else { own().unwrap_or_else(|| core.model().id()) },
-            core,
-        )
-    })
+    let kinds = if cores[0].architecture().core_types_share_codes() { cores } else { &cores[..1] };
+    kinds.iter().map(move |core| (cpu_of(target, core), core))
+}
+
+fn cpu_of(target: &Target, core: &Pmu) -> CpuId {
+    if core.model() == target.cpu_model() {
+        return target.cpu();
+    }
+    let on_host = || arm::midr_of(target.host()?, *core.boxes().first()?.cpus.as_ref()?.first()?);
+    on_host().unwrap_or_else(|| core.model().id())
 }

@@ -1,7 +1,7 @@
 //! libpfm's modifiers as the attributes that every dialect shares, so that one routine applies them.
 
 use crate::diagnostic::Code;
-use crate::encode::attributes::Changes;
+use crate::encode::attributes::Attributes;
 use crate::encode::resolver::Resolver;
 use crate::libpfm::{Encoder, Given, Named, Role};
 use crate::machine::Pmu;
@@ -10,10 +10,10 @@ use crate::table::Bits;
 
 impl Resolver<'_> {
     /// The modifiers that belong in `perf_event_attr`, as perf's letters and terms.
-    pub(super) fn option_changes<'a>(&mut self, named: &Named, head: Word<'a>) -> Changes<'a> {
+    pub(super) fn option_attributes<'a>(&mut self, named: &Named, head: Word<'a>) -> Attributes<'a> {
         let is_amd = named.pmu().encoder() == Encoder::Amd;
         let letters = |letters: &str| Attribute::Letters(Modifiers::default().with(letters));
-        let (mut changes, mut guest, mut host, mut precise) = (Changes::new(), None, None, None);
+        let (mut attributes, mut guest, mut host, mut precise) = (Attributes::new(), None, None, None);
         for Given { modifier, value, span } in named.options() {
             let (word, is_on) = (head.part(span), value != 0);
             let attribute = match modifier.role {
@@ -39,9 +39,9 @@ impl Resolver<'_> {
                     continue;
                 }
             };
-            changes.push((attribute, word));
+            attributes.push((attribute, word));
         }
-        changes.extend(precise.map(|(level, word)| (Attribute::Precision(level as u8), word)));
+        attributes.extend(precise.map(|(level, word)| (Attribute::Precision(level as u8), word)));
         if let Some((_, word)) = guest.or(host) {
             // One side that is named alone decides the other.
             let (guest, host) = (guest.map(|(is_on, _)| is_on), host.map(|(is_on, _)| is_on));
@@ -55,14 +55,14 @@ impl Resolver<'_> {
                     ""
                 }
             };
-            changes.push((letters(sides), word));
+            attributes.push((letters(sides), word));
         }
-        changes
+        attributes
     }
 }
 
 /// The modifiers that are fields of the PMU's config.
-pub(super) fn field_changes<'a>(pmu: &'a Pmu, named: &Named, head: Word<'a>) -> Changes<'a> {
+pub(super) fn field_attributes<'a>(pmu: &'a Pmu, named: &Named, head: Word<'a>) -> Attributes<'a> {
     let change =
         |given: Given| Some((Attribute::Field(config_field(pmu, named, &given)?, given.value), head.part(given.span)));
     named.fields().filter_map(change).collect()

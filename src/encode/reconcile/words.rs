@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::compare;
 use super::interpretation::{Interpretation, core_kinds, stands_for};
-use super::options::field_changes;
+use super::options::field_attributes;
 use crate::catalog::Model;
 use crate::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::encode::fields::field_name;
@@ -22,30 +22,31 @@ const SHARED_WORDS: [&str; 5] = ["I", "H", "h", "G", "precise"];
 impl<'t> Resolver<'t> {
     /// After `pmu::`, every word has libpfm's meaning.
     pub(crate) fn libpfm_with_prefix(&mut self, head: Word) -> Resolved {
-        let mut readings = self.read(head, &[]).map_err(|refusal| self.refused_with_prefix(&refusal, head))?;
-        let pmu = readings[0].named.pmu();
+        let mut interpretations =
+            self.interpret(head, &[]).map_err(|refusal| self.refused_with_prefix(&refusal, head))?;
+        let pmu = interpretations[0].named.pmu();
         // `--cpu` gives one CPU of a model, where libpfm may tell several apart.
         let model = pmu.first_cpu().map(|cpu| Model::of(&cpu)).filter(|model| !model.is_fallback());
-        if readings.iter().all(|reading| !reading.named.is_native) {
-            readings.retain(|reading| Some(reading.core.model()) == model);
+        if interpretations.iter().all(|interpretation| !interpretation.named.is_native) {
+            interpretations.retain(|interpretation| Some(interpretation.core.model()) == model);
         } else {
-            readings.retain(|reading| reading.named.is_native);
+            interpretations.retain(|interpretation| interpretation.named.is_native);
         }
-        if readings.is_empty() {
+        if interpretations.is_empty() {
             let prefix = head.part(0..pmu.name().len());
             let message = format!("{prefix} ({}) is not a PMU of {}", pmu.title(), self.target.cpu_model().title());
             let other = model.map(|model| format!(", or add --cpu {}", model.name())).unwrap_or_default();
             return Err(prefix.error(Code::OtherCpu, message).with_help(format!("leave the prefix out{other}")));
         }
-        self.adopt_all(&readings, head, &[])
+        self.adopt_all(&interpretations, head, &[])
     }
 
     fn refused_with_prefix(&self, refusal: &Refusal, head: Word) -> Diagnostic {
         let error = refused(refusal, head);
-        let Some((prefix, name)) = head.split_once("::").filter(|_| refusal.is_unknown_word && refusal.span.start > 0)
-        else {
+        let Some((prefix, name)) = head.split_once("::") else { return error };
+        if !refusal.is_unknown_word || refusal.span.start == 0 {
             return error;
-        };
+        }
         if self.vendor(name.through(head.part(refusal.span.clone())).text).is_some() {
             return error.with_help(format!("the vendor's table has this name; leave out {prefix}::"));
         }
@@ -62,31 +63,33 @@ impl<'t> Resolver<'t> {
 
     /// A string without a prefix. None if libpfm has no event of this name on this CPU.
     pub(crate) fn libpfm(&mut self, head: Word, words: &[Word]) -> Option<Resolved> {
-        match self.read(head, words) {
-            Ok(readings) => Some(self.adopt_all(&self.on_every_core(readings), head, words)),
+        match self.interpret(head, words) {
+            Ok(interpretations) => Some(self.adopt_all(&self.on_every_core(interpretations), head, words)),
             Err(refusal) if refusal.error == Error::NotFound => None,
             Err(refusal) => Some(Err(refused(&refusal, head))),
         }
     }
 
     /// libpfm has some names, or their defaults, for one core type, where the vendor has the event on the others too.
-    fn on_every_core(&self, mut readings: Vec<Interpretation<'t>>) -> Vec<Interpretation<'t>> {
+    fn on_every_core(&self, mut interpretations: Vec<Interpretation<'t>>) -> Vec<Interpretation<'t>> {
         let cores = self.target.cores();
-        if readings.len() < cores.len() && cores.iter().any(|core| readings[0].is_for(core)) {
-            let named = readings[0].named.clone();
+        if interpretations.len() < cores.len() && cores.iter().any(|core| interpretations[0].is_for(core)) {
+            let named = interpretations[0].named.clone();
             let has_fields = |core: &Pmu| {
                 let known = core.format().fields().iter().filter(|field| field.bits.word == 0);
                 let known = known.fold(0, |bits, field| bits | field.bits.mask);
                 named.fields().all(|given| given.value == 0 || named.bits_of(given.modifier)[0] & !known == 0)
             };
             for core in cores.iter().filter(|core| has_fields(core)) {
-                if !readings.iter().any(|reading| reading.is_for(core)) && self.counterpart(core, &named).is_some() {
-                    readings.push(Interpretation { named: named.clone(), core, is_borrowed: true });
+                if !interpretations.iter().any(|interpretation| interpretation.is_for(core))
+                    && self.counterpart(core, &named).is_some()
+                {
+                    interpretations.push(Interpretation { named: named.clone(), core, is_borrowed: true });
                 }
             }
-            readings.sort_by_key(|reading| cores.iter().position(|core| reading.is_for(core)));
+            interpretations.sort_by_key(|interpretation| cores.iter().position(|core| interpretation.is_for(core)));
         }
-        readings
+        interpretations
     }
 
     /// Applies `rest`, the last of the words, to the events that another table has for those before them.
@@ -96,8 +99,8 @@ impl<'t> Resolver<'t> {
         if !has_umask && !rest.iter().any(|&word| needs_libpfm(&events, word)) {
             return self.with_attributes(events, rest);
         }
-        let readings = match self.read(head, words) {
-            Ok(readings) => readings,
+        let interpretations = match self.interpret(head, words) {
+            Ok(interpretations) => interpretations,
             Err(refusal) if has_umask => return Err(refused(&refusal, head)),
             Err(refusal) => {
                 // A filter that only libpfm has is best explained by its rule.
@@ -106,28 +109,37 @@ impl<'t> Resolver<'t> {
                 return events.map_err(|error| if is_libpfms(&error) { refused(&refusal, head) } else { error });
             }
         };
-        let is_on = |reading: &Interpretation, event: &Event| match reading.named.device {
+        let is_read = events
+            .iter()
+            .any(|event| interpretations.iter().any(|interpretation| self.is_about(interpretation, event)));
+        let mut results = Vec::new();
+        for event in events {
+            match interpretations.iter().find(|interpretation| self.is_about(interpretation, &event)) {
+                Some(interpretation) => {
+                    let mut adopted = self.adopt_with_attributes(interpretation, head, words);
+                    if let Ok(adopted) = &mut adopted {
+                        adopted.retain(|other| !other.pmu.is_core() || other.pmu.name() == event.pmu.name());
+                    }
+                    results.push(adopted);
+                }
+                // This core type lacks the umask that another has.
+                None if has_umask && is_read => {}
+                None => results.push(self.with_attributes(vec![event], rest)),
+            }
+        }
+        those_that_fit(results)
+    }
+
+    /// Whether libpfm's interpretation is of the same PMU as an event of another table.
+    fn is_about(&self, interpretation: &Interpretation, event: &Event) -> bool {
+        match interpretation.named.device {
             Device::Generic(_) | Device::Raw | Device::Architectural => event.source != Source::Vendor,
             Device::Sysfs(name) if stands_for(event.pmu.name(), name) => true,
             Device::Sysfs(name) if !event.pmu.is_core() => {
-                self.sysfs_pmu(&reading.named, name).is_ok_and(|pmu| pmu.family() == event.pmu.family())
+                self.sysfs_pmu(&interpretation.named, name).is_ok_and(|pmu| pmu.family() == event.pmu.family())
             }
-            _ => event.generic.is_none() && reading.is_for(&event.pmu),
-        };
-        let own: Vec<_> = events.iter().map(|event| readings.iter().find(|reading| is_on(reading, event))).collect();
-        let is_read = own.iter().any(Option::is_some);
-        let mut results = Vec::new();
-        for (event, reading) in events.into_iter().zip(own) {
-            results.push(match reading {
-                Some(reading) => self.adopt_all(std::slice::from_ref(reading), head, words).map(|mut adopted| {
-                    adopted.retain(|own| !own.pmu.is_core() || own.pmu.name() == event.pmu.name());
-                    adopted
-                }),
-                None if has_umask && is_read => continue,
-                None => self.with_attributes(vec![event], rest),
-            });
+            Device::Sysfs(_) | Device::Core => event.generic.is_none() && interpretation.is_for(&event.pmu),
         }
-        those_that_fit(results)
     }
 
     /// Whether libpfm has this word as a sub-event of the event, as it has `I` of `L2_LINES_IN`.
@@ -138,50 +150,65 @@ impl<'t> Resolver<'t> {
     /// Whether libpfm has another code on this CPU for one of Armv8's or perf's names, which hold for any CPU.
     pub(crate) fn is_otherwise_in_libpfm(&self, name: Word, events: &Resolved) -> bool {
         core_kinds(self.target).any(|(cpu, core)| {
-            let mut theirs = libpfm::exactly(name.text, &cpu).filter(|named| named.device == Device::Core);
-            let own = events.iter().flatten().find(|event| event.pmu.name() == core.name());
-            theirs.any(|named| own.is_none_or(|own| compare::words_of(own) != named.config))
+            let mut libpfms = libpfm::exactly(name.text, &cpu).filter(|named| named.device == Device::Core);
+            let on_core = events.iter().flatten().find(|event| event.pmu.name() == core.name());
+            libpfms.any(|named| on_core.is_none_or(|event| compare::words_of(event) != named.config))
         })
     }
 
     /// Those of `words` that are another dialect's are passed over.
-    fn read(&self, head: Word, words: &[Word]) -> Result<Vec<Interpretation<'t>>, Refusal> {
+    fn interpret(&self, head: Word, words: &[Word]) -> Result<Vec<Interpretation<'t>>, Refusal> {
         let is_foreign = |span: &Range<usize>, is_modifier: bool| {
             word_at(head, words, span)
                 .is_some_and(|word| (!is_modifier || SHARED_WORDS.contains(&word.text)) && self.is_attribute(word))
         };
-        let (mut readings, mut refusal) = (Vec::<Interpretation>::new(), None::<Refusal>);
+        let (mut interpretations, mut refusal) = (Vec::<Interpretation>::new(), None::<Refusal>);
         for (cpu, core) in core_kinds(self.target) {
             match libpfm::resolve(head.text, &cpu, &is_foreign) {
                 Ok(found) => {
-                    let is_first = readings.is_empty();
+                    let is_first = interpretations.is_empty();
                     let new = found.into_iter().filter(|named| is_first || named.device == Device::Core);
-                    readings.extend(new.map(|named| Interpretation { named, core, is_borrowed: false }));
+                    interpretations.extend(new.map(|named| Interpretation { named, core, is_borrowed: false }));
                 }
-                Err(own) => refusal = refusal.filter(|first| first.error != Error::NotFound).or(Some(own)),
+                Err(next) if refusal.as_ref().is_none_or(|first| first.error == Error::NotFound) => {
+                    refusal = Some(next)
+                }
+                Err(_) => {}
             }
         }
-        refusal.filter(|_| readings.is_empty()).map_or(Ok(readings), Err)
+        match refusal {
+            Some(refusal) if interpretations.is_empty() => Err(refusal),
+            _ => Ok(interpretations),
+        }
     }
 
-    fn adopt_all(&mut self, readings: &[Interpretation], head: Word, words: &[Word]) -> Resolved {
-        let mut adopt = |reading: &Interpretation| {
-            let foreign_words = reading.named.foreign().iter().filter_map(|span| word_at(head, words, span));
-            let mut foreign_words: Vec<_> = foreign_words.collect();
-            foreign_words.dedup_by_key(|word| word.span());
-            let mut adopted = Vec::new();
-            for event in self.adopt(reading, head)? {
-                let pmu = Arc::clone(&event.pmu);
-                let mut changes = field_changes(&pmu, &reading.named, head);
-                changes.extend(self.option_changes(&reading.named, head));
-                adopted.extend(self.with_more_attributes(vec![event], changes, &foreign_words)?);
-            }
-            Ok(adopted)
-        };
-        match readings {
-            [only] => adopt(only),
-            _ => those_that_fit(readings.iter().map(adopt).collect()),
+    fn adopt_all(&mut self, interpretations: &[Interpretation], head: Word, words: &[Word]) -> Resolved {
+        those_that_fit(
+            interpretations
+                .iter()
+                .map(|interpretation| self.adopt_with_attributes(interpretation, head, words))
+                .collect(),
+        )
+    }
+
+    /// The events of one interpretation, with its modifiers and the words of other dialects applied together.
+    fn adopt_with_attributes(&mut self, interpretation: &Interpretation, head: Word, words: &[Word]) -> Resolved {
+        let foreign_words = interpretation.named.foreign().iter().filter_map(|span| word_at(head, words, span));
+        let mut foreign_words: Vec<_> = foreign_words.collect();
+        foreign_words.dedup_by_key(|word| word.span());
+        let events = self.adopt(interpretation, head)?;
+        let events = self.on_picked_pmus(events, &foreign_words)?;
+        let mut shared = self.option_attributes(&interpretation.named, head);
+        shared.extend(self.parse_attributes(&events, &foreign_words)?);
+
+        let mut adopted = Vec::new();
+        for event in events {
+            let pmu = Arc::clone(&event.pmu);
+            let mut attributes = field_attributes(&pmu, &interpretation.named, head);
+            attributes.extend_from_slice(&shared);
+            adopted.extend(self.apply(vec![event], &attributes)?);
         }
+        Ok(adopted)
     }
 }
 

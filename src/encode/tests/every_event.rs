@@ -41,7 +41,11 @@ fn every_listed_name_resolves_to_the_listed_code() {
         let listed = sections(&target, &|_| true, &|_| true).into_iter().flat_map(|section| section.events);
         for event in listed.filter_map(|listed| listed.encoding.ok()).filter(|event| event.entry.is_none()) {
             let answer = resolve(&target, &format!("{}/{}/", event.pmu.name(), event.name));
-            assert!(answer.events.iter().any(|own| own.has_same_code(&event)), "{model} {}: {answer:?}", event.name);
+            assert!(
+                answer.events.iter().any(|other| other.has_same_code(&event)),
+                "{model} {}: {answer:?}",
+                event.name
+            );
         }
     }
 }

@@ -38,8 +38,8 @@ fn strings(pmu: Pmu, event: &libpfm::Event, chance: &mut TestRng, count: usize) 
             words.push(match (umasks.get(pick % umasks.len().max(1)), modifiers.get(pick % modifiers.len().max(1))) {
                 _ if chance.random_ratio(1, 30) => ":0x21".to_owned(),
                 (Some(umask), _) if chance.random_bool(0.4) => umask.clone(),
-                (_, Some(own)) if own.is_boolean() => format!(":{}={}", own.name, ["0", "1", "y"][pick / 64 % 3]),
-                (_, Some(own)) => format!(".{}={}", own.name, ["0", "1", "0x3", "011"][pick / 64 % 4]),
+                (_, Some(other)) if other.is_boolean() => format!(":{}={}", other.name, ["0", "1", "y"][pick / 64 % 3]),
+                (_, Some(other)) => format!(".{}={}", other.name, ["0", "1", "0x3", "011"][pick / 64 % 4]),
                 _ => String::new(),
             });
         }

@@ -18,9 +18,9 @@ fn each_case_prints_its_event_and_says_what_it_should() {
         let codes: Vec<_> = answer.diagnostics.iter().map(|diagnostic| diagnostic.code()).collect();
         let found = [perf_argument(&answer.events, Style::Register), codes.join(" ")];
         let found = found.map(|text| if text.is_empty() { "-".to_owned() } else { text });
-        let said: String = answer.diagnostics.iter().map(ToString::to_string).collect();
-        if found != row[2..4] || !said.contains(row.get(4).unwrap_or(&"")) {
-            faults.push(format!("{} {}: {found:?} {said}", row[0], row[1]));
+        let messages: String = answer.diagnostics.iter().map(ToString::to_string).collect();
+        if found != row[2..4] || !messages.contains(row.get(4).unwrap_or(&"")) {
+            faults.push(format!("{} {}: {found:?} {messages}", row[0], row[1]));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));

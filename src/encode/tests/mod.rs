@@ -4,3 +4,4 @@ mod libpfm_bulk;
 mod libpfm_cases;
 mod properties;
 mod typed;
+mod values;

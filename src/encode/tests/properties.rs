@@ -117,7 +117,7 @@ proptest! {
         let (target, all) = target.get(&TARGETS);
         for event in resolve(target, &format!("{}{}", name.get(all), suffixes.concat())).events {
             let again = resolve(target, &event.full_name()).events;
-            let is_same = |own: &Event| own.has_same_code(&event) && own.modifiers == event.modifiers.without("e");
+            let is_same = |other: &Event| other.has_same_code(&event) && other.modifiers == event.modifiers.without("e");
             prop_assert!(again.iter().any(is_same), "{}", event.full_name());
         }
     }
@@ -127,7 +127,7 @@ proptest! {
         let (target, all) = target.get(&TARGETS);
         for event in resolve(target, name.get::<String>(all)).events.into_iter().filter(|event| event.entry.is_some()) {
             let decoded = decode(target, &event.as_raw().perf(Style::Register));
-            prop_assert!(decoded.codes.iter().flat_map(|(_, names)| names).any(|own| own.name == event.name), "{}", event.name);
+            prop_assert!(decoded.codes.iter().flat_map(|(_, names)| names).any(|other| other.name == event.name), "{}", event.name);
         }
     }
 

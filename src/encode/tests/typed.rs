@@ -16,8 +16,8 @@ fn summary(event: &Event, with_modes: bool) -> String {
 
 fn fault(cpu: &str, input: &str, outcome: &str, events: &str, mentions: &str) -> Option<String> {
     let answer = encode(&Target::for_cpu(cpu).unwrap(), input);
-    let said: String = answer.diagnostics.iter().map(|diagnostic| format!("{diagnostic} ")).collect();
-    let is_mentioned = mentions == "-" || said.to_lowercase().contains(&mentions.to_lowercase());
+    let messages: String = answer.diagnostics.iter().map(|diagnostic| format!("{diagnostic} ")).collect();
+    let is_mentioned = mentions == "-" || messages.to_lowercase().contains(&mentions.to_lowercase());
     let has_warning = answer.diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Warning);
     let mut wanted: Vec<_> = events.split(' ').collect();
     let with_modes = wanted[0].matches(':').count() == 3;
@@ -28,11 +28,12 @@ fn fault(cpu: &str, input: &str, outcome: &str, events: &str, mentions: &str) ->
         "error" => answer.error().is_some() && is_mentioned,
         "either" if answer.error().is_some() => is_mentioned,
         "ok" | "either" => got == wanted,
-        "note" => got == wanted && is_mentioned && !said.is_empty(),
+        "note" => got == wanted && is_mentioned && !messages.is_empty(),
         "warn" => got == wanted && is_mentioned && has_warning,
         other => panic!("no such outcome: {other}"),
     };
-    (!is_right).then(|| format!("{cpu} {input}: wanted {outcome} {wanted:?} and {mentions}; got {got:?} and {said}"))
+    (!is_right)
+        .then(|| format!("{cpu} {input}: wanted {outcome} {wanted:?} and {mentions}; got {got:?} and {messages}"))
 }
 
 #[test]
