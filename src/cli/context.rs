@@ -118,6 +118,13 @@ impl Context {
     }
 }
 
+/// What happens next while the inputs are read.
+pub(super) enum Step {
+    Input(Input),
+    /// The next line has not arrived. Whoever writes it may be waiting for the answers so far.
+    Wait,
+}
+
 /// The ways to take inputs. Each takes the arguments first, and then the lines of `--file`.
 impl Context {
     /// Asks the library about each input, and renders each answer before it waits for the next line.
@@ -132,16 +139,13 @@ impl Context {
     ) -> Outcome {
         self.require_inputs(&arguments)?;
         let mut status = Status::Done;
-        self.read_inputs(arguments, |input, next_may_block| {
+        self.read_inputs(arguments, |step| {
+            let Step::Input(input) = step else { return Ok(output.flush()?) };
             let mut answer = self.answer_to(&input, &mut ask);
             if answer.diagnostics_mut().iter().any(Diagnostic::is_error) {
                 status = Status::Failed;
             }
-            render(&input, answer, output)?;
-            if next_may_block {
-                output.flush()?;
-            }
-            Ok(())
+            render(&input, answer, output)
         })?;
         output.flush()?;
         Ok(status)
@@ -155,9 +159,11 @@ impl Context {
     ) -> Result<Vec<(String, A)>, Failure> {
         self.require_inputs(&arguments)?;
         let mut answers = Vec::new();
-        self.read_inputs(arguments, |input, _| {
-            let answer = self.answer_to(&input, &mut ask);
-            answers.push((input.text, answer));
+        self.read_inputs(arguments, |step| {
+            if let Step::Input(input) = step {
+                let answer = self.answer_to(&input, &mut ask);
+                answers.push((input.text, answer));
+            }
             Ok(())
         })?;
         Ok(answers)
@@ -170,7 +176,7 @@ impl Context {
         for (_, resolution) in self.answers(arguments, |text| explain::encode(target, text))? {
             all.extend(resolution);
         }
-        all.add_diagnostics(self.take_notes());
+
         Ok(all)
     }
 
@@ -179,11 +185,11 @@ impl Context {
     /// They select from one answer, so a line that cannot be read stops the command.
     pub(super) fn names(&self, arguments: Vec<String>) -> Result<Vec<String>, Failure> {
         let mut names = Vec::new();
-        self.read_inputs(arguments, |input, _| {
-            if let Some(fault) = &input.fault {
-                return Err(Failure::Usage(input.locate(fault.clone())));
+        self.read_inputs(arguments, |step| {
+            if let Step::Input(input) = step {
+                let text = input.readable_text().map_err(Failure::Usage)?;
+                names.extend(list_items(text).into_iter().map(str::to_owned));
             }
-            names.extend(list_items(&input.text).into_iter().map(str::to_owned));
             Ok(())
         })?;
         Ok(names)
@@ -196,37 +202,29 @@ impl Context {
         Ok(())
     }
 
-    /// Hands over each input, and whether the next one may have to be waited for.
-    fn read_inputs(
+    /// Hands over each input, and says when the next one may have to be waited for.
+    pub(super) fn read_inputs(
         &self,
         arguments: Vec<String>,
-        mut take: impl FnMut(Input, bool) -> Result<(), Failure>,
+        mut take: impl FnMut(Step) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         // A file that cannot be opened is reported before anything is answered.
         let lines = self.file().map(open_lines).transpose()?;
         for text in arguments {
-            take(Input::from_argument(text), lines.is_some())?;
+            take(Step::Input(Input::from_argument(text)))?;
         }
         let Some((path, mut lines)) = self.file().zip(lines) else { return Ok(()) };
         let mut is_empty = true;
-        // An input is handed over once the comments and blank lines that have already arrived behind it are skipped.
-        let mut pending = None;
-        while let Some(line) = lines.next() {
+        loop {
+            if lines.may_block() {
+                take(Step::Wait)?;
+            }
+            let Some(line) = lines.next() else { break };
             let line = line.map_err(|error| Failure::unreadable(path, &error))?;
             if let Some(input) = Input::from_line(line) {
                 is_empty = false;
-                if let Some(earlier) = pending.replace(input) {
-                    take(earlier, false)?;
-                }
+                take(Step::Input(input))?;
             }
-            if lines.may_block()
-                && let Some(input) = pending.take()
-            {
-                take(input, true)?;
-            }
-        }
-        if let Some(input) = pending {
-            take(input, false)?;
         }
         if is_empty {
             self.add_notes([empty_file(path)]);
@@ -270,11 +268,9 @@ impl Context {
     ) -> Outcome {
         self.require_inputs(&arguments)?;
         let mut status = Status::Done;
-        self.read_inputs(arguments, |input, next_may_block| {
+        self.read_inputs(arguments, |step| {
+            let Step::Input(input) = step else { return Ok(output.flush()?) };
             status = status.max(answer(input, output)?);
-            if next_may_block {
-                output.flush()?;
-            }
             Ok(())
         })?;
         Ok(status)

@@ -33,6 +33,14 @@ impl Input {
         }
     }
 
+    /// Its text, or the error that says which line could not be read.
+    pub(super) fn readable_text(&self) -> Result<&str, Diagnostic> {
+        match &self.fault {
+            Some(fault) => Err(self.locate(fault.clone())),
+            None => Ok(&self.text),
+        }
+    }
+
     /// Puts the line's number, if there is one, before a diagnostic.
     pub(super) fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
         match self.line {

@@ -4,9 +4,10 @@ use std::io;
 
 use crate::diagnostic::{Code, Diagnostic};
 
+/// What every command returns.
 pub(super) type Outcome = Result<Status, Failure>;
 
-/// A command that ran to its end.
+/// How a command that ran to its end has fared. A worse status compares greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Status {
     Done,

@@ -1,4 +1,4 @@
-//! From the process's start to its command. `encode` sits inside `$(...)`, where this is most of its cost.
+//! From the start of the process to its command, and from the command's outcome to the exit status.
 
 use std::ffi::OsString;
 use std::io;
@@ -16,7 +16,7 @@ use super::outcome::{Failure, Outcome, Status};
 use super::render::tell;
 use crate::diagnostic::{Code, Diagnostic, printable};
 
-/// The whole program.
+/// Runs the `pmuevt` command with the arguments of the process.
 pub fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     let executable = arguments.first().map(PathBuf::from).unwrap_or_default();
@@ -40,7 +40,9 @@ fn parse(arguments: &[OsString]) -> Cli {
     })
 }
 
-/// `encode [--cpu MODEL] EVENT...`, without building clap's model of every command.
+/// Reads `encode [--cpu MODEL] EVENT...` without clap, and leaves every other command line to it.
+///
+/// Scripts call `encode` inside `$(...)`, where building clap's model of the commands would be most of the cost.
 fn plain_encode(arguments: &[OsString]) -> Option<Cli> {
     let words: Vec<_> = arguments.iter().map(|word| word.to_str()).collect::<Option<_>>()?;
     let (cpu, events) = match words[..] {
@@ -48,12 +50,14 @@ fn plain_encode(arguments: &[OsString]) -> Option<Cli> {
         [_, "encode", ref events @ ..] => (None, events),
         _ => return None,
     };
-    events.iter().chain(&cpu).all(|word| !word.starts_with('-')).then(|| Cli {
-        command: Command::Encode(encode::Args::of(events)),
-        options: Options { cpu: cpu.map(str::to_owned), ..Options::default() },
-    })
+    if events.iter().chain(&cpu).any(|word| word.starts_with('-')) {
+        return None;
+    }
+    let options = Options { cpu: cpu.map(str::to_owned), ..Options::default() };
+    Some(Cli { command: Command::Encode(encode::Args::of(events)), options })
 }
 
+/// Prints the failure, if there is one.
 fn exit_code(outcome: Outcome) -> ExitCode {
     let (diagnostic, code) = match outcome {
         Ok(Status::Done) => (None, 0),
@@ -61,6 +65,7 @@ fn exit_code(outcome: Outcome) -> ExitCode {
         Ok(Status::Code(code)) => (None, code),
         Err(Failure::Unanswered(diagnostic)) => (Some(diagnostic), 1),
         Err(Failure::Usage(diagnostic)) => (Some(diagnostic), 2),
+        // The reader, such as `head`, has all that it wants.
         Err(Failure::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => (None, 0),
         Err(Failure::Write(error)) => {
             (Some(Diagnostic::error(Code::Write, format!("cannot write the answer: {error}"))), 2)
@@ -68,4 +73,32 @@ fn exit_code(outcome: Outcome) -> ExitCode {
     };
     tell(diagnostic.as_slice());
     ExitCode::from(code)
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    /// It tries every command line of `encode` and up to four of the words.
+    #[test]
+    fn reading_encode_without_clap_gives_what_clap_gives() {
+        let words = ["cycles", "{a,b}:u", "", "help", "--cpu", "--cpu=skx", "--json", "--", "-"];
+        let fields = |cli: Cli| match cli.command {
+            Command::Encode(args) => format!("{args:?} {:?}", cli.options),
+            _ => panic!("the command is not encode"),
+        };
+        let mut compared = 0;
+        for length in 0..=4 {
+            for rest in std::iter::repeat_n(words, length).multi_cartesian_product() {
+                let line: Vec<_> = ["pmuevt", "encode"].into_iter().chain(rest).map(OsString::from).collect();
+                if let Some(cli) = plain_encode(&line) {
+                    assert_eq!(fields(cli), fields(Cli::try_parse_from(&line).unwrap()), "{line:?}");
+                    compared += 1;
+                }
+            }
+        }
+        assert!(compared > 400, "only {compared} lines were read without clap");
+    }
 }

@@ -15,7 +15,6 @@ mod terms;
 mod tests;
 mod unknown_name;
 
-pub(crate) use generic::generic_named;
 pub(crate) use reconcile::{conflict_with_libpfm, libpfm_names_of};
-pub(crate) use resolve::resolve;
+pub(crate) use resolve::{resolve, resolve_noting_generics};
 pub(crate) use resolver::Resolution;

@@ -1,6 +1,8 @@
 //! The way in: from text to events. Every input takes this one path.
 
+use super::generic::generic_named;
 use super::resolver::{Resolution, Resolved, Resolver};
+use crate::catalog::Generic;
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::event::{Braces, Event, Position, Source};
 use crate::lines::MAX_LINE_BYTES;
@@ -12,31 +14,41 @@ const MAX_EVENTS: usize = 1 << 16;
 
 /// The events of any spelling. Its diagnostics say how the text was read; `explain::advice` has those on the events.
 pub(crate) fn resolve(target: &Target, input: &str) -> Resolution {
-    if input.len() > MAX_LINE_BYTES {
-        return Resolution::failure(Diagnostic::error(
-            Code::TooLong,
-            "the input is longer than the limit of 64 KiB for a list of events, and of 4 KiB for one",
-        ));
-    }
     let mut resolver = Resolver::new(target);
-    let (text, note) = syntax::tidy(input);
-    resolver.resolution.diagnostics.extend(note);
-    match syntax::parse(&text) {
-        Ok(specs) => {
-            for group in specs.chunk_by(|a, b| a.group.is_some() && a.group == b.group) {
-                resolver.add_group(group);
-            }
-        }
-        Err(error) => resolver.add_diagnostic(error),
-    }
-    let mut resolution = resolver.resolution;
-    if resolution.error().is_some() {
-        resolution.events.clear();
-    }
-    resolution
+    resolver.read(input);
+    resolver.resolution
+}
+
+/// As `resolve`, except that a generic event that no core type has is left out without an error.
+///
+/// It also returns every generic event that the input names, each after the number of events up to and including it.
+pub(crate) fn resolve_noting_generics(target: &Target, input: &str) -> (Resolution, Vec<(usize, Generic)>) {
+    let mut resolver = Resolver { noted_generics: Some(Vec::new()), ..Resolver::new(target) };
+    resolver.read(input);
+    (resolver.resolution, resolver.noted_generics.unwrap_or_default())
 }
 
 impl Resolver<'_> {
+    fn read(&mut self, input: &str) {
+        if input.len() > MAX_LINE_BYTES {
+            let message = "the input is longer than the limit of 64 KiB for a list of events, and of 4 KiB for one";
+            return self.add_diagnostic(Diagnostic::error(Code::TooLong, message));
+        }
+        let (text, note) = syntax::tidy(input);
+        self.resolution.diagnostics.extend(note);
+        match syntax::parse(&text) {
+            Ok(specs) => {
+                for group in specs.chunk_by(|a, b| a.group.is_some() && a.group == b.group) {
+                    self.add_group(group);
+                }
+            }
+            Err(error) => self.add_diagnostic(error),
+        }
+        if self.resolution.error().is_some() {
+            self.resolution.events.clear();
+        }
+    }
+
     /// Adds the events of one pair of braces, or an event that stands alone.
     fn add_group(&mut self, specs: &[Spec]) {
         let first = self.resolution.events.len();
@@ -45,10 +57,15 @@ impl Resolver<'_> {
                 let error = Diagnostic::error(Code::TooLong, "the input gives more than the limit of 65,536 events");
                 return self.add_diagnostic(error);
             }
+            let generic = if self.noted_generics.is_some() { generic_of(spec) } else { None };
             match self.resolve_spec(spec) {
                 Ok(events) if self.resolution.events.is_empty() => self.resolution.events = events,
                 Ok(events) => self.resolution.events.extend(events),
+                Err(error) if generic.is_some() && error.kind() == Code::UnsupportedGeneric => {}
                 Err(error) => self.add_diagnostic(spec.whole.mark(error)),
+            }
+            if let (Some(noted), Some(generic)) = (&mut self.noted_generics, generic) {
+                noted.push((self.resolution.events.len(), generic));
             }
         }
         if let Some(group) = specs[0].group {
@@ -120,4 +137,8 @@ impl Resolver<'_> {
             self.add_diagnostic(Diagnostic::note(Code::SomeCores, message));
         }
     }
+}
+
+fn generic_of(spec: &Spec) -> Option<Generic> {
+    generic_named(spec.head.text.split(':').next()?)
 }

@@ -1,5 +1,6 @@
 //! The state of reading one input, and what it comes to.
 
+use crate::catalog::Generic;
 use crate::diagnostic::Diagnostic;
 use crate::event::Event;
 use crate::machine::Target;
@@ -50,11 +51,13 @@ impl Resolution {
 pub(super) struct Resolver<'t> {
     pub target: &'t Target,
     pub resolution: Resolution,
+    /// It is kept only for `resolve_noting_generics`.
+    pub noted_generics: Option<Vec<(usize, Generic)>>,
 }
 
 impl<'t> Resolver<'t> {
     pub(super) fn new(target: &'t Target) -> Self {
-        Self { target, resolution: Resolution::default() }
+        Self { target, resolution: Resolution::default(), noted_generics: None }
     }
 
     pub(super) fn add_diagnostic(&mut self, diagnostic: Diagnostic) {

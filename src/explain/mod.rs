@@ -3,15 +3,17 @@
 mod advice;
 mod aliases;
 mod decode;
+mod describe;
 mod encoded;
 mod registers;
 #[cfg(test)]
 mod tests;
 mod unknown_code;
 
-pub(crate) use advice::{advice, errata};
-pub(crate) use aliases::{names_of, spellings};
+pub(crate) use advice::advice;
+pub(crate) use aliases::names_of;
 pub(crate) use decode::{Decoded, decode};
+pub(crate) use describe::{Described, Description, EventFacts, UnsupportedGeneric, describe};
 pub use encoded::Encoded;
 pub(crate) use encoded::encode;
 pub(crate) use registers::{Cell, registers};

@@ -1,8 +1,14 @@
-//! Finds events from a few words.
+//! Finds events: by topic from a few words, or by patterns for their names.
 
+mod candidate;
+mod matches;
+mod patterns;
 mod query;
 mod rank;
 #[cfg(test)]
 mod tests;
+mod vocabulary;
+mod words;
 
-pub(crate) use rank::{Found, Hit, search};
+pub use matches::{Hit, Matches};
+pub(crate) use patterns::list;

@@ -1,219 +1,166 @@
-//! Turns the words of a search into concepts, and finds those in text.
+//! The concepts that a search asks for, and how well a text matches each of them.
 
-use crate::catalog::{Text, sheet};
+use super::vocabulary::{Concept, Vocabulary, phrases};
+use super::words::{is_negation, stem, words};
 
-/// A row of data/synonyms.tsv.
-struct SynonymRow {
-    words: Text,
-    related: Text,
-}
-
-static SYNONYMS: &[SynonymRow] = sheet!("synonyms");
-
-const FILLER: &str = "a an and application are by can cause count counter do does event find for from get have how i in \
-                      is it many measure much my number of on or program rate ratio show that the there to total \
-                      use what which with";
-/// Shorter words are not taken for the start of a longer one, or for a slip.
+/// A shorter word is too likely to start, or to resemble, an unrelated one.
 const SHORTEST_GUESS: usize = 4;
 
-// How well each kind of match stands for the concept.
+/// The weight of a match of the user's very word.
 const TYPED: f32 = 1.0;
+/// The weight of a match of a synonym.
 const SYNONYM: f32 = 0.95;
+/// The weight of a longer word that starts with the user's.
 const STARTS_WITH: f32 = 0.7;
+/// The weight of a match of a related phrase.
 const RELATED: f32 = 0.5;
-/// As in NOT_TAKEN.
+/// What is left of a weight after a negation, as in NOT_TAKEN.
 const NEGATED: f32 = 0.4;
 
-/// One thing that a search asks for, such as the last-level cache.
-pub(super) struct Concept {
-    pub typed: String,
-    /// Equal for all synonyms.
-    key: String,
+pub(super) struct Query {
+    pub concepts: Vec<Concept>,
+    phrases: Vec<Phrase>,
+    first_letters: FirstLetters,
+    /// If the search has a negation itself, one in an event's name is no drawback.
+    has_negation: bool,
+}
+
+impl Query {
+    pub(super) fn new(text: &str, vocabulary: &Vocabulary) -> Self {
+        let mut query = Self {
+            concepts: Vec::new(),
+            phrases: Vec::new(),
+            first_letters: FirstLetters::default(),
+            has_negation: words(text).any(is_negation),
+        };
+        for concept in vocabulary.concepts(text) {
+            if !query.has(&concept) {
+                query.add_phrases(query.concepts.len(), &concept);
+                query.concepts.push(concept);
+            }
+        }
+        query
+    }
+
+    /// Takes a concept for a misspelling of a known word, if there is one, and returns that word.
+    pub(super) fn correct(&mut self, index: usize) -> Option<String> {
+        if self.concepts[index].text.len() <= SHORTEST_GUESS {
+            return None;
+        }
+        let corrected = self.concepts[index].corrected()?;
+        self.concepts[index].synonyms = corrected.synonyms;
+        self.add_phrases(index, &corrected);
+        Some(corrected.text)
+    }
+
+    /// Whether it asks for just these concepts, in any order.
+    pub(super) fn asks_for(&self, concepts: &[Concept]) -> bool {
+        concepts.len() == self.concepts.len() && concepts.iter().all(|concept| self.has(concept))
+    }
+
+    /// Raises each concept's weight to that of its best match in a text, times the text's `importance`.
+    ///
+    /// Returns how many of the text's words are part of a match, counting each by the weight of that match.
+    pub(super) fn weigh(&self, text: &str, importance: f32, weights: &mut [f32]) -> f32 {
+        let mut matched_words = 0.0;
+        // A phrase of several words also covers the words after its first.
+        let (mut covered_words, mut covering_weight) = (0, 0.0_f32);
+        let mut is_negated = false;
+        let mut rest = words(text);
+        while let Some(word) = rest.next() {
+            if self.first_letters.may_contain(word) {
+                for phrase in &self.phrases {
+                    let Some(mut weight) = phrase.weight_at(word, rest.clone()) else { continue };
+                    if is_negated && !self.has_negation {
+                        weight *= NEGATED;
+                    }
+                    weights[phrase.concept] = weights[phrase.concept].max(weight * importance);
+                    covering_weight = covering_weight.max(weight);
+                    covered_words = phrase.stems.len().max(covered_words);
+                }
+            }
+            is_negated = is_negation(word);
+            matched_words += covering_weight;
+            covered_words = covered_words.saturating_sub(1);
+            if covered_words == 0 {
+                covering_weight = 0.0;
+            }
+        }
+        matched_words
+    }
+
+    fn has(&self, concept: &Concept) -> bool {
+        self.concepts.iter().any(|known| known.key() == concept.key())
+    }
+
+    /// Adds every way to write the concept that has this index.
+    fn add_phrases(&mut self, index: usize, concept: &Concept) {
+        if let Some(row) = concept.synonyms {
+            for phrase in phrases(row.words) {
+                self.add_phrase(index, phrase, SYNONYM);
+            }
+            for phrase in phrases(row.related) {
+                self.add_phrase(index, phrase, RELATED);
+            }
+        }
+        self.add_phrase(index, &concept.text, TYPED);
+    }
+
+    fn add_phrase(&mut self, concept: usize, phrase: &str, weight: f32) {
+        self.first_letters.insert(words(phrase).next().unwrap_or_default());
+        let stems = words(phrase).map(|word| stem(word).to_owned()).collect();
+        self.phrases.push(Phrase { stems, concept, weight });
+    }
 }
 
 /// One way to write a concept.
 struct Phrase {
     stems: Vec<String>,
+    /// An index into `Query::concepts`.
     concept: usize,
     weight: f32,
 }
 
-pub(super) struct Query {
-    pub concepts: Vec<Concept>,
-    phrases: Vec<Phrase>,
-    /// For each first letter of a phrase, one bit for each second letter. Most words of a text stop here.
-    starts: [u32; 32],
-    /// Whether it has a negation of its own.
-    negates: bool,
-}
-
-impl Query {
-    pub(super) fn new(text: &str, vocabulary: &Vocabulary) -> Self {
-        let mut query =
-            Self { concepts: Vec::new(), phrases: Vec::new(), starts: [0; 32], negates: words(text).any(is_negation) };
-        for (typed, row) in vocabulary.split(text) {
-            query.add(Concept { key: key(&typed, row), typed }, row);
-        }
-        query
-    }
-
-    fn add(&mut self, concept: Concept, row: Option<&SynonymRow>) {
-        if self.concepts.iter().any(|known| known.key == concept.key) {
-            return;
-        }
-        self.learn(self.concepts.len(), &concept.typed, row);
-        self.concepts.push(concept);
-    }
-
-    fn learn(&mut self, concept: usize, own: &str, row: Option<&SynonymRow>) {
-        let listed = |list: Text, weight| phrases(list).map(move |phrase| (phrase, weight));
-        let others = row.into_iter().flat_map(|row| listed(row.words, SYNONYM).chain(listed(row.related, RELATED)));
-        for (phrase, weight) in others.map(|(phrase, weight)| (phrase as &str, weight)).chain([(own, TYPED)]) {
-            let (first, second) = start_of(words(phrase).next().unwrap_or_default());
-            self.starts[first] |= second;
-            self.phrases.push(Phrase {
-                stems: words(phrase).map(|word| stem(word).to_owned()).collect(),
-                concept,
-                weight,
-            });
-        }
-    }
-
-    /// Takes a concept for a slip of a word that data/synonyms.tsv has, if there is one, and gives both.
-    pub(super) fn correct(&mut self, concept: usize) -> Option<(String, &'static str)> {
-        let typed = self.concepts[concept].typed.clone();
-        let is_near = |word: &str| typed.len() > SHORTEST_GUESS && strsim::osa_distance(stem(word), stem(&typed)) == 1;
-        let near = SYNONYMS.iter().find_map(|row| Some((phrases(row.words).find(|word| is_near(word))?, row)));
-        let (word, row) = near?;
-        self.concepts[concept].key = key(word, Some(row));
-        self.learn(concept, word, Some(row));
-        Some((typed, word))
-    }
-
-    /// Whether one of these questions asks for the same concepts.
-    pub(super) fn is_one_of(&self, questions: Text, vocabulary: &Vocabulary) -> bool {
-        phrases(questions).any(|question| {
-            let asked = vocabulary.split(question);
-            let is_ours = |(typed, row): &(String, _)| self.concepts.iter().any(|own| own.key == key(typed, *row));
-            asked.len() == self.concepts.len() && asked.iter().all(is_ours)
-        })
-    }
-
-    /// Raises each concept's weight to that of its best match in a text that is `worth` so much.
-    /// Gives how many of the text's words are part of a match, each by its weight.
-    pub(super) fn find(&self, text: &str, worth: f32, weights: &mut [f32]) -> f32 {
-        let (mut matched, mut owed, mut best) = (0.0, 0, 0.0f32);
-        let (mut rest, mut is_negated) = (words(text), false);
-        while let Some(word) = rest.next() {
-            let (first, second) = start_of(word);
-            if self.starts[first] & second != 0 {
-                for phrase in &self.phrases {
-                    let Some(weight) = phrase.weight_at(word, rest.clone()) else { continue };
-                    let weight = if is_negated && !self.negates { weight * NEGATED } else { weight };
-                    weights[phrase.concept] = weights[phrase.concept].max(weight * worth);
-                    best = best.max(weight);
-                    owed = phrase.stems.len().max(owed);
-                }
-            }
-            is_negated = is_negation(word);
-            matched += best;
-            owed = owed.saturating_sub(1);
-            best = if owed == 0 { 0.0 } else { best };
-        }
-        matched
-    }
-}
-
 impl Phrase {
-    fn weight_at<'a>(&self, word: &str, mut rest: impl Iterator<Item = &'a str>) -> Option<f32> {
+    /// The weight of the match, if the phrase starts at this word of a text and goes on in the following ones.
+    fn weight_at<'a>(&self, word: &str, mut following: impl Iterator<Item = &'a str>) -> Option<f32> {
         let (first, others) = self.stems.split_first()?;
         if !word.as_bytes().get(..first.len())?.eq_ignore_ascii_case(first.as_bytes()) {
             return None;
         }
         if stem(word).len() != first.len() {
-            let is_start = self.weight == TYPED && others.is_empty() && first.len() >= SHORTEST_GUESS;
-            return is_start.then_some(STARTS_WITH);
+            let may_be_prefix = self.weight == TYPED && others.is_empty() && first.len() >= SHORTEST_GUESS;
+            return may_be_prefix.then_some(STARTS_WITH);
         }
-        others
-            .iter()
-            .all(|own| rest.next().is_some_and(|word| stem(word).eq_ignore_ascii_case(own)))
-            .then_some(self.weight)
+        for expected in others {
+            if !stem(following.next()?).eq_ignore_ascii_case(expected) {
+                return None;
+            }
+        }
+        Some(self.weight)
     }
 }
 
-/// The stems of every phrase of data/synonyms.tsv, sorted.
-pub(super) struct Vocabulary(Vec<(Vec<&'static str>, &'static SynonymRow)>);
+/// The pairs of letters that phrases start with. A search reads megabytes, and this rules out most words at once.
+///
+/// There is an element for each first letter, and in it a bit for each second letter.
+#[derive(Default)]
+struct FirstLetters([u32; 32]);
 
-impl Vocabulary {
-    const LONGEST_PHRASE: usize = 4;
-
-    pub(crate) fn new() -> Self {
-        let stems =
-            |row: &'static SynonymRow| phrases(row.words).map(move |phrase| (words(phrase).map(stem).collect(), row));
-        let mut known: Vec<(Vec<_>, _)> = SYNONYMS.iter().flat_map(stems).collect();
-        known.sort_by(|a, b| a.0.cmp(&b.0));
-        Self(known)
+impl FirstLetters {
+    fn insert(&mut self, word: &str) {
+        let (element, bit) = Self::position(word);
+        self.0[element] |= bit;
     }
 
-    /// The longest known phrases of a text and its other words. Filler is left out, unless there is nothing else.
-    fn split(&self, text: &str) -> Vec<(String, Option<&'static SynonymRow>)> {
-        let text = text.to_ascii_lowercase();
-        let words: Vec<_> = words(&text).collect();
-        let stems: Vec<_> = words.iter().map(|word| stem(word)).collect();
-        let mut found = Vec::new();
-        let mut at = 0;
-        while at < words.len() {
-            let row = |len: usize| self.0.binary_search_by(|(own, _)| own[..].cmp(&stems[at..at + len])).ok();
-            let longest = (1..=Self::LONGEST_PHRASE.min(words.len() - at)).rev().find_map(|len| Some((len, row(len)?)));
-            let len = longest.map_or(1, |(len, _)| len);
-            found.push((words[at..at + len].join(" "), longest.map(|(_, row)| self.0[row].1)));
-            at += len;
-        }
-        let is_filler = |word: &str| {
-            FILLER.split_whitespace().any(|filler| word.strip_suffix('s') == Some(filler) || word == filler)
-        };
-        if !found.iter().all(|(word, _)| is_filler(word)) {
-            found.retain(|(word, _)| !is_filler(word));
-        }
-        found
+    fn may_contain(&self, word: &str) -> bool {
+        let (element, bit) = Self::position(word);
+        self.0[element] & bit != 0
     }
-}
 
-fn is_negation(word: &str) -> bool {
-    ["no", "not", "non"].iter().any(|negation| word.eq_ignore_ascii_case(negation))
-}
-
-fn key(typed: &str, row: Option<&SynonymRow>) -> String {
-    row.and_then(|row| phrases(row.words).next()).unwrap_or(stem(typed)).to_owned()
-}
-
-fn phrases(list: Text) -> impl Iterator<Item = &'static str> {
-    list.as_str().split_terminator(", ")
-}
-
-/// The runs of ASCII letters and digits.
-pub(super) fn words(mut text: &str) -> impl Iterator<Item = &str> + Clone {
-    std::iter::from_fn(move || {
-        text = &text[text.bytes().position(|byte| byte.is_ascii_alphanumeric())?..];
-        let word;
-        (word, text) = text.split_at(text.bytes().position(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(text.len()));
-        Some(word)
-    })
-}
-
-/// A word without its ending: `miss` for misses and missed, `stor` for store and stores.
-fn stem(word: &str) -> &str {
-    let without = |len: usize, ending: &str, shortest: usize| {
-        let start = len.checked_sub(ending.len()).filter(|&start| start >= shortest)?;
-        word[start..len].eq_ignore_ascii_case(ending).then_some(start)
-    };
-    let len =
-        ["ing", "es", "ed", "e"].into_iter().find_map(|ending| without(word.len(), ending, 3)).unwrap_or(word.len());
-    &word[..without(len, "s", 2).filter(|_| without(len, "ss", 0).is_none()).unwrap_or(len)]
-}
-
-/// A word's place in `Query::starts`. Letters that share one only cost a closer look.
-fn start_of(word: &str) -> (usize, u32) {
-    let letter = |at: usize| word.as_bytes().get(at).map_or(0, |byte| byte & 31);
-    (letter(0).into(), 1 << letter(1))
+    /// The low five bits are the same in both cases of a letter. A digit that shares them only costs a closer look.
+    fn position(word: &str) -> (usize, u32) {
+        let letter = |index: usize| word.as_bytes().get(index).map_or(0, |byte| byte & 0b1_1111);
+        (letter(0).into(), 1 << letter(1))
+    }
 }

@@ -1,70 +1,86 @@
 //! Carries what the user wrote after a name over to the event on the other CPU.
 
-use std::fmt::Write;
-
-use super::origin::Origin;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::{Braces, Event, EventCode};
 use crate::machine::{Misfit, Target};
 
-/// An error if the event's PMU has no room for the fields.
-pub(crate) fn over(
-    origin: &Origin,
+/// Gives `event`, which is one of `target`'s, the fields and the original's box, group, modifiers and label.
+///
+/// It is an error if the event's PMU has no room for the fields.
+pub(super) fn carry_over(
+    original: &Event,
     fields: &[(String, u64)],
     mut event: Event,
-    to: &Target,
+    target: &Target,
 ) -> Result<Event, Diagnostic> {
-    let own = &origin.event;
     for (name, value) in fields {
-        let refusal =
-            |cause: String| Diagnostic::error(Code::UnknownTerm, format!("{} is there, but {cause}", event.name));
-        if event.pmu.is_x86_core() && !event.is_left_to_kernel() && event.field("event") == 0 {
-            return Err(refusal(format!("only on a fixed counter, which takes no {name}")));
-        }
-        // Arm's threshold has the name of x86's counter mask, but works on a few events and cores only.
-        let is_portable = !event.is_left_to_kernel() && own.pmu.architecture() == event.pmu.architecture();
-        let mut packed = event.packed();
-        let result = if is_portable {
-            event.pmu.format().replace(&mut packed, &[(name, *value)])
-        } else {
-            Err(Misfit::Unknown(name))
-        };
-        match result {
-            Ok(()) => {
-                event.code = EventCode::Config(packed);
-                let _ = write!(event.variant, ":{name}={value:#x}");
-            }
-            Err(Misfit::Unknown(_)) if *value == 0 => {}
-            Err(Misfit::Unknown(_)) => return Err(refusal(format!("{} has no field `{name}`", event.pmu.name()))),
-            Err(Misfit::TooWide { max, .. }) => return Err(refusal(format!("{name} goes only to {max}"))),
+        if let Err(cause) = set_field(original, &mut event, name, *value) {
+            return Err(Diagnostic::error(Code::UnknownTerm, format!("{} is there, but {cause}", event.name)));
         }
     }
-    if let Some(number) = box_number(own).filter(|&number| number < event.pmu.box_count() && !event.pmu.is_one_box()) {
-        event.pmu = to.pmu(&format!("{}_{number}", event.pmu.family())).unwrap_or(event.pmu);
+    if let Some(number) = chosen_box(original)
+        && number < event.pmu.box_count()
+        && !event.pmu.is_one_box()
+        && let Some(pmu) = target.pmu(&format!("{}_{number}", event.pmu.family()))
+    {
+        event.pmu = pmu;
     }
     // A group lives on one core type, so on a hybrid it becomes one group for each.
-    let core = to.cores().iter().position(|core| core.name() == event.pmu.name()).unwrap_or(0);
-    let group = own.group.map(|group| Braces { id: group.id * to.cores().len() + core, ..group });
-    Ok(Event { modifiers: own.modifiers, group, label: own.label.clone(), options: own.options.clone(), ..event })
+    let core = target.cores().iter().position(|core| core.name() == event.pmu.name()).unwrap_or(0);
+    event.group = original.group.map(|group| Braces { id: group.id * target.cores().len() + core, ..group });
+    event.modifiers = original.modifiers;
+    event.label.clone_from(&original.label);
+    event.options.clone_from(&original.options);
+    Ok(event)
 }
 
-/// The box that the user picked from a family.
-fn box_number(event: &Event) -> Option<usize> {
-    let is_tables = event.entry.is_some_and(|entry| entry.pmu() == event.pmu.name());
-    event.pmu.name().strip_prefix(event.pmu.family())?.strip_prefix('_')?.parse().ok().filter(|_| !is_tables)
+/// The error says why the field cannot be set.
+fn set_field(original: &Event, event: &mut Event, name: &str, value: u64) -> Result<(), String> {
+    if event.pmu.is_x86_core() && !event.is_left_to_kernel() && event.field("event") == 0 {
+        return Err(format!("only on a fixed counter, which takes no {name}"));
+    }
+    // Arm's threshold has the name of x86's counter mask, but works on a few events and cores only.
+    let is_portable = !event.is_left_to_kernel() && original.pmu.architecture() == event.pmu.architecture();
+    let mut packed = event.packed();
+    let result = if is_portable {
+        event.pmu.format().replace(&mut packed, &[(name, value)])
+    } else {
+        Err(Misfit::Unknown(name))
+    };
+    match result {
+        Ok(()) => {
+            event.code = EventCode::Config(packed);
+            event.variant += &format!(":{name}={value:#x}");
+            Ok(())
+        }
+        Err(Misfit::Unknown(_)) if value == 0 => Ok(()),
+        Err(Misfit::Unknown(_)) => Err(format!("{} has no field `{name}`", event.pmu.name())),
+        Err(Misfit::TooWide { max, .. }) => Err(format!("{name} goes only to {max}")),
+    }
 }
 
-/// What was carried over but may not work there, and what could not be.
-pub(crate) fn doubts(origin: &Origin, event: &Event) -> Option<Diagnostic> {
-    let (own, there) = (&origin.event, event.pmu.model());
-    if box_number(own).is_some() && event.pmu.box_count() > 1 {
+/// The number of the box that the user chose from a family of uncore PMUs.
+fn chosen_box(event: &Event) -> Option<usize> {
+    if event.entry.is_some_and(|entry| entry.pmu() == event.pmu.name()) {
+        // The vendor's table chose it.
+        return None;
+    }
+    event.pmu.name().strip_prefix(event.pmu.family())?.strip_prefix('_')?.parse().ok()
+}
+
+/// A warning on what could not be carried over to `event`, or was carried over but may not work.
+pub(super) fn carry_warning(original: &Event, event: &Event) -> Option<Diagnostic> {
+    let model = event.pmu.model();
+    let title = model.title();
+    if chosen_box(original).is_some() && event.pmu.box_count() > 1 {
         let message =
-            format!("{} has no such box as {}, so all of {} is given", there.title(), own.pmu.name(), event.pmu.name());
+            format!("{title} has no such box as {}, so all of {} is given", original.pmu.name(), event.pmu.name());
         return Some(Diagnostic::warning(Code::OneBox, message));
     }
-    (own.modifiers.precise_ip() > 0 && own.pmu.model().is_intel() && !there.is_intel()).then(|| {
-        let message = format!(":p is kept, but {} cannot sample most events precisely", there.title());
-        Diagnostic::warning(Code::NeedsPrecise, message)
-            .with_help("leave it out, or sample with AMD's IBS or Arm's SPE")
-    })
+    if original.modifiers.precise_ip() > 0 && original.pmu.model().is_intel() && !model.is_intel() {
+        let message = format!(":p is kept, but {title} cannot sample most events precisely");
+        let help = "leave it out, or sample with AMD's IBS or Arm's SPE";
+        return Some(Diagnostic::warning(Code::NeedsPrecise, message).with_help(help));
+    }
+    None
 }

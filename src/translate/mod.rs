@@ -1,10 +1,16 @@
-//! Finds an event of one CPU on another.
+//! Finds an event of one CPU on another. It goes by names and data/renames.tsv, never by an equal code alone.
+//!
+//! An `Origin` is the event on the CPU that it comes from. It gives the `Candidate` names that the event may have
+//! elsewhere. The `Destination` looks those up, and `choice` picks the closest of the ones that exist.
 
+mod candidate;
 mod carry;
+mod choice;
 mod destination;
 mod origin;
 #[cfg(test)]
 mod tests;
 mod translator;
 
-pub(crate) use translator::{Match, Translation, Translator};
+pub(crate) use candidate::Closeness;
+pub(crate) use translator::{Translation, Translator};

@@ -1,200 +1,238 @@
-//! An event on its own CPU, and the names that it may have on another.
+//! An event on the CPU that it comes from, and the names that it may have on another.
 
 use std::sync::Arc;
 
-use super::translator::Match;
+use super::candidate::{Candidate, Closeness, Fields};
 use crate::catalog::{Entry, Likeness, renames};
 use crate::event::{Event, Source, Style, from_entry};
 use crate::machine::{Pmu, Target};
 use crate::{encode, explain};
 
-/// The fields that mean the same on every CPU that has them. The others pick an event, each CPU in its own way.
-const PORTABLE: [&str; 10] = ["cmask", "thresh", "threshold", "inv", "edge", "any", "eq", "in_tx", "in_tx_cp", "ldlat"];
+/// The fields that mean the same on every CPU that has them. The others select an event, each CPU in its own way.
+const PORTABLE_FIELDS: [&str; 10] =
+    ["cmask", "thresh", "threshold", "inv", "edge", "any", "eq", "in_tx", "in_tx_cp", "ldlat"];
 
-pub(crate) struct Origin<'t> {
+const REBUILT_NOTE: &str =
+    "it is built from the same counter mask and flags; a mask that stood for the core's width may need changing";
+
+pub(super) struct Origin<'t> {
     pub target: &'t Target,
     pub event: Event,
-    /// The core types of a hybrid that the user picked; empty if they left it open.
-    picked: Vec<Arc<Pmu>>,
+    /// The core types of a hybrid that the user chose. It is empty if they left the choice open.
+    chosen_cores: Vec<Arc<Pmu>>,
 }
 
-/// One way to count an event elsewhere.
-pub(crate) struct Candidate {
-    /// One name, or several whose counts add up.
-    pub names: Vec<String>,
-    pub closeness: Match,
-    pub note: Option<&'static str>,
-    /// What to set on top of each.
-    pub fields: Vec<(String, u64)>,
-}
-
-/// A name for the event, and the fields that make the event out of it.
-struct BaseName {
-    name: String,
-    fields: Vec<(String, u64)>,
+/// A named event, and the fields that turn it into the origin's event.
+struct Base {
+    event: Event,
+    fields: Fields,
 }
 
 impl<'t> Origin<'t> {
-    /// A name that a hybrid has on several core types is one origin.
+    /// One for each event, except that a name that a hybrid has on several core types is one origin.
     pub(super) fn all(target: &'t Target, events: Vec<Event>) -> Vec<Self> {
         let mut origins: Vec<Self> = Vec::new();
         for mut event in events {
-            event.group.iter_mut().for_each(|group| group.id /= target.cores().len());
-            let pmu = Some(Arc::clone(&event.pmu)).filter(|pmu| pmu.is_core() && target.is_hybrid());
-            match pmu.as_ref().and_then(|_| origins.iter_mut().rfind(|origin| origin.is_twin_of(&event))) {
-                Some(origin) => origin.picked.extend(pmu),
-                None => origins.push(Self { target, event, picked: pmu.into_iter().collect() }),
+            if let Some(group) = &mut event.group {
+                // Encoding made a group for each core type out of the one that the user wrote.
+                group.id /= target.cores().len();
+            }
+            if !(event.pmu.is_core() && target.is_hybrid()) {
+                origins.push(Self { target, event, chosen_cores: Vec::new() });
+            } else if let Some(origin) = origins.iter_mut().rfind(|origin| origin.is_same_on_other_core(&event)) {
+                origin.chosen_cores.push(event.pmu);
+            } else {
+                origins.push(Self { target, chosen_cores: vec![Arc::clone(&event.pmu)], event });
             }
         }
-        for origin in origins.iter_mut().filter(|origin| !origin.picked.is_empty()) {
-            let is_named = origin.event.source != Source::Raw;
-            if is_named && encode::resolve(target, &origin.event.name).events.len() <= origin.picked.len() {
-                origin.picked.clear();
+        for origin in &mut origins {
+            if origin.has_every_core_of_its_name() {
+                origin.chosen_cores.clear();
             }
         }
         origins
     }
 
-    fn is_twin_of(&self, event: &Event) -> bool {
-        let own = &self.event;
-        (&own.name, &own.variant, own.modifiers, own.group)
-            == (&event.name, &event.variant, event.modifiers, event.group)
-            && !own.name.is_empty()
-            && self.picked.iter().all(|pmu| pmu.name() != event.pmu.name())
+    fn is_same_on_other_core(&self, other: &Event) -> bool {
+        let event = &self.event;
+        !event.name.is_empty()
+            && event.name == other.name
+            && event.variant == other.variant
+            && event.modifiers == other.modifiers
+            && event.group == other.group
+            && !self.has_chosen(&other.pmu)
     }
 
+    /// Whether the name alone would give the same core types, so that the user made no choice.
+    fn has_every_core_of_its_name(&self) -> bool {
+        !self.chosen_cores.is_empty()
+            && self.event.source != Source::Raw
+            && encode::resolve(self.target, &self.event.name).events.len() <= self.chosen_cores.len()
+    }
+
+    fn has_chosen(&self, core: &Pmu) -> bool {
+        self.chosen_cores.iter().any(|chosen| chosen.name() == core.name())
+    }
+
+    /// Its name with the user's fields and modifiers, or else its code.
     pub(super) fn name(&self) -> String {
         let Event { name, variant, modifiers, .. } = &self.event;
-        match (name.is_empty(), modifiers.is_empty()) {
-            (true, _) => self.event.perf(Style::Raw),
-            (_, true) => format!("{name}{variant}"),
-            _ => format!("{name}{variant}:{modifiers}"),
+        if name.is_empty() {
+            self.event.perf(Style::Raw)
+        } else if modifiers.is_empty() {
+            format!("{name}{variant}")
+        } else {
+            format!("{name}{variant}:{modifiers}")
         }
     }
 
+    /// Whether it is a code that is not built on any named event.
     pub(super) fn is_nameless(&self) -> bool {
-        self.event.source == Source::Raw && self.readings().is_empty()
+        self.event.source == Source::Raw && self.names().is_empty()
     }
 
-    /// The core types of another CPU to look on: those that the user picked, if it has them too.
+    /// The core types of another CPU to look on: the chosen ones if it has any of them, and otherwise all.
     pub(super) fn cores_on<'o>(&self, other: &'o Target) -> Vec<&'o Arc<Pmu>> {
-        let is_picked = |core: &Arc<Pmu>| self.picked.iter().any(|pmu| pmu.name() == core.name());
-        let has_picked = other.cores().iter().any(is_picked);
-        other.cores().iter().filter(|core| !has_picked || is_picked(core)).collect()
+        let chosen: Vec<_> = other.cores().iter().filter(|core| self.has_chosen(core)).collect();
+        if chosen.is_empty() { other.cores().iter().collect() } else { chosen }
     }
 
-    /// The best first.
+    /// The closest come first.
     pub(super) fn candidates(&self) -> Vec<Candidate> {
         let mut candidates = Vec::new();
-        for BaseName { name, fields } in self.readings() {
-            let mut add =
-                |names, closeness, note| candidates.push(Candidate { names, closeness, note, fields: fields.clone() });
-            let is_own = self.event.source == Source::Raw || name == self.event.name;
-            let closeness = match is_own {
-                true if is_stand_in(&self.event) => Match::Similar,
-                true => Match::Same,
-                false => Match::Renamed,
-            };
-            add(vec![name.clone()], closeness, None);
+        for (name, fields) in self.names() {
+            let closeness = self.closeness_of(&name);
+            candidates.push(Candidate { names: vec![name.clone()], closeness, note: None, fields: fields.clone() });
             for relative in renames::relatives(&name) {
-                let closeness = if relative.likeness == Likeness::Same { Match::Renamed } else { Match::Similar };
                 // Counts above a threshold do not add up.
-                if relative.names.len() == 1 || fields.is_empty() {
-                    add(relative.names, closeness, relative.note);
+                if relative.names.len() != 1 && !fields.is_empty() {
+                    continue;
                 }
+                let closeness =
+                    if relative.likeness == Likeness::Same { Closeness::Renamed } else { Closeness::Similar };
+                candidates.push(Candidate {
+                    names: relative.names,
+                    closeness,
+                    note: relative.note,
+                    fields: fields.clone(),
+                });
             }
         }
-        candidates.extend(self.rebuilt());
+        // A named event such as UOPS_ISSUED.STALL_CYCLES is a plainer one with a counter mask, so it can be rebuilt.
+        if let Some(Base { event, fields }) = self.base_by_code() {
+            for (name, _) in renames::spellings(&event.name) {
+                let (closeness, note) = (Closeness::Similar, Some(REBUILT_NOTE));
+                candidates.push(Candidate { names: vec![name], closeness, note, fields: fields.clone() });
+            }
+        }
         candidates.sort_by_key(|candidate| candidate.closeness);
         candidates
     }
 
-    /// A named event such as UOPS_ISSUED.STALL_CYCLES is a plainer one with a counter mask, which may be there instead.
-    fn rebuilt(&self) -> Vec<Candidate> {
-        let Some((fields, base)) = self.base_of_code() else { return Vec::new() };
-        let note = Some(
-            "it is built from the same counter mask and flags; a mask that stood for the core's width may need changing",
-        );
-        let names = renames::spellings(&base.name).into_iter();
-        names
-            .map(|(name, _)| Candidate { names: vec![name], closeness: Match::Similar, note, fields: fields.clone() })
-            .collect()
+    /// How close an event on the other CPU is if it has one of this event's names.
+    fn closeness_of(&self, name: &str) -> Closeness {
+        if self.event.source != Source::Raw && name != self.event.name {
+            Closeness::Renamed
+        } else if is_stand_in(&self.event) {
+            Closeness::Similar
+        } else {
+            Closeness::Same
+        }
     }
 
-    /// Its own name first. On one CPU, all the names of a code are the same event.
-    fn readings(&self) -> Vec<BaseName> {
-        let event = &self.event;
-        let own = self.named_base().and_then(|base| Some((self.fields_on_top_of(&base)?, base)));
-        let base = own.clone().or_else(|| self.base_of_code()).filter(|(fields, _)| !fields.is_empty());
-        let mut readings: Vec<_> =
-            own.map(|(fields, base)| BaseName { name: base.name.into(), fields }).into_iter().collect();
-        for (fields, code) in [(Vec::new(), event.clone())].into_iter().chain(base) {
-            let names = explain::names_of(self.target, &code);
-            // A generic name means something else on each CPU, and an architectural one adds nothing to the vendor's.
-            let is_telling = |named: &&Event| match named.source {
-                Source::Generic => names.iter().all(|other| other.source == Source::Generic) && event.generic.is_none(),
-                Source::Architectural => names[0].source != Source::Vendor,
-                _ => true,
-            };
-            for named in names.iter().filter(is_telling) {
-                if readings.iter().all(|known| known.name != named.name) {
-                    readings.push(BaseName { name: named.name.to_string(), fields: fields.clone() });
+    /// Every name that it has on this CPU, each with the fields to set on top. The name that the user gave is first.
+    fn names(&self) -> Vec<(String, Fields)> {
+        let mut names = Vec::new();
+        let by_name = self.base_by_name();
+        if let Some(base) = &by_name {
+            names.push((base.event.name.to_string(), base.fields.clone()));
+        }
+        // On one CPU, all the names of a code are the same event.
+        let mut bases = vec![Base { event: self.event.clone(), fields: Vec::new() }];
+        bases.extend(by_name.or_else(|| self.base_by_code()).filter(|base| !base.fields.is_empty()));
+        for base in bases {
+            let aliases = explain::names_of(self.target, &base.event);
+            for alias in &aliases {
+                if self.is_informative(alias, &aliases) && names.iter().all(|(name, _)| *name != alias.name) {
+                    names.push((alias.name.to_string(), base.fields.clone()));
                 }
             }
         }
-        readings
+        names
+    }
+
+    /// A generic name means something else on each CPU, and an architectural one adds nothing to the vendor's.
+    fn is_informative(&self, alias: &Event, aliases: &[Event]) -> bool {
+        match alias.source {
+            Source::Generic => {
+                self.event.generic.is_none() && aliases.iter().all(|other| other.source == Source::Generic)
+            }
+            Source::Architectural => aliases[0].source != Source::Vendor,
+            _ => true,
+        }
     }
 
     /// The event as its name alone gives it.
-    fn named_base(&self) -> Option<Event> {
+    fn base_by_name(&self) -> Option<Base> {
         let event = &self.event;
-        match event.entry {
-            Some(entry) => from_entry(&event.pmu, entry).ok(),
-            None if event.name.is_empty() => None,
-            None if event.variant.is_empty() && event.source != Source::Libpfm => Some(event.clone()),
-            None => {
-                let mut named = encode::resolve(self.target, &event.name).events.into_iter();
-                named.find(|named| named.pmu.family() == event.pmu.family())
-            }
-        }
+        let named = if let Some(entry) = event.entry {
+            from_entry(&event.pmu, entry).ok()?
+        } else if event.name.is_empty() {
+            return None;
+        } else if event.variant.is_empty() && event.source != Source::Libpfm {
+            event.clone()
+        } else {
+            let events = encode::resolve(self.target, &event.name).events;
+            events.into_iter().find(|named| named.pmu.family() == event.pmu.family())?
+        };
+        Some(Base { fields: self.fields_on_top_of(&named)?, event: named })
     }
 
-    /// The event that becomes this one when some portable fields are added.
-    fn base_of_code(&self) -> Option<(Vec<(String, u64)>, Event)> {
+    /// The vendor's event that becomes this one when the fewest portable fields are added.
+    fn base_by_code(&self) -> Option<Base> {
         let pmu = &self.event.pmu;
-        let is_near = |config| pmu.format().get(config, "event") == self.event.field("event");
-        let bases = pmu.codes().iter().filter(|(config, _)| is_near(config)).filter_map(|&(_, entry)| {
-            let base = from_entry(pmu, entry).ok()?;
-            let fields = self.fields_on_top_of(&base)?;
-            let are_added = fields.iter().all(|(name, _)| name == "ldlat" || base.field(name) == 0);
-            (are_added && !fields.is_empty()).then_some((fields, base))
-        });
-        bases.min_by_key(|(fields, base)| (fields.len(), base.entry.is_some_and(Entry::is_deprecated)))
+        let mut bases = Vec::new();
+        for (config, entry) in pmu.codes() {
+            if pmu.format().get(config, "event") == self.event.field("event")
+                && let Ok(event) = from_entry(pmu, *entry)
+                && let Some(fields) = self.fields_on_top_of(&event)
+                && !fields.is_empty()
+                // A load-latency event always has a threshold, so that one field may be replaced.
+                && fields.iter().all(|(name, _)| name == "ldlat" || event.field(name) == 0)
+            {
+                bases.push(Base { event, fields });
+            }
+        }
+        bases.into_iter().min_by_key(|base| (base.fields.len(), base.event.entry.is_some_and(Entry::is_deprecated)))
     }
 
     /// None if the event differs from `base` in more than portable fields.
-    fn fields_on_top_of(&self, base: &Event) -> Option<Vec<(String, u64)>> {
+    fn fields_on_top_of(&self, base: &Event) -> Option<Fields> {
         let (event, format) = (&self.event, self.event.pmu.format());
         if base.entry.is_some() && base.entry == event.entry && event.source == Source::Raw {
-            // This includes the second offcore register, which has a code of its own.
+            // The code was matched to this entry, perhaps by its code for the second offcore register.
             return Some(Vec::new());
         }
-        // ldlat shares its bits with the offcore mask.
-        let is_portable = |name: &&str| {
-            PORTABLE.contains(name)
-                && (*name != "ldlat" || base.entry.is_some_and(|entry| entry.terms().any(|(term, _)| term == "ldlat")))
-        };
-        let names = format.fields().iter().map(|field| &*field.name).filter(is_portable);
-        let changed: Vec<_> =
-            names.map(|name| (name, event.field(name))).filter(|&(name, value)| base.field(name) != value).collect();
+        // ldlat shares its bits with the offcore mask, so it is a field of load-latency events only.
+        let is_load_latency = base.entry.is_some_and(|entry| entry.terms().any(|(term, _)| term == "ldlat"));
+        let mut changed = Vec::new();
+        for field in format.fields() {
+            let name = &*field.name;
+            let is_portable = PORTABLE_FIELDS.contains(&name) && (name != "ldlat" || is_load_latency);
+            if is_portable && event.field(name) != base.field(name) {
+                changed.push((name, event.field(name)));
+            }
+        }
         let mut packed = base.packed();
         format.replace(&mut packed, &changed).ok()?;
-        (packed.config == event.words())
-            .then(|| changed.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+        if packed.config != event.words() {
+            return None;
+        }
+        Some(changed.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
     }
 }
 
-/// Whether it is only the nearest event to one of Intel's architectural ones, under Intel's name.
-pub(crate) fn is_stand_in(event: &Event) -> bool {
+/// Whether it has the name of one of Intel's architectural events, but is only another vendor's nearest event.
+pub(super) fn is_stand_in(event: &Event) -> bool {
     event.source == Source::Architectural && event.entry.is_none() && !event.pmu.model().is_intel()
 }

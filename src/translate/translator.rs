@@ -1,44 +1,23 @@
-//! Finds an event of one CPU on another. It goes by names and data/renames.tsv, never by an equal code alone.
+//! From a text on one CPU to the counterparts of its events on another.
 
-use std::fmt;
-
-use serde::Serialize;
-
-use super::carry;
+use super::candidate::Closeness;
+use super::carry::carry_warning;
+use super::choice::{Available, choose};
 use super::destination::Destination;
-use super::origin::{Candidate, Origin};
-use crate::catalog::{Architectural, Generic, MeaningKind, same_name};
+use super::origin::Origin;
+use crate::catalog::{Architectural, Model, models_with};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::encode::Resolution;
 use crate::event::{Event, Source, Style, perf_argument};
 use crate::machine::Target;
 use crate::{encode, explain};
 
-/// How close an event is to the one that it stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Match {
-    Same,
-    Renamed,
-    Similar,
-}
-
-impl fmt::Display for Match {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(match self {
-            Self::Same => "same",
-            Self::Renamed => "renamed",
-            Self::Similar => "similar",
-        })
-    }
-}
-
 /// What stands for one event on the other CPU.
 pub(crate) struct Counterpart {
-    /// The event's name on its own CPU, or its code if it has none.
+    /// The original event's name, or its code if it has none.
     pub from: String,
-    /// Several for a hybrid or a sum; empty if there is none.
-    pub events: Vec<(Match, Event)>,
+    /// There are several for a hybrid or for a sum, and none if nothing stands for the event.
+    pub events: Vec<(Closeness, Event)>,
 }
 
 #[derive(Default)]
@@ -48,185 +27,159 @@ pub(crate) struct Translation {
 }
 
 impl Translation {
-    /// The argument for `perf -e` on the other CPU, with the input's groups; none if an event is missing.
+    /// The argument for `perf -e` on the other CPU, with the input's groups. There is none if an event is missing.
     pub(crate) fn perf(&self) -> Option<String> {
-        let is_whole = !self.counterparts.is_empty() && self.counterparts.iter().all(|own| !own.events.is_empty());
-        let mut events: Vec<_> =
-            self.counterparts.iter().flat_map(|own| &own.events).map(|(_, event)| event.clone()).collect();
-        for run in events.chunk_by_mut(|a, b| a.group.is_some() && b.group.is_some()) {
-            run.sort_by_key(|event| event.group.map(|group| group.id));
+        if self.counterparts.is_empty() || self.counterparts.iter().any(|counterpart| counterpart.events.is_empty()) {
+            return None;
         }
-        is_whole.then(|| perf_argument(&events, Style::Register))
+        let events = self.counterparts.iter().flat_map(|counterpart| &counterpart.events);
+        let mut events: Vec<_> = events.map(|(_, event)| event.clone()).collect();
+        // On a hybrid the core types alternate, and the members of each one's group must stand together.
+        for grouped in events.chunk_by_mut(|a, b| a.group.is_some() && b.group.is_some()) {
+            grouped.sort_by_key(|event| event.group.map(|group| group.id));
+        }
+        Some(perf_argument(&events, Style::Register))
     }
 }
 
+/// Translates to one CPU. Making it indexes that CPU's events, so it is worth keeping for many inputs.
 pub(crate) struct Translator<'t> {
-    to: Destination<'t>,
-}
-
-/// A candidate that the other CPU has.
-struct Choice<'c> {
-    candidate: &'c Candidate,
-    events: Vec<Event>,
+    destination: Destination<'t>,
 }
 
 impl<'t> Translator<'t> {
     pub(crate) fn to(target: &'t Target) -> Self {
-        Self { to: Destination::new(target) }
+        Self { destination: Destination::new(target) }
     }
 
-    /// Takes all that `encode` takes on `from`.
+    /// Takes any text that `encode` takes on `from`.
+    ///
+    /// People often hold a name without knowing its CPU. If `from` is only the machine that they happen to be on, a
+    /// name that it lacks is therefore read as one of a CPU that has it. A code is never guessed at.
     pub(crate) fn translate(&self, from: &Target, input: &str) -> Translation {
-        let mut said = encode::resolve(from, input);
-        let origins = Origin::all(from, std::mem::take(&mut said.events));
-        // Which of its core types lack the event is of no interest on another CPU.
-        said.diagnostics.retain(|note| note.kind() != Code::SomeCores);
-        let counterparts = origins.iter().map(|origin| self.counterpart(origin, &mut said)).collect();
-        Translation { counterparts, diagnostics: said.diagnostics }
+        let translation = self.translate_from(from, input);
+        if from.is_live()
+            && translation.counterparts.is_empty()
+            && let Some(model) = self.model_with_name(input)
+        {
+            let mut translation = self.translate_from(&Target::for_model(model), input);
+            let message = format!("this host has no such event, so it is read as one of {}", model.title());
+            let note = Diagnostic::note(Code::OtherCpu, message).with_help("--cpu names another");
+            translation.diagnostics.insert(0, note);
+            return translation;
+        }
+        translation
     }
 
-    fn counterpart(&self, origin: &Origin, said: &mut Resolution) -> Counterpart {
-        let (from, to) = (origin.name(), self.to.target);
-        if origin.event.pmu.is_software() {
-            return Counterpart { from, events: vec![(Match::Same, origin.event.clone())] };
+    /// The destination's model if it has the name that the input starts with, or else the last model that has it.
+    fn model_with_name(&self, input: &str) -> Option<Model> {
+        let shorter_names = input.rmatch_indices(':').map(|(end, _)| &input[..end]);
+        let models = [input].into_iter().chain(shorter_names).map(models_with).find(|models| !models.is_empty())?;
+        let destination = self.destination.target.cpu_model();
+        if models.contains(destination) { Some(destination) } else { models.iter().last() }
+    }
+
+    fn translate_from(&self, from: &Target, input: &str) -> Translation {
+        let mut resolution = encode::resolve(from, input);
+        // Which of its core types lack the event is of no interest on another CPU.
+        resolution.diagnostics.retain(|diagnostic| diagnostic.kind() != Code::SomeCores);
+        let origins = Origin::all(from, std::mem::take(&mut resolution.events));
+        let mut counterparts = Vec::new();
+        for origin in &origins {
+            let events = self.events_for(origin, &mut resolution);
+            counterparts.push(Counterpart { from: origin.name(), events });
         }
-        if origin.event.source == Source::Raw && !origin.event.name.is_empty() {
-            let code = origin.event.as_raw().perf(Style::Raw);
-            said.add_diagnostic(Diagnostic::note(
-                Code::RawCode,
-                format!("{code} is {from} on {}", origin.target.cpu_model().title()),
-            ));
+        Translation { counterparts, diagnostics: resolution.diagnostics }
+    }
+
+    /// The events that stand for one origin. What there is to say about them is added to the resolution.
+    fn events_for(&self, origin: &Origin, resolution: &mut Resolution) -> Vec<(Closeness, Event)> {
+        let (original, target) = (&origin.event, self.destination.target);
+        if original.pmu.is_software() {
+            return vec![(Closeness::Same, original.clone())];
         }
+        if original.source == Source::Raw && !original.name.is_empty() {
+            let message =
+                format!("{} is {} on {}", raw_code(original), origin.name(), origin.target.cpu_model().title());
+            resolution.add_diagnostic(Diagnostic::note(Code::RawCode, message));
+        }
+        let events = self.closest_on_each_core(origin, resolution);
+        for (_, event) in &events {
+            resolution.add_diagnostics(carry_warning(original, event));
+            resolution.add_diagnostics(explain::advice(target, event));
+        }
+        events
+    }
+
+    fn closest_on_each_core(&self, origin: &Origin, resolution: &mut Resolution) -> Vec<(Closeness, Event)> {
         let candidates = origin.candidates();
-        let mut obstacle = None;
-        let (mut events, mut lacking): (Vec<(Match, Event)>, _) = (Vec::new(), Vec::new());
-        for core in origin.cores_on(to) {
-            let tried = |candidate| match self.to.find(candidate, core, origin)? {
-                Ok(events) => Some(Choice { candidate, events }),
-                Err(error) => {
-                    obstacle.get_or_insert(error);
-                    None
+        let mut events: Vec<(Closeness, Event)> = Vec::new();
+        let (mut cores_without, mut refusals) = (Vec::new(), Vec::new());
+        for core in origin.cores_on(self.destination.target) {
+            let mut available = Vec::new();
+            for candidate in &candidates {
+                match self.destination.find(candidate, core, &origin.event) {
+                    Some(Ok(events)) => available.push(Available { candidate, events }),
+                    Some(Err(refusal)) => refusals.push(refusal),
+                    None => {}
                 }
-            };
-            let choices: Vec<_> = candidates.iter().filter_map(tried).collect();
-            let Some((closeness, choice)) = best(origin, &choices) else {
-                lacking.push(core.name());
+            }
+            let Some(choice) = choose(origin, &available) else {
+                cores_without.push(core.name());
                 continue;
             };
-            differences(origin, closeness, choice, &choices).into_iter().for_each(|note| said.add_diagnostic(note));
-            for event in &choice.events {
+            resolution.add_diagnostics(choice.diagnostic);
+            for event in choice.events {
+                // An uncore event is found again for each core type.
                 if !events.iter().any(|(_, known)| known.has_same_code(event)) {
-                    events.push((closeness, event.clone()));
+                    events.push((choice.closeness, event.clone()));
                 }
             }
         }
-        if events.is_empty() {
-            said.add_diagnostic(self.none(origin, obstacle));
-        } else if !lacking.is_empty() && events[0].1.pmu.is_core() {
-            let message = format!("{from} has no counterpart on {}, so what runs there is missed", listed(lacking, 3));
-            said.add_diagnostic(Diagnostic::warning(Code::SomeCores, message));
+        match events.first() {
+            None => resolution.add_diagnostic(self.no_counterpart(origin, refusals.first())),
+            Some((_, event)) if event.pmu.is_core() && !cores_without.is_empty() => {
+                let cores = listed(cores_without, 3);
+                let message = format!("{} has no counterpart on {cores}, so what runs there is missed", origin.name());
+                resolution.add_diagnostic(Diagnostic::warning(Code::SomeCores, message));
+            }
+            Some(_) => {}
         }
-        for (_, event) in &events {
-            carry::doubts(origin, event)
-                .into_iter()
-                .chain(explain::advice(to, event))
-                .for_each(|note| said.add_diagnostic(note));
-        }
-        Counterpart { from, events }
+        events
     }
 
-    fn none(&self, origin: &Origin, obstacle: Option<Diagnostic>) -> Diagnostic {
-        let (to, event) = (self.to.target, &origin.event);
+    /// `refusal` says why a candidate that the other CPU has cannot be used.
+    fn no_counterpart(&self, origin: &Origin, refusal: Option<&Diagnostic>) -> Diagnostic {
+        let (original, model) = (&origin.event, self.destination.target.cpu_model());
         if origin.is_nameless() {
-            let (code, model) = (event.as_raw().perf(Style::Raw), origin.target.cpu_model().title());
-            return Diagnostic::error(Code::UnnamedCode, format!("no event of {model} has the code {code}"))
+            let message =
+                format!("no event of {} has the code {}", origin.target.cpu_model().title(), raw_code(original));
+            return Diagnostic::error(Code::UnnamedCode, message)
                 .with_help("a code means something else on each CPU, so only an event with a name can be translated")
                 .with_help("`pmuevt decode` shows the nearest events");
         }
-        let message = format!("{} has no counterpart on {}", origin.name(), to.cpu_model().title());
-        let error = Diagnostic::error(Code::NoEquivalent, message);
-        if let Some(obstacle) = obstacle {
-            return error.with_help(obstacle.message());
+        let message = format!("{} has no counterpart on {}", origin.name(), model.title());
+        let mut error = Diagnostic::error(Code::NoEquivalent, message);
+        if let Some(refusal) = refusal {
+            return error.with_help(refusal.message());
         }
-        let impostor = self.to.with_code_of(event).map(|other| {
-            format!("{} is {} there; an equal code alone is no match", event.as_raw().perf(Style::Raw), other.name())
-        });
-        let search = format!("`pmuevt search --cpu {} WORD...` finds its events by topic", to.cpu_model());
-        let reason =
-            Architectural::named(&event.name).and_then(|own| own.on(to.cpu_model())).map(|row| row.note.to_string());
-        [reason, impostor, self.to.same_family(event), Some(search)]
-            .into_iter()
-            .flatten()
-            .fold(error, Diagnostic::with_help)
-    }
-}
-
-/// The first choice, unless the kernel's generic name stands for something else there than here.
-fn best<'a, 'c>(origin: &Origin, choices: &'a [Choice<'c>]) -> Option<(Match, &'a Choice<'c>)> {
-    let (first, others) = choices.split_first()?;
-    let (ours, theirs) = (&origin.event, &first.events[0]);
-    let (Some(generic), Some(_)) = (ours.generic, theirs.generic) else {
-        let is_respelt = !same_name(&theirs.name, &first.candidate.names[0]);
-        return Some((first.candidate.closeness.max(if is_respelt { Match::Renamed } else { Match::Same }), first));
-    };
-    let is_same_driver = ours.pmu.model().has_same_driver(theirs.pmu.model());
-    let is_behind =
-        |other: &Choice| other.candidate.closeness < Match::Similar && other.events[0].has_same_code(theirs);
-    let meanings = |event: &Event, kind| generic.meanings(event.pmu.model(), kind).collect::<Vec<_>>();
-    let agree = |kind| meanings(ours, kind) == meanings(theirs, kind);
-    let is_known_alike = agree(MeaningKind::Counts) && !meanings(ours, MeaningKind::Counts).is_empty();
-    if means_one_thing(generic)
-        || is_known_alike
-        || is_same_driver && ours.words() == theirs.words()
-        || others.iter().any(is_behind)
-    {
-        return Some((first.candidate.closeness, first));
-    }
-    let nearer = others.iter().find(|other| other.events[0].generic.is_none()).filter(|_| !agree(MeaningKind::Trap));
-    Some((Match::Similar, nearer.unwrap_or(first)))
-}
-
-fn means_one_thing(generic: Generic) -> bool {
-    ["cpu-cycles", "instructions", "branch-instructions", "branch-misses"].contains(&generic.name().as_str())
-}
-
-/// What the user should know of a choice, beyond how close it is.
-fn differences(origin: &Origin, closeness: Match, choice: &Choice, choices: &[Choice]) -> Option<Diagnostic> {
-    let (from, note) = (origin.name(), choice.candidate.note);
-    let names = listed(choice.events.iter().map(|event| format!("{}{}", event.name, event.variant)), 4);
-    if closeness != Match::Similar {
-        return note.map(|note| Diagnostic::note(Code::Renamed, format!("{from} is {names} there; {note}")));
-    }
-    let message = match &choice.events[..] {
-        [event] if event.name == origin.event.name && event.variant == origin.event.variant => {
-            format!("{names} does not count quite the same there")
+        if let Some(reason) = Architectural::named(&original.name).and_then(|architectural| architectural.on(model)) {
+            error = error.with_help(reason.note.as_str());
         }
-        [_] => format!("{names} does not count quite the same as {from}"),
-        _ => format!("the sum of {names} is the nearest to {from}"),
-    };
-    let generic = Some(&choices[0].events[0]).filter(|event| event.generic.is_some());
-    let behind = generic.and_then(|theirs| {
-        let (here, there) = (hardware_name(&origin.event), hardware_name(theirs));
-        Some(format!(
-            "Linux maps {} to {here} on {}, and to {there} on {}",
-            origin.event.generic?.name(),
-            origin.event.pmu.model(),
-            theirs.pmu.model()
-        ))
-    });
-    Some(
-        behind
-            .into_iter()
-            .chain(note.map(str::to_owned))
-            .fold(Diagnostic::warning(Code::SimilarEvent, message), Diagnostic::with_help),
-    )
+        if let Some(entry) = self.destination.entry_with_code_of(original) {
+            let code = raw_code(original);
+            error = error.with_help(format!("{code} is {} there; an equal code alone is no match", entry.name()));
+        }
+        if let Some((family, _)) = original.name.split_once('.') {
+            let sub_events = self.destination.sub_events(family);
+            if !sub_events.is_empty() {
+                error = error.with_help(format!("{family} has {} there", listed(sub_events, 8)));
+            }
+        }
+        error.with_help(format!("`pmuevt search --cpu {model} WORD...` finds its events by topic"))
+    }
 }
 
-/// The vendor's name for the event behind a generic one, or else its code.
-fn hardware_name(event: &Event) -> String {
-    if event.is_left_to_kernel() {
-        return "an unknown event".into();
-    }
-    let named = event.pmu.codes().iter().find(|(config, _)| config == &event.words());
-    named.map_or_else(|| event.as_raw().perf(Style::Raw), |(_, entry)| entry.name().to_owned())
+fn raw_code(event: &Event) -> String {
+    event.as_raw().perf(Style::Raw)
 }

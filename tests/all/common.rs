@@ -9,11 +9,16 @@ pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_pmuevt");
 
 /// The binary, at 80 columns and free of the caller's settings.
 pub(crate) fn pmuevt(arguments: &[&str]) -> Command {
-    let settings = std::env::vars_os().map(|(name, _)| name);
-    let settings = settings.filter(|name| ["PMUEVT_", "LIBPFM_"].iter().any(|p| name.to_string_lossy().starts_with(p)));
-    settings.fold(Command::new(BINARY), Command::env_remove).env("COLUMNS", "80").args(arguments)
+    let mut command = Command::new(BINARY);
+    for (name, _) in std::env::vars_os() {
+        if ["PMUEVT_", "LIBPFM_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            command = command.env_remove(name);
+        }
+    }
+    command.env("COLUMNS", "80").args(arguments)
 }
 
+/// A run of the binary that has ended.
 pub(crate) struct Run {
     pub status: i32,
     pub stdout: String,
@@ -30,13 +35,18 @@ impl Run {
         }
     }
 
+    /// Standard output, read as JSON Lines.
     pub(crate) fn objects(&self) -> Vec<Value> {
         self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     /// Standard error as one line, so that wrapping does not hide a phrase.
-    pub(crate) fn said(&self) -> String {
+    pub(crate) fn unwrapped_stderr(&self) -> String {
         self.stderr.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    pub(crate) fn said(&self) -> String {
+        self.unwrapped_stderr()
     }
 }
 

@@ -12,19 +12,17 @@ Examples:
   pmuevt cpus
   pmuevt cpus --csv";
 
+const OTHER_NAMES: &str =
+    "--cpu also takes a product's name (\"Xeon Gold 6148\"), a CPU id (GenuineIntel-6-55-4) or a MIDR (0x410fd0c0).";
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {}
 
 pub(crate) fn run(context: &Context) -> Outcome {
-    let rows = Model::all().map(|model| ModelSummary {
-        name: model.name(),
-        aliases: model.aliases().collect(),
-        title: model.title(),
-        id: model.id().to_string(),
-        events: Tables::of(model).entries().count(),
-    });
-    context.output().finish_with(&Cpus(rows.collect())).map(|()| Status::Done)
+    let models = Model::all().map(ModelSummary::of).collect();
+    context.output().finish_with(&Cpus(models))?;
+    Ok(Status::Done)
 }
 
 struct Cpus(Vec<ModelSummary>);
@@ -38,32 +36,44 @@ struct ModelSummary {
     events: usize,
 }
 
+impl ModelSummary {
+    fn of(model: Model) -> Self {
+        Self {
+            name: model.name(),
+            aliases: model.aliases().collect(),
+            title: model.title(),
+            id: model.id().to_string(),
+            events: Tables::of(model).entries().count(),
+        }
+    }
+
+    fn cells(&self) -> Vec<(Tone, String)> {
+        let mut title = self.title.to_owned();
+        if !self.aliases.is_empty() {
+            title += &format!(" ({})", self.aliases.join(", "));
+        }
+        vec![(Tone::Name, self.name.to_owned()), (Tone::Plain, self.events.to_string()), (Tone::Plain, title)]
+    }
+}
+
 impl Render for Cpus {
     const COLUMNS: &'static [&'static str] = &["name", "aliases", "title", "id", "events"];
 
     fn text(&self, page: &mut Page) {
-        let cells = |row: &ModelSummary| {
-            let aliases = if row.aliases.is_empty() { String::new() } else { format!(" ({})", row.aliases.join(", ")) };
-            vec![
-                (Tone::Name, row.name.to_owned()),
-                (Tone::Plain, row.events.to_string()),
-                (Tone::Plain, format!("{}{aliases}", row.title)),
-            ]
-        };
-        page.table(0, &["model", ">events", "CPU (aliases)"], &self.0.iter().map(cells).collect::<Vec<_>>());
-        page.end().wrap(
-            Tone::Faint,
-            "--cpu also takes a product's name (\"Xeon Gold 6148\"), a CPU id (GenuineIntel-6-55-4) or a MIDR (0x410fd0c0).",
-        );
+        let rows: Vec<_> = self.0.iter().map(ModelSummary::cells).collect();
+        page.table(0, &["model", ">events", "CPU (aliases)"], &rows);
+        page.end().wrap(Tone::Faint, OTHER_NAMES);
     }
 
     fn json(&self, lines: &mut JsonLines) {
-        self.0.iter().for_each(|row| lines.push(row));
+        for model in &self.0 {
+            lines.push(model);
+        }
     }
 
     fn csv(&self, rows: &mut CsvRows) {
-        for row in &self.0 {
-            rows.push([row.name, &row.aliases.join(" "), row.title, &row.id, &row.events.to_string()]);
+        for model in &self.0 {
+            rows.push([model.name, &model.aliases.join(" "), model.title, &model.id, &model.events.to_string()]);
         }
     }
 }

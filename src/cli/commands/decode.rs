@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::cli::context::Context;
-use crate::cli::input::Input;
-use crate::cli::outcome::{Outcome, Status};
+use crate::cli::input::{Answer, Input};
+use crate::cli::outcome::Outcome;
 use crate::cli::render::{CsvRows, EventJson, Format, Hex, InputJson, JsonLines, Page, Render, Tone, diagram};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::{Event, Style};
@@ -29,32 +30,37 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let target = context.target()?;
-    let mut output = context.output();
-    let mut is_first = true;
-    let status = context.each_input(args.codes, &mut output, |input, output| {
-        let Decoded { codes, mut diagnostics } = match input.fault.clone() {
-            Some(fault) => Decoded { diagnostics: vec![fault], ..Decoded::default() },
-            None => explain::decode(target, &input.text),
-        };
-        if output.format() == Format::Text && input.line.is_none() {
-            // The answer holds the hints, at more length.
-            let without_hints =
-                |said: &mut Diagnostic| *said = Diagnostic::new(said.severity(), Code::UnnamedCode, said.message());
-            diagnostics.iter_mut().filter(|said| said.kind() == Code::UnnamedCode).for_each(without_hints);
+    context.for_each_input(
+        args.codes,
+        &mut context.output(),
+        |text| explain::decode(target, text),
+        |input, mut decoded, output| {
+            if output.format() == Format::Text && input.line.is_none() {
+                drop_repeated_help(&mut decoded.diagnostics);
+            }
+            output.emit(&Names { input, decoded })
+        },
+    )
+}
+
+/// The full text for an unnamed code already gives the likely mistakes and the nearest events, at more length.
+fn drop_repeated_help(diagnostics: &mut [Diagnostic]) {
+    for diagnostic in diagnostics {
+        if diagnostic.kind() == Code::UnnamedCode {
+            *diagnostic = Diagnostic::new(diagnostic.severity(), Code::UnnamedCode, diagnostic.message());
         }
-        let diagnostics = context.located(&input, diagnostics);
-        output.emit(&Names { input: &input, codes: &codes, diagnostics: &diagnostics, is_first })?;
-        is_first &= codes.is_empty();
-        Ok(Status::failed_if(diagnostics.iter().any(Diagnostic::is_error)))
-    });
-    output.finish().and(status)
+    }
+}
+
+impl Answer for Decoded {
+    fn diagnostics_mut(&mut self) -> &mut Vec<Diagnostic> {
+        &mut self.diagnostics
+    }
 }
 
 struct Names<'a> {
     input: &'a Input,
-    codes: &'a [(Explanation, Vec<Event>)],
-    diagnostics: &'a [Diagnostic],
-    is_first: bool,
+    decoded: Decoded,
 }
 
 #[derive(Serialize)]
@@ -68,7 +74,7 @@ struct NamesJson<'a> {
 struct CodeJson<'a> {
     pmu: &'a str,
     fields: BTreeMap<&'a str, Hex>,
-    /// Empty if an event has the code.
+    /// It is empty if an event has the code.
     nearest: Vec<NearJson<'a>>,
 }
 
@@ -81,19 +87,23 @@ struct NearJson<'a> {
 
 impl<'a> CodeJson<'a> {
     fn of(Explanation { code, nearest, .. }: &'a Explanation) -> Self {
-        let fields = code.pmu.format().unpack(&code.packed()).0.into_iter().filter(|_| !code.is_left_to_kernel());
+        let mut fields = BTreeMap::new();
+        if !code.is_left_to_kernel() {
+            let (values, _) = code.pmu.format().unpack(&code.packed());
+            fields.extend(values.into_iter().map(|(field, value)| (&*field.name, Hex(value))));
+        }
         let nearest = nearest.iter().map(|near| NearJson {
             event: EventJson::of(&near.event),
             differences: near.differences.iter().map(|(name, value)| (&**name, Hex(*value))).collect(),
         });
-        let fields = fields.map(|(field, value)| (&*field.name, Hex(value))).collect();
+
         Self { pmu: code.pmu.name(), fields, nearest: nearest.collect() }
     }
 }
 
 impl Names<'_> {
     fn events(&self) -> impl Iterator<Item = &Event> {
-        self.codes.iter().flat_map(|(_, names)| names)
+        self.decoded.codes.iter().flat_map(|(_, names)| names)
     }
 }
 
@@ -101,26 +111,29 @@ impl Render for Names<'_> {
     const COLUMNS: &'static [&'static str] = &["input", "name", "pmu", "source", "perf"];
 
     fn text(&self, page: &mut Page) {
+        // A file may hold thousands of codes, so each of its lines gets a single line.
         if self.input.line.is_some() {
-            let names: Vec<_> = self.events().map(Event::full_name).collect();
+            let names = self.events().map(Event::full_name).join(" ");
             if !names.is_empty() {
-                page.put(Tone::Code, &self.input.text).put(Tone::Plain, " ").line(Tone::Name, &names.join(" "));
+                page.put(Tone::Code, &self.input.text).put(Tone::Plain, " ").line(Tone::Name, &names);
             }
             return;
         }
-        for (position, (explanation, names)) in self.codes.iter().enumerate() {
-            if position > 0 || !self.is_first {
-                page.end();
+        for (explanation, names) in &self.decoded.codes {
+            write_heading(page.start_paragraph(), &explanation.code);
+            if names.is_empty() {
+                write_explanation(page, explanation);
+            } else {
+                write_names(page, names);
             }
-            heading(page, &explanation.code);
-            if names.is_empty() { unnamed(page, explanation) } else { named(page, names) }
         }
     }
 
     fn json(&self, lines: &mut JsonLines) {
         let events = self.events().map(EventJson::of).collect();
-        let input = InputJson { input: &self.input.text, events, diagnostics: self.diagnostics };
-        lines.push(&NamesJson { input, codes: self.codes.iter().map(|(code, _)| CodeJson::of(code)).collect() });
+        let input = InputJson { input: &self.input.text, events, diagnostics: self.diagnostics() };
+        lines
+            .push(&NamesJson { input, codes: self.decoded.codes.iter().map(|(code, _)| CodeJson::of(code)).collect() });
     }
 
     fn csv(&self, rows: &mut CsvRows) {
@@ -131,29 +144,35 @@ impl Render for Names<'_> {
     }
 
     fn diagnostics(&self) -> &[Diagnostic] {
-        self.diagnostics
+        &self.decoded.diagnostics
     }
 }
 
-fn heading(page: &mut Page, code: &Event) {
+fn write_heading(page: &mut Page, code: &Event) {
     let code = if code.is_taken_by_name() { code.clone() } else { code.as_raw() };
-    let (short, long) = (code.perf(Style::Raw), code.perf(Style::Terms));
-    page.put(Tone::Code, &short).put(Tone::Plain, "  ").line(Tone::Faint, if long == short { "" } else { &long });
+    let (raw, terms) = (code.perf(Style::Raw), code.perf(Style::Terms));
+    page.put(Tone::Code, &raw);
+    if terms != raw {
+        page.put(Tone::Plain, "  ").put(Tone::Faint, &terms);
+    }
+    page.end();
 }
 
-fn named(page: &mut Page, names: &[Event]) {
-    for event in names {
+/// All the names are of one event, so only the first is described.
+fn write_names(page: &mut Page, names: &[Event]) {
+    for (index, event) in names.iter().enumerate() {
         let deprecated = if event.entry.is_some_and(|entry| entry.is_deprecated()) { ", deprecated" } else { "" };
         page.pad_to(2).put(Tone::Name, &event.name);
         page.line(Tone::Faint, &format!("  ({}{deprecated})", event.source.name()));
         let brief = event.entry.map_or_else(|| event.description(), |entry| entry.brief().into());
-        if std::ptr::eq(event, &names[0]) && !brief.is_empty() {
+        if index == 0 && !brief.is_empty() {
             page.pad_to(6).wrap(Tone::Plain, &brief);
         }
     }
 }
 
-fn unnamed(page: &mut Page, explanation: &Explanation) {
+/// For a code that no event has: its bits, the likely mistakes, and the nearest events.
+fn write_explanation(page: &mut Page, explanation: &Explanation) {
     diagram::draw(page, &explanation.code);
     if !explanation.hints.is_empty() {
         page.end();

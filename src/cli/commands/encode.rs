@@ -1,7 +1,8 @@
 //! `encode`: names to codes.
 
+use itertools::Itertools;
+
 use crate::cli::context::Context;
-use crate::cli::input::Input;
 use crate::cli::outcome::{Outcome, Status};
 use crate::cli::render::{CsvRows, EventJson, Format, InputJson, JsonLines, Page, Render, Tone};
 use crate::diagnostic::Diagnostic;
@@ -16,7 +17,7 @@ Examples:
   pmuevt encode --cpu skx --as terms 'MEM_LOAD_RETIRED.*'
   perf stat -e \"$(pmuevt encode LLC_MISSES)\" ./program";
 
-#[derive(clap::Args)]
+#[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// Events as perf, libpfm, VTune, LIKWID or ocperf spell them; lists, groups and patterns too
@@ -24,17 +25,18 @@ pub(crate) struct Args {
     events: Vec<String>,
     /// How to write each event. Where rNNN would lose anything, it is written as pmu/.../
     #[arg(long = "as", value_name = "STYLE", value_enum, default_value_t)]
-    style: As,
+    notation: Notation,
 }
 
 impl Args {
+    /// The arguments of a command line that has events and no `--as`.
     pub(crate) fn of(events: &[&str]) -> Self {
-        Self { events: events.iter().map(|&event| event.to_owned()).collect(), style: As::default() }
+        Self { events: events.iter().map(|&event| event.to_owned()).collect(), notation: Notation::default() }
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum As {
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+enum Notation {
     /// r53412e: the x86 register value, as libpfm gives it
     #[default]
     Register,
@@ -47,118 +49,103 @@ enum As {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
-    context.target()?;
+    let target = context.target()?;
     let mut output = context.output();
-    let is_one_line = context.options.file.is_none() && output.format() == Format::Text;
-    let mut all = Resolution::default();
-    let status = context.each_input(args.events, &mut output, |input, output| {
-        let answer = context.answer(&input, explain::encode)?;
-        let status = Status::failed_if(answer.error().is_some());
-        if is_one_line {
-            all.extend(answer);
-        } else {
-            output.emit(&EncodeAnswer { input: Some(&input), answer: &answer, style: args.style })?;
-        }
-        Ok(status)
-    });
-    if is_one_line {
-        output.emit(&EncodeAnswer { input: None, answer: &all, style: args.style })?;
+    // The arguments share one line, so that `perf stat -e "$(pmuevt encode A B)"` works.
+    if output.format() == Format::Text && !context.has_file() {
+        let resolution = context.encode_all(args.events)?;
+        let status = Status::failed_if(resolution.error().is_some());
+        output.finish_with(&Codes { input: "", resolution, notation: args.notation })?;
+        return Ok(status);
     }
-    output.finish().and(status)
+    context.for_each_input(
+        args.events,
+        &mut output,
+        |text| explain::encode(target, text),
+        |input, resolution, output| output.emit(&Codes { input: &input.text, resolution, notation: args.notation }),
+    )
 }
 
-struct EncodeAnswer<'a> {
-    /// None for all the arguments together.
-    input: Option<&'a Input>,
-    answer: &'a Resolution,
-    style: As,
+impl Notation {
+    /// The style of the form for perf, which every notation includes.
+    fn style(self) -> Style {
+        match self {
+            Self::Register => Style::Register,
+            Self::Raw | Self::Attr => Style::Raw,
+            Self::Terms => Style::Terms,
+        }
+    }
+}
+
+struct Codes<'a> {
+    input: &'a str,
+    resolution: Resolution,
+    notation: Notation,
 }
 
 #[derive(serde::Serialize)]
-struct EncodedJson<'a> {
+struct CodesJson<'a> {
     #[serde(flatten)]
     input: InputJson<'a, EventJson<'a>>,
     /// All the events, with their groups.
     perf: Option<String>,
 }
 
-impl EncodeAnswer<'_> {
-    fn perf_style(&self) -> Style {
-        match self.style {
-            As::Register => Style::Register,
-            As::Raw | As::Attr => Style::Raw,
-            As::Terms => Style::Terms,
-        }
-    }
-
-    fn input(&self) -> &str {
-        self.input.map_or("", |input| &input.text)
-    }
-}
-
-impl Render for EncodeAnswer<'_> {
+impl Render for Codes<'_> {
     const COLUMNS: &'static [&'static str] =
         &["input", "name", "pmu", "type", "config", "config1", "config2", "modifiers", "perf"];
 
     fn text(&self, page: &mut Page) {
-        if self.answer.error().is_some() || self.answer.events.is_empty() {
+        let events = &self.resolution.events;
+        // perf would run with a part of the list, and nobody might notice what is missing.
+        if self.resolution.error().is_some() || events.is_empty() {
             return;
         }
-        if self.style == As::Attr {
-            self.answer.events.iter().for_each(|event| _ = page.line(Tone::Plain, &attr_fields(event)));
+        if self.notation == Notation::Attr {
+            for event in events {
+                page.line(Tone::Plain, &attr_fields(event));
+            }
         } else {
-            page.line(Tone::Plain, &perf_argument(&self.answer.events, self.perf_style()));
+            page.line(Tone::Plain, &perf_argument(events, self.notation.style()));
         }
     }
 
     fn json(&self, lines: &mut JsonLines) {
-        let events = self.answer.events.iter().map(|event| EventJson::in_style(event, self.perf_style())).collect();
-        let input = InputJson { input: self.input(), events, diagnostics: self.diagnostics() };
-        let perf = perf_argument(&self.answer.events, self.perf_style());
-        lines.push(&EncodedJson { input, perf: Some(perf).filter(|perf| !perf.is_empty()) });
+        let (events, style) = (&self.resolution.events, self.notation.style());
+        let perf = (!events.is_empty()).then(|| perf_argument(events, style));
+        let events = events.iter().map(|event| EventJson::in_style(event, style)).collect();
+        lines
+            .push(&CodesJson { input: InputJson { input: self.input, events, diagnostics: self.diagnostics() }, perf });
     }
 
     fn csv(&self, rows: &mut CsvRows) {
-        for event in &self.answer.events {
+        for event in &self.resolution.events {
             let [config, config1, config2, ..] = event.words().map(|word| format!("{word:#x}"));
             let type_id = event.type_id().map(|type_id| type_id.to_string()).unwrap_or_default();
-            let (modifiers, perf) = (event.modifiers.to_string(), event.perf(self.perf_style()));
-            rows.push([
-                self.input(),
-                &event.name,
-                event.pmu.name(),
-                &type_id,
-                &config,
-                &config1,
-                &config2,
-                &modifiers,
-                &perf,
-            ]);
+            let (modifiers, perf) = (event.modifiers.to_string(), event.perf(self.notation.style()));
+            rows.push([self.input, &event.name, event.pmu(), &type_id, &config, &config1, &config2, &modifiers, &perf]);
         }
     }
 
     fn diagnostics(&self) -> &[Diagnostic] {
-        &self.answer.diagnostics
+        &self.resolution.diagnostics
     }
 }
 
 /// Fields that are 0 for nearly every event are given only where they are not.
 fn attr_fields(event: &Event) -> String {
+    const WORDS_ALWAYS_SHOWN: usize = 3;
     let attr = event.attr_as_written();
-    let type_id = event.type_id().map(|type_id| type_id.to_string()).or_else(|| {
-        let types: Option<Vec<_>> = event.pmu.boxes().iter().map(|own| Some(own.type_id?.to_string())).collect();
-        types.filter(|types| !types.is_empty()).map(|types| types.join(","))
-    });
-    let mut fields = vec![format!("pmu={}", event.pmu.name()), format!("type={}", type_id.as_deref().unwrap_or("?"))];
-    for (position, (name, word)) in WORDS.iter().zip(attr.config).enumerate() {
-        if position < 3 || word != 0 {
+    let mut fields = vec![format!("pmu={}", event.pmu()), format!("type={}", attr_types(event))];
+    for (index, (name, word)) in WORDS.iter().zip(attr.config).enumerate() {
+        if index < WORDS_ALWAYS_SHOWN || word != 0 {
             fields.push(format!("{name}={word:#x}"));
         }
     }
     fields.push(format!("exclude_user={}", u8::from(attr.exclude_user)));
     fields.push(format!("exclude_kernel={}", u8::from(attr.exclude_kernel)));
     fields.push(format!("precise_ip={}", attr.precise_ip));
-    let rare = [
+    let rare_flags = [
         ("exclude_hv", attr.exclude_hv),
         ("exclude_idle", attr.exclude_idle),
         ("exclude_host", attr.exclude_host),
@@ -166,10 +153,27 @@ fn attr_fields(event: &Event) -> String {
         ("pinned", attr.pinned),
         ("exclusive", attr.exclusive),
     ];
-    fields.extend(rare.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| format!("{name}=1")));
+    for (name, is_set) in rare_flags {
+        if is_set {
+            fields.push(format!("{name}=1"));
+        }
+    }
     if attr.sample_period != 0 {
-        fields.push(format!("sample_{}={}", if attr.freq { "freq" } else { "period" }, attr.sample_period));
+        let name = if attr.freq { "sample_freq" } else { "sample_period" };
+        fields.push(format!("{name}={}", attr.sample_period));
     }
     fields.push(format!("perf={}", event.perf(Style::Raw)));
     fields.join(" ")
+}
+
+/// The event's type, or the type of each of its boxes, or `?` where only a host could tell.
+fn attr_types(event: &Event) -> String {
+    if let Some(type_id) = event.type_id() {
+        return type_id.to_string();
+    }
+    let types: Option<Vec<_>> = event.pmu.boxes().iter().map(|pmu_box| pmu_box.type_id).collect();
+    match types {
+        Some(types) if !types.is_empty() => types.iter().join(","),
+        _ => "?".to_owned(),
+    }
 }

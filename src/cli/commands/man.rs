@@ -42,8 +42,8 @@ pub(crate) fn run(cli: clap::Command) -> Outcome {
     stdout.write_all(manual(cli)?.as_bytes())?;
     stdout.flush()?;
     if stdout.is_terminal() {
-        tell(&[Diagnostic::note(Code::Roff, "this is the manual's source")
-            .with_help("to read it:\n  pmuevt man | man -l -")]);
+        let note = Diagnostic::note(Code::Roff, "this is the manual's source");
+        tell(&[note.with_help("to read it:\n  pmuevt man | man -l -")]);
     }
     Ok(Status::Done)
 }
@@ -68,23 +68,25 @@ fn manual(cli: clap::Command) -> io::Result<String> {
     for command in cli.get_subcommands().filter(|command| !command.is_hide_set()) {
         manual += &subsection(command)?;
     }
-    Ok(manual
-        + &list("EXIT STATUS", STATUSES)
-        + &list("ENVIRONMENT", VARIABLES)
-        + ".SH SEE ALSO\n"
-        + &paragraphs(SEE_ALSO))
+    manual += &definitions("EXIT STATUS", STATUSES);
+    manual += &definitions("ENVIRONMENT", VARIABLES);
+    manual += ".SH SEE ALSO\n";
+    manual += &paragraphs(SEE_ALSO);
+    Ok(manual)
 }
 
+/// The part on one command. The options of every command are given once, further up.
 fn subsection(command: &clap::Command) -> io::Result<String> {
     let is_shared = |argument: &clap::Arg| argument.is_global_set() || argument.get_id() == "help";
-    let own = command.get_arguments().filter(|argument| !is_shared(argument)).cloned();
-    let page = Man::new(clap::Command::new("pmuevt").disable_help_flag(true).args(own));
+    let arguments = command.get_arguments().filter(|argument| !is_shared(argument)).cloned();
+    let page = Man::new(clap::Command::new("pmuevt").disable_help_flag(true).args(arguments));
     let about = command.get_long_about().or(command.get_about()).map(ToString::to_string).unwrap_or_default();
     let usage = command.clone().render_usage().to_string();
     let mut text =
         Roff::new().control("SS", [command.get_name()]).text([bold(usage.trim_start_matches("Usage: "))]).to_roff();
     text += &paragraphs(&about);
     let options = sections(&page, &[Man::render_options_section])?;
+    // The options stand inside the subsection, so they lose their heading.
     text.extend(options.split_inclusive('\n').filter(|line| !line.starts_with(".SH")));
     Ok(text + ".PP\n" + &verbatim(&after_help(command)))
 }
@@ -93,7 +95,9 @@ type Section = fn(&Man, &mut dyn Write) -> io::Result<()>;
 
 fn sections(page: &Man, sections: &[Section]) -> io::Result<String> {
     let mut bytes = Vec::new();
-    sections.iter().try_for_each(|render| render(page, &mut bytes))?;
+    for render in sections {
+        render(page, &mut bytes)?;
+    }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
@@ -109,7 +113,7 @@ fn verbatim(text: &str) -> String {
     Roff::new().control("nf", []).text([roman(text)]).control("fi", []).render()
 }
 
-fn list(heading: &str, items: &[(&str, &str)]) -> String {
+fn definitions(heading: &str, items: &[(&str, &str)]) -> String {
     let mut roff = Roff::new();
     roff.control("SH", [heading]);
     for &(term, meaning) in items {

@@ -4,12 +4,13 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::context::Context;
-use crate::cli::outcome::{Failure, Outcome, Status};
-use crate::cli::render::{CsvRows, JsonLines, ListedJson, Page, Render, Tone};
+use crate::cli::input::{Answer, Input};
+use crate::cli::outcome::{Failure, Outcome};
+use crate::cli::render::{CsvRows, JsonLines, ListedJson, Page, Render, Tone, perf_cell};
 use crate::diagnostic::Diagnostic;
-use crate::event::{Listed, Style};
-use crate::search;
-use crate::search::{Found, Hit};
+use crate::event::Listed;
+use crate::machine::Target;
+use crate::search::{Hit, Matches};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,40 +30,53 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
-    let question = Some(args.words.join(" ")).filter(|text| !text.trim().is_empty());
-    if question.is_none() && context.options.file.is_none() {
+    // The words of the command line are one search, and each line of a file is another.
+    let words = args.words.join(" ");
+    let searches = if words.trim().is_empty() { Vec::new() } else { vec![words] };
+    if searches.is_empty() && !context.has_file() {
         return Err(Failure::usage("give at least one word to search for, as in `pmuevt search l3 miss`"));
     }
     let target = context.target()?;
-    let mut output = context.output();
-    let status = context.each_input(Vec::from_iter(question), &mut output, |input, output| {
-        let Found { mut hits, diagnostics, recipe } = match input.fault.clone() {
-            Some(fault) => Found { diagnostics: vec![fault], ..Found::default() },
-            None => search::search(target, &input.text),
-        };
-        let total = hits.len();
-        hits.truncate(if args.limit == 0 { total } else { args.limit });
-        let diagnostics = context.located(&input, diagnostics);
-        output.emit(&Results {
-            input: &input.text,
-            has_heading: input.line.is_some(),
-            hits,
-            total,
-            recipe,
-            diagnostics,
-        })?;
-        Ok(Status::failed_if(total == 0))
-    });
-    output.finish().and(status)
+    let limit = if args.limit == 0 { usize::MAX } else { args.limit };
+    context.for_each_input(
+        searches,
+        &mut context.output(),
+        |words| Found::by_searching(target, words),
+        |input, found, output| output.emit(&Results { input, found, limit }),
+    )
+}
+
+#[derive(Default)]
+struct Found {
+    /// None if the search failed.
+    matches: Option<Matches>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Found {
+    fn by_searching(target: &Target, words: &str) -> Self {
+        match target.search(words) {
+            Ok(matches) => {
+                // The frame gives the target's diagnostics once, and not for each search.
+                let mut diagnostics = matches.diagnostics().to_vec();
+                diagnostics.retain(|diagnostic| !target.diagnostics().contains(diagnostic));
+                Self { matches: Some(matches), diagnostics }
+            }
+            Err(error) => Self { matches: None, diagnostics: vec![error] },
+        }
+    }
+}
+
+impl Answer for Found {
+    fn diagnostics_mut(&mut self) -> &mut Vec<Diagnostic> {
+        &mut self.diagnostics
+    }
 }
 
 struct Results<'a> {
-    input: &'a str,
-    has_heading: bool,
-    hits: Vec<Hit>,
-    total: usize,
-    recipe: Option<&'static str>,
-    diagnostics: Vec<Diagnostic>,
+    input: &'a Input,
+    found: Found,
+    limit: usize,
 }
 
 #[derive(Serialize)]
@@ -73,8 +87,13 @@ struct HitJson<'a> {
 }
 
 impl Results<'_> {
+    fn hits(&self) -> impl Iterator<Item = &Hit> {
+        self.found.matches.iter().flatten().take(self.limit)
+    }
+
+    /// Each event of each hit, after the name of its PMU.
     fn events(&self) -> impl Iterator<Item = &(String, Listed)> {
-        self.hits.iter().flat_map(|hit| &hit.events)
+        self.hits().flat_map(|hit| &hit.by_pmu)
     }
 }
 
@@ -82,60 +101,58 @@ impl Render for Results<'_> {
     const COLUMNS: &'static [&'static str] = &["input", "name", "pmu", "perf", "description"];
 
     fn text(&self, page: &mut Page) {
-        if self.has_heading && self.total > 0 {
-            page.line(Tone::Heading, self.input);
+        let Some(matches) = &self.found.matches else { return };
+        if self.input.line.is_some() {
+            page.line(Tone::Heading, &self.input.text);
         }
-        for hit in &self.hits {
-            // Each core type of a hybrid has a code of its own, and mostly the same description.
-            for (at, (_, listed)) in hit.events.iter().enumerate() {
-                let is_repeated =
-                    hit.events.get(at + 1).is_some_and(|(_, next)| next.description == listed.description);
-                let description = if is_repeated { "".into() } else { listed.description.clone() };
-                page.listed(&Listed {
-                    name: listed.name.clone(),
-                    encoding: listed.encoding.clone(),
-                    description,
-                    ..*listed
-                });
-            }
+        for hit in self.hits() {
+            write_hit(page, hit);
         }
-        let more = self.total - self.hits.len();
-        if more > 0 || self.recipe.is_some() {
+        let left_out = matches.len().saturating_sub(self.limit);
+        if left_out > 0 || matches.recipe.is_some() {
             page.end();
         }
-        if more > 0 {
-            page.wrap(Tone::Faint, &format!("{more} more; add a word, or give --limit 0 for all."));
+        if left_out > 0 {
+            page.wrap(Tone::Faint, &format!("{left_out} more; add a word, or give --limit 0 for all."));
         }
-        if let Some(recipe) = self.recipe {
+        if let Some(recipe) = matches.recipe {
             page.wrap(Tone::Faint, &format!("`pmuevt recipe {recipe}` gives the whole measurement."));
         }
     }
 
     fn json(&self, lines: &mut JsonLines) {
-        if self.hits.is_empty() {
-            lines.push(&json!({ "input": self.input, "diagnostics": self.diagnostics }));
+        let input = &self.input.text;
+        if self.found.matches.is_none() {
+            lines.push(&json!({ "input": input, "diagnostics": self.diagnostics() }));
         }
-        for (at, (pmu, listed)) in self.events().enumerate() {
-            let hit = HitJson { input: self.input, event: ListedJson::of(listed, pmu) };
-            if at > 0 || self.diagnostics.is_empty() {
-                lines.push(&hit);
-                continue;
-            }
+        for (index, (pmu, listed)) in self.events().enumerate() {
+            let mut event = ListedJson::of(listed, pmu);
             // The first object carries the diagnostics of the search itself.
-            let mut hit = json!(hit);
-            hit["diagnostics"] = json!(Vec::from_iter(self.diagnostics.iter().chain(listed.encoding.as_ref().err())));
-            lines.push(&hit);
+            if index == 0 {
+                event.diagnostics.splice(..0, self.diagnostics());
+            }
+            lines.push(&HitJson { input, event });
         }
     }
 
     fn csv(&self, rows: &mut CsvRows) {
         for (pmu, listed) in self.events() {
-            let perf = listed.encoding.as_ref().map(|event| event.perf(Style::Register)).unwrap_or_default();
-            rows.push([self.input, &listed.name, pmu, &perf, &listed.description]);
+            rows.push([&*self.input.text, &listed.name, pmu, &perf_cell(listed), &listed.description]);
         }
     }
 
     fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
+        &self.found.diagnostics
+    }
+}
+
+/// The core types of a hybrid have different codes but mostly the same description, which is then given once.
+fn write_hit(page: &mut Page, hit: &Hit) {
+    for alike in hit.by_pmu.chunk_by(|(_, a), (_, b)| a.description == b.description) {
+        for (_, listed) in alike {
+            page.name_and_code(listed);
+        }
+        let (_, first) = &alike[0];
+        page.description(first);
     }
 }

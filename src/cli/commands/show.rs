@@ -1,25 +1,28 @@
 //! `show`: all that is known of an event.
 
+use std::slice;
+
 use serde::{Serialize, Serializer};
 
-use crate::catalog::{Entry, Generic, MeaningKind, precise_sampling};
+use crate::catalog::{Entry, Generic};
 use crate::cli::context::Context;
-use crate::cli::outcome::{Outcome, Status};
+use crate::cli::input::Answer;
+use crate::cli::outcome::Outcome;
 use crate::cli::render::{EventJson, JsonLines, Page, Render, Tone, diagram};
 use crate::diagnostic::{Code, Diagnostic, Severity, listed};
-use crate::encode::Resolution;
-use crate::event::{Event, Source, Style, from_generic};
+use crate::event::{Event, Source, Style};
+use crate::explain::{self, Described, Description, EventFacts, UnsupportedGeneric};
 use crate::machine::{Pmu, Target};
 use crate::plan::{Conditions, Counters};
-use crate::{encode, explain};
 
 const EXAMPLES: &str = "\
 Examples:
   pmuevt show --cpu skx MEM_LOAD_RETIRED.L3_MISS
   pmuevt show --cpu zen4 cache-misses LLC-misses";
 
-const COLUMN: usize = 13;
-const MOST_NAMES: usize = 12;
+/// The column in which the text after a label starts.
+const TEXT_COLUMN: usize = 13;
+const MAX_SAME_CODE_NAMES: usize = 12;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -31,182 +34,158 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let target = context.target()?;
-    let mut output = context.output();
-    let mut is_first = true;
-    let status = context.each_input(args.events, &mut output, |input, output| {
-        let Resolution { events, mut diagnostics } = context.answer(&input, encode::resolve)?;
-        // That a CPU has no event for a generic name is an answer here.
-        let generic = input.text.split(':').next().and_then(encode::generic_named);
-        let lacking: Vec<_> = generic.into_iter().flat_map(|generic| lacking(target, generic)).collect();
-        diagnostics.retain(|said| lacking.is_empty() || said.kind() != Code::UnsupportedGeneric);
-        let failed = diagnostics.iter().any(Diagnostic::is_error);
-        let facts = events.iter().map(|event| Subject::Event(Box::new(Facts::of(target, event))));
-        let mut subjects: Vec<_> = facts.chain(lacking.into_iter().map(Subject::Lacking)).collect();
-        subjects.retain(|_| !failed);
-        output.emit(&Shown { input: &input.text, subjects: &subjects, diagnostics: &diagnostics, is_first })?;
-        is_first &= failed;
-        Ok(Status::failed_if(failed))
-    });
-    output.finish().and(status)
+    context.for_each_input(
+        args.events,
+        &mut context.output(),
+        |text| explain::describe(target, text, allowed_counters),
+        |input, described, output| output.emit(&Shown { input: &input.text, described }),
+    )
+}
+
+fn allowed_counters(target: &Target, event: &Event) -> Option<String> {
+    Counters::of(target, &event.pmu, Conditions::default())?.allowed(event)
+}
+
+impl Answer for Described {
+    fn diagnostics_mut(&mut self) -> &mut Vec<Diagnostic> {
+        &mut self.diagnostics
+    }
 }
 
 struct Shown<'a> {
     input: &'a str,
-    subjects: &'a [Subject<'a>],
-    diagnostics: &'a [Diagnostic],
-    is_first: bool,
+    described: Described,
+}
+
+impl Render for Shown<'_> {
+    fn text(&self, page: &mut Page) {
+        for description in &self.described.descriptions {
+            page.start_paragraph();
+            match description {
+                Description::Event(facts) => write_event(page, facts),
+                Description::Unsupported(unsupported) => write_unsupported(page, unsupported),
+            }
+        }
+    }
+
+    fn json(&self, lines: &mut JsonLines) {
+        if self.described.descriptions.is_empty() {
+            lines.push(&self.object((), &[]));
+        }
+        for description in &self.described.descriptions {
+            match description {
+                Description::Event(facts) => lines.push(&self.object(FactsJson::of(facts), &facts.advice)),
+                Description::Unsupported(unsupported) => {
+                    lines.push(&self.object(UnsupportedJson::of(unsupported), slice::from_ref(&unsupported.reason)));
+                }
+            }
+        }
+    }
+
+    fn diagnostics(&self) -> &[Diagnostic] {
+        &self.described.diagnostics
+    }
+}
+
+impl Shown<'_> {
+    fn object<'a, T>(&'a self, fields: T, advice: &'a [Diagnostic]) -> ShownJson<'a, T> {
+        ShownJson { input: self.input, fields, diagnostics: self.diagnostics().iter().chain(advice).collect() }
+    }
 }
 
 #[derive(Serialize)]
-#[serde(untagged)]
-enum Subject<'a> {
-    Event(Box<Facts<'a>>),
-    Lacking(Lacking<'a>),
-}
-
-#[derive(Serialize)]
-struct Facts<'a> {
-    #[serde(skip)]
-    event: &'a Event,
+struct ShownJson<'a, T> {
+    input: &'a str,
     #[serde(flatten)]
-    json: EventJson<'a>,
+    fields: T,
+    diagnostics: Vec<&'a Diagnostic>,
+}
+
+#[derive(Serialize)]
+struct FactsJson<'a> {
+    #[serde(flatten)]
+    event: EventJson<'a>,
     description: String,
-    /// For a name that is not the vendor's: the vendor's name for the code.
-    hardware_event: Option<&'static str>,
-    #[serde(skip)]
-    entry: Option<Entry>,
-    counts: Vec<&'static str>,
-    omits: Vec<&'static str>,
-    counters: Option<String>,
-    precise: Option<String>,
+    hardware_event: Option<&'a str>,
+    counts: &'a [&'a str],
+    omits: &'a [&'a str],
+    counters: Option<&'a str>,
+    precise: Option<&'a str>,
     #[serde(serialize_with = "by_tool")]
-    spellings: Vec<(&'static str, String)>,
-    same_code: Vec<String>,
-    #[serde(skip)]
-    advice: Vec<Diagnostic>,
+    spellings: &'a [(&'a str, String)],
+    same_code: &'a [String],
 }
 
 fn by_tool<S: Serializer>(spellings: &[(&str, String)], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(spellings.iter().map(|(tool, name)| (tool.to_lowercase(), name)))
 }
 
-/// A generic event that a core has no hardware event for.
+impl<'a> FactsJson<'a> {
+    fn of(facts: &'a EventFacts) -> Self {
+        Self {
+            event: EventJson::of(&facts.event),
+            description: facts.event.description().into_owned(),
+            hardware_event: facts.hardware_entry.map(Entry::name),
+            counts: &facts.counts,
+            omits: &facts.omits,
+            counters: facts.counters.as_deref(),
+            precise: facts.precise.as_deref(),
+            spellings: &facts.spellings,
+            same_code: &facts.same_code,
+        }
+    }
+}
+
 #[derive(Serialize)]
-struct Lacking<'a> {
+struct UnsupportedJson<'a> {
     name: String,
     source: Source,
     pmu: &'a str,
     description: String,
-    #[serde(skip)]
-    generic: Generic,
-    #[serde(skip)]
-    reason: Diagnostic,
 }
 
-fn lacking(target: &Target, generic: Generic) -> impl Iterator<Item = Lacking<'_>> {
-    target.cores().iter().filter_map(move |core| {
-        let reason = from_generic(core, generic).err()?.with_severity(Severity::Warning);
-        let (name, description) = (generic.name(), generic.description());
-        Some(Lacking { name, source: Source::Generic, pmu: core.name(), description, generic, reason })
-    })
-}
-
-impl<'a> Facts<'a> {
-    fn of(target: &Target, event: &'a Event) -> Self {
-        let (pmu, names) = (&event.pmu, explain::names_of(target, event));
-        let with_code = names.first().and_then(|named| named.entry);
-        let entry = event.entry.or(with_code);
-        let meanings =
-            |kind| event.generic.into_iter().flat_map(|generic| generic.meanings(pmu.model(), kind)).collect();
-        let is_hardware = pmu.is_core() && !event.is_left_to_kernel();
-        let precise = precise_sampling(pmu.model(), event.field("event"), entry).filter(|_| is_hardware);
-        let address =
-            if entry.is_some_and(Entry::has_data_address) { "; a sample holds the data's address" } else { "" };
-        let others = names.iter().filter(|named| named.name != event.name || !event.variant.is_empty());
-        let counters = Counters::of(target, pmu, Conditions::default()).filter(|_| !event.is_left_to_kernel());
-        let allowed = counters.and_then(|counters| counters.allowed(event));
-        let hardware = with_code.filter(|_| event.entry.is_none());
-        let errata = hardware.and_then(explain::errata);
-        Self {
-            event,
-            json: EventJson::of(event),
-            description: event.description().into_owned(),
-            hardware_event: hardware.map(Entry::name),
-            entry,
-            counts: meanings(MeaningKind::Counts),
-            omits: meanings(MeaningKind::Omits),
-            counters: allowed
-                .or_else(|| Some(format!("counters {}", entry.map(Entry::counters).filter(|own| !own.is_empty())?))),
-            precise: precise.map(|precise| format!("{precise}{address}")),
-            spellings: explain::spellings(target, event),
-            same_code: others.map(|named| named.name.to_string()).collect(),
-            advice: [explain::advice(target, event), errata.into_iter().collect()].concat(),
-        }
-    }
-
-    fn text(&self, page: &mut Page) {
-        let event = self.event;
-        heading(page, &event.full_name(), &self.description);
-        page.field("source", COLUMN, Tone::Plain, &source(event));
-        if let (Some(name), Some(entry)) = (self.hardware_event, self.entry) {
-            page.field("hardware", COLUMN, Tone::Name, name);
-            if entry.description() != self.description {
-                page.pad_to(COLUMN).wrap(Tone::Plain, entry.brief());
-            }
-        } else if event.generic.is_some() {
-            field(
-                page,
-                "hardware",
-                &if event.is_left_to_kernel() { "not known for this CPU".to_owned() } else { event.terms() },
-            );
-        }
-        field(page, "counts", &self.counts.join(" "));
-        field(page, "omits", &self.omits.join(" "));
-        field(page, "PMU", &place(&event.pmu));
-        let (short, long) = (event.perf(Style::Register), event.as_raw().perf(Style::Terms));
-        page.field("code", COLUMN, Tone::Code, &short);
-        if !short.contains('=') && !event.is_taken_by_name() {
-            page.pad_to(COLUMN).line(Tone::Code, &long);
-        }
-        if event.scale != 1.0 || !event.unit.is_empty() {
-            field(page, "unit", &format!("one count is {} {}", event.scale, event.unit));
-        }
-        field(page, "runs on", self.counters.as_deref().unwrap_or_default());
-        field(page, "precise", self.precise.as_deref().unwrap_or_default());
-        if self.entry.is_some_and(Entry::is_experimental) {
-            field(page, "status", "experimental: the vendor has not validated it");
-        }
-        for advice in self.advice.iter().filter(|advice| advice.kind() != Code::RawCode) {
-            let label =
-                if advice.kind() == Code::Erratum { "erratum".to_owned() } else { advice.severity().to_string() };
-            let advice = advice.without_subject();
-            let message = advice.message();
-            page.field(
-                &label,
-                COLUMN,
-                if advice.severity() == Severity::Note { Tone::Plain } else { Tone::Warning },
-                message,
-            );
-            advice.help().into_iter().for_each(|help| _ = page.pad_to(COLUMN).wrap(Tone::Plain, help));
-        }
-        field(page, "same code", &listed(&self.same_code, MOST_NAMES));
-        for (tool, name) in &self.spellings {
-            field(page, &format!("in {tool}"), name);
-        }
-        diagram::draw(page, event);
+impl<'a> UnsupportedJson<'a> {
+    fn of(UnsupportedGeneric { generic, pmu, .. }: &'a UnsupportedGeneric) -> Self {
+        Self { name: generic.name(), source: Source::Generic, pmu, description: generic.description() }
     }
 }
 
-impl Lacking<'_> {
-    fn text(&self, page: &mut Page) {
-        heading(page, &self.name, &self.description);
-        page.field("source", COLUMN, Tone::Plain, &generic_source(self.generic));
-        page.field("hardware", COLUMN, Tone::Warning, &format!("none: {}", self.reason.message()));
-        field(page, "why", self.reason.help().unwrap_or_default());
+fn write_event(page: &mut Page, facts: &EventFacts) {
+    let event = &facts.event;
+    write_heading(page, &event.full_name(), &event.description());
+    write_field(page, "source", &source(event));
+    write_hardware_event(page, facts);
+    write_field(page, "counts", &facts.counts.join(" "));
+    write_field(page, "omits", &facts.omits.join(" "));
+    write_field(page, "PMU", &pmu_with_boxes(&event.pmu));
+    write_code(page, event);
+    if event.scale() != 1.0 || !event.unit().is_empty() {
+        write_field(page, "unit", &format!("one count is {} {}", event.scale(), event.unit()));
     }
+    write_field(page, "runs on", facts.counters.as_deref().unwrap_or_default());
+    write_field(page, "precise", facts.precise.as_deref().unwrap_or_default());
+    if facts.entry.is_some_and(Entry::is_experimental) {
+        write_field(page, "status", "experimental: the vendor has not validated it");
+    }
+    // The fields above already name a raw code.
+    for advice in facts.advice.iter().filter(|advice| advice.kind() != Code::RawCode) {
+        write_advice(page, advice);
+    }
+    write_field(page, "same code", &listed(&facts.same_code, MAX_SAME_CODE_NAMES));
+    for (tool, name) in &facts.spellings {
+        write_field(page, &format!("in {tool}"), name);
+    }
+    diagram::draw(page, event);
 }
 
-fn heading(page: &mut Page, name: &str, description: &str) {
+fn write_unsupported(page: &mut Page, UnsupportedGeneric { generic, reason, .. }: &UnsupportedGeneric) {
+    write_heading(page, &generic.name(), &generic.description());
+    write_field(page, "source", &generic_source(*generic));
+    page.field("hardware", TEXT_COLUMN, Tone::Warning, &format!("none: {}", reason.message()));
+    write_field(page, "why", reason.help().unwrap_or_default());
+}
+
+fn write_heading(page: &mut Page, name: &str, description: &str) {
     page.line(Tone::Name, name);
     if !description.is_empty() {
         page.pad_to(2).wrap(Tone::Plain, description);
@@ -214,23 +193,60 @@ fn heading(page: &mut Page, name: &str, description: &str) {
     page.end();
 }
 
-fn field(page: &mut Page, label: &str, text: &str) {
+/// A field without text is left out.
+fn write_field(page: &mut Page, label: &str, text: &str) {
     if !text.is_empty() {
-        page.field(label, COLUMN, Tone::Plain, text);
+        page.field(label, TEXT_COLUMN, Tone::Plain, text);
+    }
+}
+
+/// Says which hardware event is behind a name that is not the vendor's.
+fn write_hardware_event(page: &mut Page, facts: &EventFacts) {
+    let event = &facts.event;
+    if let Some(entry) = facts.hardware_entry {
+        page.field("hardware", TEXT_COLUMN, Tone::Name, entry.name());
+        if entry.description() != event.description() {
+            page.pad_to(TEXT_COLUMN).wrap(Tone::Plain, entry.brief());
+        }
+    } else if event.is_left_to_kernel() {
+        write_field(page, "hardware", "not known for this CPU");
+    } else if event.generic.is_some() {
+        write_field(page, "hardware", &event.terms());
+    }
+}
+
+fn write_code(page: &mut Page, event: &Event) {
+    let code = event.perf(Style::Register);
+    page.field("code", TEXT_COLUMN, Tone::Code, &code);
+    let shows_terms = code.contains('=');
+    if !shows_terms && !event.is_taken_by_name() {
+        page.pad_to(TEXT_COLUMN).line(Tone::Code, &event.as_raw().perf(Style::Terms));
+    }
+}
+
+fn write_advice(page: &mut Page, advice: &Diagnostic) {
+    let label = if advice.kind() == Code::Erratum { "erratum".to_owned() } else { advice.severity().to_string() };
+    let tone = if advice.severity() == Severity::Note { Tone::Plain } else { Tone::Warning };
+    page.field(&label, TEXT_COLUMN, tone, advice.without_subject().message());
+    if let Some(help) = advice.help() {
+        page.pad_to(TEXT_COLUMN).wrap(Tone::Plain, help);
     }
 }
 
 fn source(event: &Event) -> String {
+    if let Some(generic) = event.generic {
+        return generic_source(generic);
+    }
     let title = event.pmu.model().title();
-    match (event.source, event.generic) {
-        (_, Some(generic)) => generic_source(generic),
-        (Source::Vendor, _) => format!("the vendor's table for {title}"),
-        (Source::Libpfm, _) => format!("libpfm's table for {title}"),
-        (Source::Architectural, _) if event.entry.is_some() => "Armv8's common events".to_owned(),
-        (Source::Architectural, _) => "Intel's architectural events".to_owned(),
-        (Source::Sysfs, _) => "the driver's own events, in sysfs".to_owned(),
-        (Source::Raw, _) => "a code of your own".to_owned(),
-        _ => "software, with no hardware counter".to_owned(),
+    match event.source {
+        Source::Vendor => format!("the vendor's table for {title}"),
+        Source::Libpfm => format!("libpfm's table for {title}"),
+        // Only Arm's architectural events come from a table.
+        Source::Architectural if event.entry.is_some() => "Armv8's common events".to_owned(),
+        Source::Architectural => "Intel's architectural events".to_owned(),
+        Source::Sysfs => "the driver's own events, in sysfs".to_owned(),
+        Source::Raw => "a code of your own".to_owned(),
+        Source::Software | Source::Generic => "software, with no hardware counter".to_owned(),
     }
 }
 
@@ -238,56 +254,15 @@ fn generic_source(generic: Generic) -> String {
     let (type_id, config) = generic.code();
     let kind = if matches!(generic, Generic::Hardware(_)) { "Hardware event" } else { "Hardware cache event" };
     format!(
-        "a \"{kind}\" of Linux (type {type_id}, config {config:#x}): only a name, for which each CPU's driver picks an event"
+        "a \"{kind}\" of Linux (type {type_id}, config {config:#x}): \
+         only a name, for which each CPU's driver picks an event"
     )
 }
 
-fn place(pmu: &Pmu) -> String {
+fn pmu_with_boxes(pmu: &Pmu) -> String {
     match pmu.box_count() {
         1 => pmu.name().to_owned(),
         boxes if pmu.is_present() => format!("{}, {boxes} boxes", pmu.name()),
         boxes => format!("{}, up to {boxes} boxes a socket", pmu.name()),
-    }
-}
-
-#[derive(Serialize)]
-struct ShownJson<'a> {
-    input: &'a str,
-    #[serde(flatten)]
-    subject: Option<&'a Subject<'a>>,
-    diagnostics: Vec<&'a Diagnostic>,
-}
-
-impl Render for Shown<'_> {
-    fn text(&self, page: &mut Page) {
-        for (position, subject) in self.subjects.iter().enumerate() {
-            if position > 0 || !self.is_first {
-                page.end();
-            }
-            match subject {
-                Subject::Event(facts) => facts.text(page),
-                Subject::Lacking(lacking) => lacking.text(page),
-            }
-        }
-    }
-
-    fn json(&self, lines: &mut JsonLines) {
-        let failure = self.subjects.is_empty().then_some(None);
-        for subject in self.subjects.iter().map(Some).chain(failure) {
-            let own = match subject {
-                Some(Subject::Event(facts)) => &facts.advice[..],
-                Some(Subject::Lacking(lacking)) => std::slice::from_ref(&lacking.reason),
-                None => &[],
-            };
-            lines.push(&ShownJson {
-                input: self.input,
-                subject,
-                diagnostics: self.diagnostics.iter().chain(own).collect(),
-            });
-        }
-    }
-
-    fn diagnostics(&self) -> &[Diagnostic] {
-        self.diagnostics
     }
 }

@@ -18,33 +18,41 @@ Examples:
 pub(crate) struct Args {}
 
 pub(crate) fn run(context: &Context) -> Outcome {
-    let host = context.target()?.host().ok_or_else(|| {
+    let Some(host) = context.target()?.host() else {
         let error =
             Diagnostic::error(Code::Usage, "a snapshot is of a host, and --cpu or PMUEVT_CPU names only a model");
-        Failure::Usage(error.with_help("for this machine:\n  pmuevt snapshot --host /"))
-    })?;
+        return Err(Failure::Usage(error.with_help("for this machine:\n  pmuevt snapshot --host /")));
+    };
     let snapshot = Snapshot::of(host);
     if snapshot.is_empty() {
         return Err(Failure::usage("the host has none of the files of Linux's /proc and /sys that a snapshot holds"));
     }
-    context.output().finish_with(&snapshot).map(|()| Status::Done)
+    context.output().finish_with(&snapshot)?;
+    Ok(Status::Done)
 }
 
 impl Render for Snapshot {
-    /// One file a line, so that it can be read and compared.
+    /// Each file is on its own line, so that snapshots can be read and compared.
     fn text(&self, page: &mut Page) {
         let text = serde_json::to_string_pretty(self).expect("a snapshot has only strings as keys");
-        // JSON lets some characters stand that a terminal acts on, and the page's escapes for those are not JSON's.
-        let escaped = |unit: u16| match char::from_u32(unit.into()).filter(|c| (' '..='~').contains(c)) {
-            Some(c) => c.to_string(),
-            None => format!("\\u{unit:04x}"),
-        };
         for line in text.lines() {
-            page.line(Tone::Plain, &line.encode_utf16().map(escaped).collect::<String>());
+            page.line(Tone::Plain, &in_printable_ascii(line));
         }
     }
 
     fn json(&self, lines: &mut JsonLines) {
         lines.push(self);
     }
+}
+
+/// JSON allows some characters that a terminal acts on. The page would escape those, but not in JSON's way.
+fn in_printable_ascii(json: &str) -> String {
+    let mut escaped = String::new();
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ b' '..=b'~') => escaped.push(byte.into()),
+            _ => escaped += &format!("\\u{unit:04x}"),
+        }
+    }
+    escaped
 }

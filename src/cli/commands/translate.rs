@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use crate::catalog::{Model, models_with};
 use crate::cli::context::Context;
-use crate::cli::outcome::{Failure, Outcome, Status};
+use crate::cli::input::Answer;
+use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::render::{CsvRows, EventJson, InputJson, JsonLines, Page, Render, Tone};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::event::{Event, Style};
-use crate::machine::{Target, TargetBuilder};
-use crate::translate::{Match, Translation, Translator};
+use crate::machine::TargetBuilder;
+use crate::translate::{Closeness, Translation, Translator};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,33 +36,19 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let to = TargetBuilder { host: None, ..context.target_builder() }.cpu(&args.to).build();
     let to = to.map_err(|error| Failure::Usage(error.within("--to")))?;
     let translator = Translator::to(&to);
-    let mut notes = to.diagnostics().to_vec();
-    let mut output = context.output();
-    let status = context.each_input(args.events, &mut output, |input, output| {
-        let mut translation = match input.fault.clone() {
-            Some(fault) => Translation { diagnostics: vec![fault], ..Translation::default() },
-            None => translator.translate(from, &input.text),
-        };
-        if from.is_live() && input.fault.is_none() && translation.counterparts.is_empty() {
-            translation = as_foreign(&translator, &input.text, to.cpu_model()).unwrap_or(translation);
-        }
-        notes.extend(context.located(&input, std::mem::take(&mut translation.diagnostics)));
-        translation.diagnostics = std::mem::take(&mut notes);
-        let status = Status::failed_if(translation.diagnostics.iter().any(Diagnostic::is_error));
-        output.emit(&Translated { input: &input.text, translation }).map(|()| status)
-    });
-    output.finish().and(status)
+    context.add_notes(to.diagnostics().iter().cloned());
+    context.for_each_input(
+        args.events,
+        &mut context.output(),
+        |text| translator.translate(from, text),
+        |input, translation, output| output.emit(&Translated { input: &input.text, translation }),
+    )
 }
 
-/// People often hold a name of neither this host nor any CPU that they could name. A code is never guessed at.
-fn as_foreign(translator: &Translator, input: &str, to: Model) -> Option<Translation> {
-    let cuts = [input.len()].into_iter().chain(input.rmatch_indices(':').map(|(at, _)| at));
-    let models = cuts.map(|end| models_with(&input[..end])).find(|models| !models.is_empty())?;
-    let model = if models.contains(to) { to } else { models.iter().last()? };
-    let mut translation = translator.translate(&Target::for_model(model), input);
-    let message = format!("this host has no such event, so it is read as one of {}", model.title());
-    translation.diagnostics.insert(0, Diagnostic::note(Code::OtherCpu, message).with_help("--cpu names another"));
-    Some(translation)
+impl Answer for Translation {
+    fn diagnostics_mut(&mut self) -> &mut Vec<Diagnostic> {
+        &mut self.diagnostics
+    }
 }
 
 struct Translated<'a> {
@@ -73,17 +59,18 @@ struct Translated<'a> {
 #[derive(Serialize)]
 struct TranslatedJson<'a> {
     #[serde(flatten)]
-    answer: InputJson<'a, MatchJson<'a>>,
+    answer: InputJson<'a, CounterpartJson<'a>>,
+    /// All the events, with their groups.
     perf: Option<String>,
 }
 
 #[derive(Serialize)]
-struct MatchJson<'a> {
+struct CounterpartJson<'a> {
     #[serde(flatten)]
     event: EventJson<'a>,
     cpu: &'static str,
     #[serde(rename = "match")]
-    closeness: Match,
+    closeness: Closeness,
     from: &'a str,
 }
 
@@ -96,7 +83,9 @@ impl Render for Translated<'_> {
             if counterpart.events.is_empty() {
                 page.pad_to(INDENT).line(Tone::Bad, "none");
             }
-            counterpart.events.iter().for_each(|(closeness, event)| row(page, *closeness, event));
+            for (closeness, event) in &counterpart.events {
+                write_event(page, *closeness, event);
+            }
         }
         // The rows cannot show braces, or the modifiers that belong to a group as a whole.
         if let Some(perf) = self.translation.perf().filter(|perf| perf.contains('{')) {
@@ -106,7 +95,7 @@ impl Render for Translated<'_> {
 
     fn json(&self, lines: &mut JsonLines) {
         let events = self.translation.counterparts.iter().flat_map(|counterpart| {
-            counterpart.events.iter().map(|(closeness, event)| MatchJson {
+            counterpart.events.iter().map(|(closeness, event)| CounterpartJson {
                 event: EventJson::of(event),
                 cpu: event.pmu.model().name(),
                 closeness: *closeness,
@@ -137,8 +126,8 @@ impl Render for Translated<'_> {
 }
 
 /// The code goes on a line of its own where it does not fit, since it must not be broken.
-fn row(page: &mut Page, closeness: Match, event: &Event) {
-    let tone = if closeness == Match::Similar { Tone::Warning } else { Tone::Good };
+fn write_event(page: &mut Page, closeness: Closeness, event: &Event) {
+    let tone = if closeness == Closeness::Similar { Tone::Warning } else { Tone::Good };
     page.pad_to(INDENT).put(tone, &closeness.to_string()).pad_to(NAME_COLUMN);
     page.put(Tone::Name, &format!("{}{}", event.name, event.variant)).put(Tone::Plain, "  ");
     let code = event.perf(Style::Register);

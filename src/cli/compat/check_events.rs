@@ -22,7 +22,7 @@ pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
     let library = session.library(false)?;
     session.header(&library, |_| String::new())?;
     let mut events: Vec<_> = arguments.iter().map(String::as_str).collect();
-    if events.is_empty() && session.context.options.file.is_none() {
+    if events.is_empty() && !session.context.has_file() {
         if !library.supported().iter().any(|pmu| pmu.is_detected && pmu.encoder() == Encoder::Perf) {
             return session.fail("you must pass at least one event");
         }
@@ -33,7 +33,7 @@ pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
             return Ok(Status::Failed);
         }
     }
-    session.each_line(|session, event| check(session, &library, event))
+    session.for_each_line(|session, event| check(session, &library, event))
 }
 
 fn check(session: &mut Session, library: &Library, event: &str) -> Outcome {

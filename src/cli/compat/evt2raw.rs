@@ -24,17 +24,19 @@ usage: evt2raw [-v] <event>
 <event> is the symbolic event, including modifiers, to translate to a raw code.
 ";
 
+const REFUSED: &str = "Error: pfm_get_perf_encoding returned";
+
 pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
-    let has_file = session.context.options.file.is_some();
+    let has_file = session.context.has_file();
     if arguments.is_empty() && !has_file {
         session.out.write_all(USAGE.as_bytes())?;
         return Ok(Status::Failed);
     }
     let (flags, events) = getopt(arguments, "hv");
-    let mut qualifies = false;
+    let mut prints_full_name = false;
     for flag in flags {
         match flag {
-            Ok(('v', _)) => qualifies = true,
+            Ok(('v', _)) => prints_full_name = true,
             Ok(_) => {
                 session.out.write_all(USAGE.as_bytes())?;
                 return Ok(Status::Done);
@@ -47,21 +49,21 @@ pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
     }
     let library = session.library(false)?;
     let status = match events.first() {
-        Some(event) => translate(session, &library, event, qualifies)?,
+        Some(event) => print_code(session, &library, event, prints_full_name)?,
         None if has_file => Status::Done,
         None => return session.fail(format_args!("{REFUSED} {}", Error::Invalid)),
     };
-    Ok(status.max(session.each_line(|session, event| translate(session, &library, event, qualifies))?))
+    Ok(status.max(session.for_each_line(|session, event| print_code(session, &library, event, prints_full_name))?))
 }
 
-const REFUSED: &str = "Error: pfm_get_perf_encoding returned";
-
-fn translate(session: &mut Session, library: &Library, text: &str, qualifies: bool) -> Outcome {
+fn print_code(session: &mut Session, library: &Library, text: &str, prints_full_name: bool) -> Outcome {
     let event = match library.encode_for_perf(text) {
         Ok(event) => event,
         Err(refusal) => {
-            session
-                .trace(|| library.encode_for(text, Layer::PerfExtended).map(|own| own.verbose()).unwrap_or_default())?;
+            // libpfm traces the PMU's code before perf's layer refuses the event.
+            session.trace(|| {
+                library.encode_for(text, Layer::PerfExtended).map(|encoded| encoded.verbose()).unwrap_or_default()
+            })?;
             return session.refuse(format_args!("{REFUSED} {}", refusal.error), text, &refusal);
         }
     };
@@ -72,10 +74,14 @@ fn translate(session: &mut Session, library: &Library, text: &str, qualifies: bo
     write!(session.out, "r{:x}", event.config)?;
     let Levels { user, kernel, hypervisor } = event.levels;
     if !(user && kernel && hypervisor) {
-        let letters = [(user, 'u'), (kernel, 'k'), (hypervisor, 'h')].into_iter().filter(|&(counts, _)| counts);
-        write!(session.out, ":{}", letters.map(|(_, letter)| letter).collect::<String>())?;
+        write!(session.out, ":")?;
+        for (is_counted, letter) in [(user, 'u'), (kernel, 'k'), (hypervisor, 'h')] {
+            if is_counted {
+                write!(session.out, "{letter}")?;
+            }
+        }
     }
-    if qualifies {
+    if prints_full_name {
         // This is how the C library prints the string that libpfm did not make.
         write!(session.out, "\t{}", event.qualified().as_deref().unwrap_or("(null)"))?;
     }

@@ -11,6 +11,7 @@ pub(super) enum Pattern {
 }
 
 impl Pattern {
+    /// None if the expression is malformed or too long, or has a back-reference.
     pub(super) fn new(basic: &str) -> Option<Self> {
         if basic.len() > MAX_PATTERN_BYTES {
             return None;
@@ -18,7 +19,7 @@ impl Pattern {
         if basic.split(".*").all(|word| !word.contains(['.', '*', '[', '\\', '^', '$'])) {
             return Some(Self::Words(basic.split(".*").map(str::to_ascii_lowercase).collect()));
         }
-        RegexBuilder::new(&translated(basic)?).case_insensitive(true).build().ok().map(Self::Regex)
+        RegexBuilder::new(&to_rust_syntax(basic)?).case_insensitive(true).build().ok().map(Self::Regex)
     }
 
     /// Whether it occurs in a name, which must be in lower case.
@@ -30,47 +31,76 @@ impl Pattern {
     }
 }
 
-/// In a basic expression, a backslash makes most operators instead of unmaking them.
-fn translated(basic: &str) -> Option<String> {
-    let (mut regex, mut chars) = (String::new(), basic.chars());
-    // Whether an expression starts here, where `^` is an anchor; and whether there is anything to repeat.
-    let (mut at_start, mut has_operand) = (true, false);
-    while let Some(c) = chars.next() {
-        let (was_at_start, had_operand) = (std::mem::take(&mut at_start), std::mem::replace(&mut has_operand, true));
-        let at_end = |rest: &str| rest.is_empty() || rest.starts_with("\\)") || rest.starts_with("\\|");
-        match if c == '\\' { (true, chars.next()?) } else { (false, c) } {
-            (true, operator @ ('(' | '|')) => {
+/// A character of a basic expression. There, a backslash makes most operators instead of unmaking them.
+#[derive(Clone, Copy)]
+enum Token {
+    Bare(char),
+    Escaped(char),
+}
+
+/// What precedes a token, which decides whether the token is an operator.
+#[derive(Clone, Copy, PartialEq)]
+enum Before {
+    /// The expression, a group or an alternative starts here, so `^` is an anchor.
+    Nothing,
+    Anchor,
+    /// There is something to repeat.
+    Operand,
+}
+
+fn to_rust_syntax(basic: &str) -> Option<String> {
+    use Token::{Bare, Escaped};
+
+    let (mut regex, mut rest) = (String::new(), basic.chars());
+    let mut state = Before::Nothing;
+    while let Some(character) = rest.next() {
+        let token = if character == '\\' { Escaped(rest.next()?) } else { Bare(character) };
+        let before = std::mem::replace(&mut state, Before::Operand);
+        match token {
+            Escaped(operator @ ('(' | '|')) => {
                 regex.push(operator);
-                (at_start, has_operand) = (true, false);
+                state = Before::Nothing;
             }
-            (true, '{') => {
-                let (bounds, rest) = chars.as_str().split_once("\\}").filter(|_| had_operand)?;
-                regex += &format!("{{{}{bounds}}}", if bounds.starts_with(',') { "0" } else { "" });
-                chars = rest.chars();
-            }
-            (true, operator @ ('+' | '?')) | (false, operator @ '*') if had_operand => regex.push(operator),
-            (true, operator @ ')') | (false, operator @ '.') => regex.push(operator),
-            (true, class @ ('w' | 'W' | 's' | 'S' | 'b' | 'B' | '<' | '>')) => regex.extend(['\\', class]),
-            (true, '1'..='9') => return None,
-            (false, '^') if was_at_start => {
+            Escaped('{') if before == Before::Operand => rest = copy_bounds(rest.as_str(), &mut regex)?.chars(),
+            Escaped('{' | '1'..='9') => return None,
+            Escaped(operator @ ('+' | '?')) | Bare(operator @ '*') if before == Before::Operand => regex.push(operator),
+            Escaped(operator @ ')') | Bare(operator @ '.') => regex.push(operator),
+            Escaped(class @ ('w' | 'W' | 's' | 'S' | 'b' | 'B' | '<' | '>')) => regex.extend(['\\', class]),
+            Bare('^') if before == Before::Nothing => {
                 regex.push('^');
-                has_operand = false;
+                state = Before::Anchor;
             }
-            (false, '$') if at_end(chars.as_str()) => regex.push('$'),
-            (false, '[') => chars = bracket(chars.as_str(), &mut regex)?.chars(),
-            (_, literal) => regex += &regex_lite::escape(literal.encode_utf8(&mut [0; 4])),
+            Bare('$') if ends_alternative(rest.as_str()) => regex.push('$'),
+            Bare('[') => rest = copy_set(rest.as_str(), &mut regex)?.chars(),
+            Bare(literal) | Escaped(literal) => regex += &regex_lite::escape(&literal.to_string()),
         }
     }
     Some(regex)
 }
 
-/// Copies the set that `text` is the inside of, and returns what follows it. A `]` at its start is a member.
-fn bracket<'a>(text: &'a str, regex: &mut String) -> Option<&'a str> {
+fn ends_alternative(rest: &str) -> bool {
+    rest.is_empty() || rest.starts_with("\\)") || rest.starts_with("\\|")
+}
+
+/// Copies the bounds of a repetition, which `text` starts inside of, and returns what follows them.
+fn copy_bounds<'a>(text: &'a str, regex: &mut String) -> Option<&'a str> {
+    let (bounds, rest) = text.split_once("\\}")?;
+    let implied_minimum = if bounds.starts_with(',') { "0" } else { "" };
+    regex.extend(["{", implied_minimum, bounds, "}"]);
+    Some(rest)
+}
+
+/// Copies the set that `text` starts inside of, and returns what follows it. A `]` at its start is a member.
+fn copy_set<'a>(text: &'a str, regex: &mut String) -> Option<&'a str> {
     let members = text.strip_prefix('^').unwrap_or(text);
-    let (end, _) = members.char_indices().skip(1).find(|&(_, c)| c == ']')?;
-    *regex += if members.len() < text.len() { "[^" } else { "[" };
+    let (end, _) = members.char_indices().skip(1).find(|&(_, character)| character == ']')?;
+    *regex += if text.starts_with('^') { "[^" } else { "[" };
     for member in members[..end].chars() {
-        regex.extend("\\[]^&~".contains(member).then_some('\\').into_iter().chain([member]));
+        // These are plain members in POSIX, but operators in Rust's sets.
+        if "\\[]^&~".contains(member) {
+            regex.push('\\');
+        }
+        regex.push(member);
     }
     regex.push(']');
     Some(&members[end + 1..])

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::arguments::Unparsed;
 use crate::catalog::cpu_of_libpfm_pmu;
-use crate::cli::context::Context;
+use crate::cli::context::{Context, Step};
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{Format, tell};
 use crate::diagnostic::{Code, Diagnostic, Severity, printable};
@@ -17,8 +17,10 @@ use crate::machine::{Host, Target};
 /// Holds the header of some 550 PMUs, so that it takes one system call.
 const BUFFER_BYTES: usize = 64 << 10;
 
+/// One run of one of the programs.
 pub(crate) struct Session<'a> {
     program: &'static str,
+    /// C's `argv[0]`, which getopt puts before its complaints.
     pub started_as: &'a str,
     pub context: &'a Context,
     pub target: &'a Target,
@@ -27,6 +29,7 @@ pub(crate) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
+    /// Runs a program's `main`. `executable` is the path that the process was started by.
     pub(crate) fn run(
         program: &'static str,
         executable: &Path,
@@ -49,7 +52,7 @@ impl<'a> Session<'a> {
         Ok(status)
     }
 
-    /// `pfm_initialize`.
+    /// Does what `pfm_initialize` does. With `encodes_inactive`, the PMUs of other CPUs can be encoded for too.
     pub(crate) fn library(&mut self, encodes_inactive: bool) -> io::Result<Library<'a>> {
         let settings = Settings {
             forced: variable("LIBPFM_FORCE_PMU"),
@@ -67,10 +70,12 @@ impl<'a> Session<'a> {
 
     /// Prints what LIBPFM_VERBOSE asks for.
     pub(crate) fn trace(&mut self, text: impl FnOnce() -> String) -> io::Result<()> {
-        match self.is_verbose {
-            false => Ok(()),
-            true if variable("LIBPFM_DEBUG_STDOUT").is_some() => self.out.write_all(text().as_bytes()),
-            true => self.write_to_stderr(&text()),
+        if !self.is_verbose {
+            Ok(())
+        } else if variable("LIBPFM_DEBUG_STDOUT").is_some() {
+            self.out.write_all(text().as_bytes())
+        } else {
+            self.write_to_stderr(&text())
         }
     }
 
@@ -87,18 +92,18 @@ impl<'a> Session<'a> {
         self.write_to_stderr(&format!("{}: {}\n", printable(self.started_as), printable(complaint)))
     }
 
-    /// `warnx`.
+    /// Prints a message after the program's name, as C's `warnx` does.
     pub(crate) fn warn(&mut self, message: impl Display) -> io::Result<()> {
         self.write_to_stderr(&format!("{}: {}\n", self.program, printable(&message.to_string())))
     }
 
-    /// `errx`.
+    /// Prints a message and gives the status to exit with, as C's `errx` does.
     pub(crate) fn fail(&mut self, message: impl Display) -> Outcome {
         self.warn(message)?;
         Ok(Status::Failed)
     }
 
-    /// `errx` for an event. A person at a terminal is also shown the rule; a script gets libpfm's line alone.
+    /// Fails over an event. A person at a terminal is also shown the rule; a script gets libpfm's line alone.
     pub(crate) fn refuse(&mut self, message: impl Display, event: &str, refusal: &Refusal) -> Outcome {
         self.warn(message)?;
         if io::stderr().is_terminal() {
@@ -108,23 +113,22 @@ impl<'a> Session<'a> {
     }
 
     /// Answers each line of `--file`. Unlike an argument, a bad line does not end the run.
-    pub(crate) fn each_line(&mut self, mut answer: impl FnMut(&mut Self, &str) -> Outcome) -> Outcome {
+    pub(crate) fn for_each_line(&mut self, mut answer: impl FnMut(&mut Self, &str) -> Outcome) -> Outcome {
         let context = self.context;
-        if context.options.file.is_none() {
-            return Ok(Status::Done);
-        }
-        self.out.flush()?;
-        context.each_input(Vec::new(), &mut context.output(), |input, _| {
-            let status = match input.fault.clone() {
-                Some(fault) => self.fail(input.locate(fault))?,
-                None => answer(self, &input.text)?,
+        let mut worst = Status::Done;
+        context.read_inputs(Vec::new(), |step| {
+            let Step::Input(input) = step else { return Ok(self.out.flush()?) };
+            let status = match input.readable_text() {
+                Ok(text) => answer(self, text)?,
+                Err(error) => self.fail(error)?,
             };
-            self.out.flush()?;
-            Ok(status)
-        })
+            worst = worst.max(status);
+            Ok(())
+        })?;
+        Ok(worst)
     }
 
-    /// The lists of PMUs and the totals. `details` goes into each line of a detected PMU.
+    /// Prints the lists of PMUs and the totals. `details` adds to the line of each detected PMU.
     pub(crate) fn header(&mut self, library: &Library, details: impl Fn(Pmu) -> String) -> io::Result<()> {
         let pmus = library.supported();
         let detected = pmus.iter().filter(|pmu| pmu.is_detected);

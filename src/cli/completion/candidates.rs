@@ -1,6 +1,7 @@
 //! What can stand at the cursor. An argument's value name says what it takes, so a new command completes unasked.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use clap::{Arg, Command};
 
@@ -16,54 +17,69 @@ use crate::metric::{Recipe, metric_groups};
 
 pub(crate) enum Offer {
     Words(Vec<Candidate>),
+    /// The shell should complete a file's name.
     Files,
+    /// The shell should complete a program's name.
     Commands,
 }
 
 pub(crate) struct Candidate {
-    /// The whole word, with what was typed of it.
+    /// The whole word, including what was typed of it.
     pub word: String,
+    /// A short description, which zsh and fish show beside the word.
     pub hint: String,
 }
 
 pub(crate) fn offer(line: &Line, mut cli: Command) -> Offer {
     cli.build();
     let place = line.place(&cli);
-    let mut found =
-        Matches { typed: &line.current, start: place.value_start, seen: HashSet::new(), candidates: Vec::new() };
-    let kind = place.argument.and_then(|argument| argument.get_value_names()?.first()).map_or("", |name| name.as_str());
-    let context = context_of(line);
-    match (kind, place.argument) {
-        _ if place.takes_options && line.current.starts_with('-') => found.options(place.command),
-        (_, None) => found.commands(place.command),
-        ("PATH" | "FILE" | "DIR", _) => return Offer::Files,
-        ("CMD", _) => return if place.positionals == 0 { Offer::Commands } else { Offer::Files },
-        ("MODEL", _) => found.models(),
-        ("EVENT" | "EVENTS" | "PATTERN", _) => context.target().into_iter().for_each(|target| found.events(target)),
-        (_, Some(argument)) if argument.get_id() == "pmu" => {
-            context.target().into_iter().for_each(|target| found.pmus(target))
+    let mut collector =
+        Collector { typed: &line.current, start: place.value_start, seen: HashSet::new(), candidates: Vec::new() };
+    if place.takes_options && line.current.starts_with('-') {
+        collector.add_options(place.command);
+    } else if let Some(argument) = place.argument {
+        let command = place.command.get_name();
+        let value_name = argument.get_value_names().and_then(<[_]>::first).map_or("", |name| name.as_str());
+        match value_name {
+            "CMD" if place.positionals == 0 => return Offer::Commands,
+            "CMD" | "PATH" | "FILE" | "DIR" => return Offer::Files,
+            "MODEL" => collector.add_models(),
+            "EVENT" | "EVENTS" | "PATTERN" => with_target(line, |target| collector.add_events(target)),
+            "NAME" if argument.get_id() == "pmu" => with_target(line, |target| collector.add_pmus(target)),
+            "NAME" if command == "recipe" => collector.add_recipes(),
+            "NAME" => with_target(line, |target| collector.add_metrics(target)),
+            _ if PROGRAMS.contains(&command) => with_target(line, |target| collector.add_libpfm_events(target, "")),
+            _ => collector.add_choices(argument),
         }
-        ("NAME", _) if place.command.get_name() == "recipe" => found.recipes(),
-        ("NAME", _) => context.target().into_iter().for_each(|target| found.metrics(target)),
-        _ if PROGRAMS.contains(&place.command.get_name()) => {
-            context.target().into_iter().for_each(|target| found.libpfms_events(target, ""));
-        }
-        (_, Some(argument)) => found.choices(argument),
+    } else {
+        collector.add_commands(place.command);
     }
-    Offer::Words(found.candidates)
+    Offer::Words(collector.candidates)
 }
 
-/// The target that the line's own options choose.
-fn context_of(line: &Line) -> Context {
-    let path = |option| {
-        let path = line.value_of(option)?;
-        Some(path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or(path.into()))
+/// Calls `action` with the target that the line's options choose. If they choose none, there is nothing to offer.
+fn with_target(line: &Line, action: impl FnOnce(&Target)) {
+    let options = Options {
+        cpu: line.value_of("--cpu").map(str::to_owned),
+        host: line.value_of("--host").map(expand_tilde),
+        tables: line.value_of("--tables").map(expand_tilde),
+        ..Options::default()
     };
-    let cpu = line.value_of("--cpu").map(str::to_owned);
-    Context::new(Options { cpu, host: path("--host"), tables: path("--tables"), file: None, json: false, csv: false })
+    if let Ok(target) = Context::new(options).target() {
+        action(target);
+    }
 }
 
-struct Matches<'a> {
+/// The shell has not yet expanded a line that is still being typed.
+fn expand_tilde(path: &str) -> PathBuf {
+    match (path.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => path.into(),
+    }
+}
+
+/// Gathers the names that continue the word at the cursor.
+struct Collector<'a> {
     typed: &'a str,
     /// Where the name that is being completed starts in `typed`.
     start: usize,
@@ -71,23 +87,28 @@ struct Matches<'a> {
     candidates: Vec<Candidate>,
 }
 
-impl Matches<'_> {
-    /// What a name adds to the typed text. Case does not matter, and `:` is `.`.
-    fn rest<'n>(&self, name: &'n str) -> Option<&'n str> {
+impl Collector<'_> {
+    /// What a name adds to the typed text, if it continues it. Case does not matter, and `:` is the same as `.`.
+    fn rest_of<'n>(&self, name: &'n str) -> Option<&'n str> {
         let typed = &self.typed[self.start..];
-        name.split_at_checked(typed.len()).filter(|(start, _)| same_name(start, typed)).map(|(_, rest)| rest)
+        let (start, rest) = name.split_at_checked(typed.len())?;
+        same_name(start, typed).then_some(rest)
     }
 
-    /// The shells want what was typed left as it is, so the rest follows its case.
     fn add(&mut self, name: &str, hint: impl ToString) {
+        let Some(rest) = self.rest_of(name) else { return };
         // A name from a loaded table must not bring anything that a shell would act on.
-        let is_plain = |rest: &&str| rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:/".contains(&byte));
-        let Some(rest) = self.rest(name).filter(is_plain) else { return };
+        if !rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:/".contains(&byte)) {
+            return;
+        }
+        // The shells want what was typed left as it is, so the rest follows its case.
         let typed = &self.typed[self.start..];
-        let rest = match name.starts_with(&typed.replace(':', ".")) || name.starts_with(typed) {
-            true => rest.to_owned(),
-            false if typed.contains(|c: char| c.is_ascii_lowercase()) => rest.to_ascii_lowercase(),
-            false => rest.to_ascii_uppercase(),
+        let rest = if name.starts_with(typed) || name.starts_with(&typed.replace(':', ".")) {
+            rest.to_owned()
+        } else if typed.bytes().any(|byte| byte.is_ascii_lowercase()) {
+            rest.to_ascii_lowercase()
+        } else {
+            rest.to_ascii_uppercase()
         };
         let word = format!("{}{rest}", self.typed);
         if self.seen.insert(word.clone()) {
@@ -100,72 +121,94 @@ impl Matches<'_> {
         self.start = self.typed.rfind(separators).map_or(0, |at| at + 1).max(self.start);
     }
 
-    fn options(&mut self, command: &Command) {
+    fn add_options(&mut self, command: &Command) {
         for option in command.get_arguments().filter(|option| !option.is_hide_set()) {
-            let name = option
-                .get_long()
-                .map(|long| format!("--{long}"))
-                .or(option.get_short().map(|short| format!("-{short}")));
-            if let Some(name) = name.filter(|name| name.starts_with(self.typed)) {
+            let name = match (option.get_long(), option.get_short()) {
+                (Some(long), _) => format!("--{long}"),
+                (None, Some(short)) => format!("-{short}"),
+                (None, None) => continue,
+            };
+            // Unlike an event's name, an option must be typed in the right case.
+            if name.starts_with(self.typed) {
                 self.add(&name, option.get_help().cloned().unwrap_or_default());
             }
         }
     }
 
-    fn commands(&mut self, parent: &Command) {
+    fn add_commands(&mut self, parent: &Command) {
         for command in parent.get_subcommands().filter(|command| !command.is_hide_set()) {
             self.add(command.get_name(), command.get_about().cloned().unwrap_or_default());
         }
     }
 
-    fn choices(&mut self, argument: &Arg) {
+    fn add_choices(&mut self, argument: &Arg) {
         for value in argument.get_possible_values().iter().filter(|value| !value.is_hide_set()) {
             self.add(value.get_name(), value.get_help().cloned().unwrap_or_default());
         }
     }
 
-    fn models(&mut self) {
+    fn add_models(&mut self) {
         for model in Model::all() {
-            [model.name()].into_iter().chain(model.aliases()).for_each(|name| self.add(name, model.title()));
-        }
-    }
-
-    fn recipes(&mut self) {
-        self.skip_past(&[',']);
-        Recipe::all().iter().for_each(|recipe| self.add(&recipe.name, recipe.question));
-    }
-
-    fn metrics(&mut self, target: &Target) {
-        self.recipes();
-        metric_groups(target).iter().for_each(|group| self.add(group.name, group.description));
-        target.table_metrics().for_each(|metric| self.add(metric.name(), metric.brief()));
-    }
-
-    fn pmus(&mut self, target: &Target) {
-        target.pmus().iter().for_each(|pmu| self.add(pmu.name(), ""));
-    }
-
-    fn events(&mut self, target: &Target) {
-        self.skip_past(&[',', '{', '/']);
-        // After an odd number of slashes, the name stands inside `pmu/.../`.
-        let before: Vec<_> = self.typed[..self.start].split('/').collect();
-        let pmu = (before.len() % 2 == 0).then(|| before[before.len() - 2].rsplit([',', '{', '=']).next()).flatten();
-        let pmu = pmu.and_then(|name| target.pmu(name));
-        let is_wanted_pmu = |name: &str| pmu.as_ref().is_none_or(|pmu| name == pmu.name() || name == pmu.family());
-        let end = if pmu.is_some() { "/" } else { "" };
-        for section in sections(target, &|name| self.rest(name).is_some(), &is_wanted_pmu) {
-            for event in section.events.iter().filter(|event| event.encoding.is_ok()) {
-                self.add(&format!("{}{end}", event.name), &event.description);
+            self.add(model.name(), model.title());
+            for alias in model.aliases() {
+                self.add(alias, model.title());
             }
         }
-        self.add(&format!("cycles{end}"), "");
-        // libpfm has most of the vendor's names over again.
-        if self.candidates.is_empty() {
-            self.libpfms_events(target, end);
+    }
+
+    fn add_recipes(&mut self) {
+        self.skip_past(&[',']);
+        for recipe in Recipe::all() {
+            self.add(&recipe.name, recipe.question);
         }
     }
 
-    fn libpfms_events(&mut self, target: &Target, end: &str) {
-        libpfm::names(&target.cpu()).for_each(|name| self.add(&format!("{name}{end}"), ""));
+    fn add_metrics(&mut self, target: &Target) {
+        self.add_recipes();
+        for group in metric_groups(target) {
+            self.add(group.name, group.description);
+        }
+        for metric in target.table_metrics() {
+            self.add(metric.name(), metric.brief());
+        }
     }
+
+    fn add_pmus(&mut self, target: &Target) {
+        for pmu in target.pmus() {
+            self.add(pmu.name(), "");
+        }
+    }
+
+    fn add_events(&mut self, target: &Target) {
+        self.skip_past(&[',', '{', '/']);
+        let pmu = open_pmu(&self.typed[..self.start]).and_then(|name| target.pmu(name));
+        let is_wanted_pmu = |name: &str| pmu.as_ref().is_none_or(|pmu| name == pmu.name() || name == pmu.family());
+        let suffix = if pmu.is_some() { "/" } else { "" };
+        for section in sections(target, &|name| self.rest_of(name).is_some(), &is_wanted_pmu) {
+            for event in section.events.iter().filter(|event| event.encoding.is_ok()) {
+                self.add(&format!("{}{suffix}", event.name), &event.description);
+            }
+        }
+        // The sections have this most common name only as cpu-cycles.
+        self.add(&format!("cycles{suffix}"), "");
+        // libpfm's names mostly repeat the vendor's, so they are a last resort.
+        if self.candidates.is_empty() {
+            self.add_libpfm_events(target, suffix);
+        }
+    }
+
+    fn add_libpfm_events(&mut self, target: &Target, suffix: &str) {
+        for name in libpfm::names(&target.cpu()) {
+            self.add(&format!("{name}{suffix}"), "");
+        }
+    }
+}
+
+/// The PMU of a `pmu/.../` that the text has opened and not closed.
+fn open_pmu(text: &str) -> Option<&str> {
+    if text.matches('/').count().is_multiple_of(2) {
+        return None;
+    }
+    let (before_slash, _) = text.rsplit_once('/')?;
+    before_slash.rsplit([',', '{', '=', '/']).next()
 }

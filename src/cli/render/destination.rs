@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic};
 
 pub(crate) struct Destination {
     file: Option<File>,
-    /// A file of our making, to be removed if no answer comes.
+    /// The path of a file that did not exist before. It is removed again if no answer comes.
     created: Option<PathBuf>,
 }
 

@@ -8,6 +8,9 @@ use super::page::{Look, Page, Tone, width_of};
 use crate::diagnostic::{Diagnostic, Severity, printable};
 
 const INDENT: usize = 2;
+const ELLIPSIS: &str = "...";
+/// An input is never cut to fit a page narrower than this.
+const NARROWEST_PAGE: usize = 40;
 
 /// Prints diagnostics on standard error.
 pub(crate) fn tell(diagnostics: &[Diagnostic]) {
@@ -27,7 +30,7 @@ impl Page {
         let tone = match diagnostic.severity() {
             Severity::Error => Tone::Bad,
             Severity::Warning => Tone::Warning,
-            _ => Tone::Name,
+            Severity::Note => Tone::Name,
         };
         self.put(tone, &format!("{}: ", diagnostic.severity())).wrap(Tone::Plain, &printable(diagnostic.message()));
         if let Some((input, span)) = diagnostic.place().filter(|(input, _)| !input.is_empty()) {
@@ -41,19 +44,25 @@ impl Page {
 
     /// The input with carets under the span. A long input is cut to the part around them.
     fn carets(&mut self, tone: Tone, input: &str, span: Range<usize>) {
-        let room = self.width().max(40) - 2 * INDENT - 2 * "...".len();
+        let room = self.width().max(NARROWEST_PAGE) - 2 * INDENT - 2 * ELLIPSIS.len();
         let [before, marked, after] = [&input[..span.start], &input[span.clone()], &input[span.end..]]
             .map(|part| printable(part).chars().collect::<Vec<_>>());
-        let marked_shown = marked.len().min(room);
-        let spare = room - marked_shown;
-        let before_shown = before.len().min(spare - after.len().min(spare / 2));
-        let after_shown = after.len().min(spare - before_shown);
-        let dots = |cut: bool| if cut { "..." } else { "" };
-        let start =
-            dots(before_shown < before.len()).chars().chain(before[before.len() - before_shown..].iter().copied());
-        let (start, middle) = (String::from_iter(start), String::from_iter(&marked[..marked_shown]));
-        let cut_short = marked_shown + after_shown < marked.len() + after.len();
-        let end = String::from_iter(&after[..after_shown]) + dots(cut_short);
+
+        // The marked text has the first claim on the room. The two sides share what is left.
+        let marked_length = marked.len().min(room);
+        let spare = room - marked_length;
+        let before_length = before.len().min(spare - after.len().min(spare / 2));
+        let after_length = after.len().min(spare - before_length);
+
+        let mut start = String::from_iter(&before[before.len() - before_length..]);
+        if before_length < before.len() {
+            start.insert_str(0, ELLIPSIS);
+        }
+        let middle = String::from_iter(&marked[..marked_length]);
+        let mut end = String::from_iter(&after[..after_length]);
+        if marked_length < marked.len() || after_length < after.len() {
+            end += ELLIPSIS;
+        }
         self.pad_to(2 * INDENT).line(Tone::Plain, &format!("{start}{middle}{end}"));
         self.pad_to(2 * INDENT + width_of(&start)).line(tone, &"^".repeat(width_of(&middle).max(1)));
     }

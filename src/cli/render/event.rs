@@ -15,7 +15,7 @@ impl Serialize for Hex {
     }
 }
 
-/// The object for one input. A command with more to say of each event puts a flattened `EventJson` into its own type.
+/// The object for one input. A command with more to say of each event wraps a flattened `EventJson`.
 #[derive(Serialize)]
 pub(crate) struct InputJson<'a, Event> {
     pub input: &'a str,
@@ -41,7 +41,7 @@ pub(crate) struct EventJson<'a> {
     exclude_kernel: bool,
     precise_ip: u8,
     perf: String,
-    /// For a family of several boxes on a known host, each of which has a type of its own.
+    /// On a known host, each box of an uncore family has a different type.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     boxes: Vec<BoxJson<'a>>,
 }
@@ -62,20 +62,20 @@ impl<'a> EventJson<'a> {
         let [config, config1, config2, config3, config4] = event.words().map(Hex);
         let boxes = if event.type_id().is_none() { event.pmu.boxes() } else { &[] };
         Self {
-            name: Some(&*event.name).filter(|name| !name.is_empty()),
+            name: event.name(),
             source: event.source,
             pmu: event.pmu.name(),
             type_id: event.type_id(),
             config,
             config1,
             config2,
-            config3: Some(config3).filter(|word| word.0 != 0),
-            config4: Some(config4).filter(|word| word.0 != 0),
+            config3: (config3.0 != 0).then_some(config3),
+            config4: (config4.0 != 0).then_some(config4),
             exclude_user: event.modifiers.exclude_user(),
             exclude_kernel: event.modifiers.exclude_kernel(),
             precise_ip: event.modifiers.precise_ip(),
             perf: event.perf(style),
-            boxes: boxes.iter().map(|own| BoxJson { name: &own.name, type_id: own.type_id }).collect(),
+            boxes: boxes.iter().map(|pmu_box| BoxJson { name: &pmu_box.name, type_id: pmu_box.type_id }).collect(),
         }
     }
 }

@@ -16,8 +16,8 @@ pub(crate) struct ListedJson<'a> {
     event: Countable<'a>,
     description: &'a str,
     deprecated: bool,
-    /// Why Linux cannot count it.
-    diagnostics: Vec<&'a Diagnostic>,
+    /// They say why Linux cannot count it.
+    pub diagnostics: Vec<&'a Diagnostic>,
 }
 
 #[derive(Serialize)]
@@ -29,9 +29,12 @@ enum Countable<'a> {
 
 impl<'a> ListedJson<'a> {
     pub(crate) fn of(listed: &'a Listed, pmu: &'a str) -> Self {
-        let uncountable = |_| Countable::No { name: &listed.name, source: listed.source, pmu };
+        let event = match &listed.encoding {
+            Ok(event) => Countable::Yes(EventJson::of(event)),
+            Err(_) => Countable::No { name: &listed.name, source: listed.source, pmu },
+        };
         Self {
-            event: listed.encoding.as_ref().map(EventJson::of).map_or_else(uncountable, Countable::Yes),
+            event,
             description: &listed.description,
             deprecated: is_deprecated(listed),
             diagnostics: listed.encoding.as_ref().err().into_iter().collect(),
@@ -39,21 +42,27 @@ impl<'a> ListedJson<'a> {
     }
 }
 
+/// The code for a CSV cell, which is empty if Linux cannot count the event.
+pub(crate) fn perf_cell(listed: &Listed) -> String {
+    listed.encoding.as_ref().map(|event| event.perf(Style::Register)).unwrap_or_default()
+}
+
 fn is_deprecated(listed: &Listed) -> bool {
     listed.encoding.as_ref().is_ok_and(|event| event.entry.is_some_and(|entry| entry.is_deprecated()))
 }
 
 impl Page {
-    /// The name and the code, and below them the description.
-    pub(crate) fn listed(&mut self, listed: &Listed) -> &mut Self {
+    /// The code goes on the next line where it does not fit, since it must not be broken.
+    pub(crate) fn name_and_code(&mut self, listed: &Listed) -> &mut Self {
         let (tone, code) = match &listed.encoding {
             Ok(event) if event.is_taken_by_name() => (Tone::Code, String::new()),
             Ok(event) => (Tone::Code, event.as_raw().perf(Style::Register)),
             Err(_) => (Tone::Warning, "(cannot be counted)".to_owned()),
         };
-        self.pad_to(2).put(if is_deprecated(listed) { Tone::Faint } else { Tone::Name }, &listed.name);
         if is_deprecated(listed) {
-            self.put(Tone::Faint, " (deprecated)");
+            self.pad_to(2).put(Tone::Faint, &listed.name).put(Tone::Faint, " (deprecated)");
+        } else {
+            self.pad_to(2).put(Tone::Name, &listed.name);
         }
         if self.room() < code.len() + 2 {
             self.end().pad_to(DESCRIPTION_COLUMN);
@@ -61,7 +70,10 @@ impl Page {
             let column = CODE_COLUMN.min(self.width().saturating_sub(code.len()));
             self.put(Tone::Plain, "  ").pad_to(column);
         }
-        self.line(tone, &code);
+        self.line(tone, &code)
+    }
+
+    pub(crate) fn description(&mut self, listed: &Listed) -> &mut Self {
         if !listed.description.is_empty() {
             self.pad_to(DESCRIPTION_COLUMN).wrap(Tone::Plain, &listed.description);
         }

@@ -10,6 +10,8 @@ use super::page::{Look, Page};
 use crate::cli::outcome::Failure;
 use crate::diagnostic::{Diagnostic, printable};
 
+const BUFFER_BYTES: usize = 32 << 10;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
     Text,
@@ -19,14 +21,16 @@ pub(crate) enum Format {
 
 /// An answer, or one piece of an answer that streams.
 pub(crate) trait Render {
-    /// The header row for `--csv`; none if the answer is not a table.
+    /// The header row for `--csv`. It is empty if the answer is not a table.
     const COLUMNS: &'static [&'static str] = &[];
 
+    /// Lays out the answer for people, without its diagnostics.
     fn text(&self, page: &mut Page);
 
     /// Adds the objects, diagnostics included.
     fn json(&self, lines: &mut JsonLines);
 
+    /// Adds rows with a cell for each of `COLUMNS`.
     fn csv(&self, _rows: &mut CsvRows) {}
 
     /// What goes to standard error, when the format has no place for it.
@@ -58,8 +62,8 @@ impl CsvRows {
         let cells = cells.into_iter().map(|cell| {
             let cell = printable(cell.as_ref());
             // A spreadsheet would run such a cell as a formula.
-            let runs = cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
-            if runs { format!("'{cell}") } else { cell.into_owned() }
+            let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
+            if is_formula { format!("'{cell}") } else { cell.into_owned() }
         });
         self.0.write_record(cells).expect("memory takes any row");
     }
@@ -70,12 +74,13 @@ pub(crate) struct Output {
     format: Format,
     sink: BufWriter<Box<dyn Write>>,
     look: Look,
-    wrote_header: bool,
+    /// Whether any answer has written anything, such as the header of a CSV table.
+    has_written: bool,
 }
 
 impl Output {
     pub(crate) fn new(format: Format, sink: Box<dyn Write>, look: Look) -> Self {
-        Self { format, sink: BufWriter::with_capacity(32 << 10, sink), look, wrote_header: false }
+        Self { format, sink: BufWriter::with_capacity(BUFFER_BYTES, sink), look, has_written: false }
     }
 
     pub(crate) fn stdout(format: Format) -> Self {
@@ -90,10 +95,11 @@ impl Output {
         self.format
     }
 
-    pub(crate) fn emit<R: Render>(&mut self, answer: &R) -> Result<(), Failure> {
+    /// Writes an answer. Its diagnostics go to standard error, unless the format has a place for them.
+    pub(crate) fn emit(&mut self, answer: &impl Render) -> Result<(), Failure> {
         let bytes = match self.format {
             Format::Text => {
-                let mut page = Page::new(self.look);
+                let mut page = Page::continuing(self.look, self.has_written);
                 answer.text(&mut page);
                 page.into_string().into_bytes()
             }
@@ -102,24 +108,28 @@ impl Output {
                 answer.json(&mut lines);
                 lines.0
             }
-            Format::Csv if R::COLUMNS.is_empty() => {
-                return Err(Failure::usage("--csv is for commands that print a table; try --json"));
-            }
-            Format::Csv => {
-                let mut rows = CsvRows(csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()));
-                if !std::mem::replace(&mut self.wrote_header, true) {
-                    rows.push(R::COLUMNS);
-                }
-                answer.csv(&mut rows);
-                rows.0.into_inner().map_err(csv::IntoInnerError::into_error)?
-            }
+            Format::Csv => self.csv(answer)?,
         };
         self.sink.write_all(&bytes)?;
+        self.has_written |= !bytes.is_empty();
         if self.format != Format::Json && !answer.diagnostics().is_empty() {
+            // On a terminal, the diagnostics must appear after the answer that they are about.
             self.flush()?;
             tell(answer.diagnostics());
         }
         Ok(())
+    }
+
+    fn csv<R: Render>(&self, answer: &R) -> Result<Vec<u8>, Failure> {
+        if R::COLUMNS.is_empty() {
+            return Err(Failure::usage("--csv is for commands that print a table; try --json"));
+        }
+        let mut rows = CsvRows(csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()));
+        if !self.has_written {
+            rows.push(R::COLUMNS);
+        }
+        answer.csv(&mut rows);
+        Ok(rows.0.into_inner().map_err(csv::IntoInnerError::into_error)?)
     }
 
     pub(crate) fn flush(&mut self) -> io::Result<()> {

@@ -1,6 +1,5 @@
 //! Lays out text for a terminal. All text passes through here, so no escape sequence of a user's or a table's gets out.
 
-use std::fmt::Write;
 use std::io::{IsTerminal, stderr};
 use std::os::fd::{AsFd, BorrowedFd};
 
@@ -12,6 +11,7 @@ use crate::diagnostic::printable;
 const DEFAULT_WIDTH: usize = 100;
 /// Text is never wrapped narrower than this, even if it then overflows.
 const NARROWEST_COLUMN: usize = 24;
+/// The space between the columns of a table, and before a label.
 const GAP: usize = 2;
 
 /// What a stream can show.
@@ -24,17 +24,20 @@ pub(crate) struct Look {
 impl Look {
     pub(crate) fn of(stream: &(impl IsTerminal + AsFd)) -> Self {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-        let terminal = stream.is_terminal();
-        let measured = |stream: BorrowedFd| terminal_size::terminal_size_of(stream).map(|(width, _)| width.0);
-        let width = terminal.then(|| measured(stream.as_fd())).flatten();
-        // Through a pager or a filter, the text still ends on the terminal.
-        let width =
-            width.or_else(|| variable("COLUMNS")?.to_str()?.parse().ok()).or_else(|| measured(stderr().as_fd()));
-        let colour = terminal && variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|term| term != "dumb");
+        let is_terminal = stream.is_terminal();
+        let terminal_width = |stream: BorrowedFd| terminal_size::terminal_size_of(stream).map(|(width, _)| width.0);
+        let width = if is_terminal { terminal_width(stream.as_fd()) } else { None };
+        let width = width
+            .or_else(|| variable("COLUMNS")?.to_str()?.parse().ok())
+            // Text that goes through a pager or a filter still ends on the terminal that standard error is on.
+            .or_else(|| terminal_width(stderr().as_fd()));
+        let colour =
+            is_terminal && variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|term| term != "dumb");
         Self { width: width.map_or(DEFAULT_WIDTH, usize::from), colour }
     }
 }
 
+/// What a piece of text is, which decides its colour.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tone {
     Plain,
@@ -62,15 +65,22 @@ impl Tone {
     }
 }
 
+/// Text that is being laid out, line by line.
 pub(crate) struct Page {
     look: Look,
     text: String,
     column: usize,
+    /// Whether earlier pages have put text on the same stream.
+    follows_text: bool,
 }
 
 impl Page {
     pub(crate) fn new(look: Look) -> Self {
-        Self { look, text: String::new(), column: 0 }
+        Self::continuing(look, false)
+    }
+
+    pub(super) fn continuing(look: Look, follows_text: bool) -> Self {
+        Self { look, text: String::new(), column: 0, follows_text }
     }
 
     pub(crate) fn into_string(self) -> String {
@@ -92,7 +102,7 @@ impl Page {
         self.column += width_of(&text);
         if self.look.colour && tone != Tone::Plain {
             let style = tone.style();
-            let _ = write!(self.text, "{style}{text}{style:#}");
+            self.text += &format!("{style}{text}{style:#}");
         } else {
             self.text.push_str(&text);
         }
@@ -111,6 +121,14 @@ impl Page {
         self.text.truncate(self.text.trim_end_matches(' ').len());
         self.text.push('\n');
         self.column = 0;
+        self
+    }
+
+    /// Leaves a blank line, unless nothing has been written yet.
+    pub(crate) fn start_paragraph(&mut self) -> &mut Self {
+        if self.follows_text || !self.text.is_empty() {
+            self.end();
+        }
         self
     }
 
@@ -154,25 +172,34 @@ impl Page {
         let widest = |index: usize| rows().filter_map(|row| row.get(index)).map(cell_width).max().unwrap_or(0);
         let widths: Vec<_> = (0..headings.len()).map(widest).collect();
         for row in rows() {
-            let mut start = indent;
-            for (index, (cell, width)) in row.iter().zip(&widths).enumerate() {
-                if headings[index].starts_with('>') {
-                    self.pad_to(start + width - cell_width(cell)).put(cell.0, &cell.1);
-                } else if index + 1 == headings.len() {
-                    self.pad_to(start).wrap(cell.0, &cell.1);
-                } else {
-                    self.pad_to(start).put(cell.0, &cell.1);
-                }
-                start += if *width == 0 { 0 } else { width + GAP };
-            }
-            if self.column > 0 {
-                self.end();
-            }
+            self.table_row(indent, headings, &widths, row);
         }
         self
     }
+
+    fn table_row(&mut self, indent: usize, headings: &[&str], widths: &[usize], row: &[(Tone, String)]) {
+        let mut start = indent;
+        for (index, ((tone, text), &width)) in row.iter().zip(widths).enumerate() {
+            if headings[index].starts_with('>') {
+                self.pad_to(start + width - width_of(&printable(text))).put(*tone, text);
+            } else if index + 1 == headings.len() {
+                self.pad_to(start).wrap(*tone, text);
+            } else {
+                self.pad_to(start).put(*tone, text);
+            }
+            // A column that is empty in every row takes no room.
+            if width > 0 {
+                start += width + GAP;
+            }
+        }
+        // Wrapping the last cell has ended the line already.
+        if self.column > 0 {
+            self.end();
+        }
+    }
 }
 
+/// The columns that a text takes on a terminal.
 pub(crate) fn width_of(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { display_width(text) }
 }

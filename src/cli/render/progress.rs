@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write};
 
 use super::page::Look;
 
-const MOST_CELLS: usize = 40;
+const MAX_CELLS: usize = 40;
 
 /// The bar is wiped when this is dropped, so that other output never meets it.
 pub(crate) struct Progress {
@@ -14,7 +14,10 @@ pub(crate) struct Progress {
 
 impl Progress {
     pub(crate) fn show(done: usize, total: usize) -> Option<Self> {
-        let mut terminal = Some(io::stderr()).filter(IsTerminal::is_terminal)?;
+        let mut terminal = io::stderr();
+        if !terminal.is_terminal() {
+            return None;
+        }
         let line = bar(done, total, Look::of(&terminal).width);
         terminal.write_all(line.as_bytes()).ok()?;
         Some(Self { width: line.len() })
@@ -23,13 +26,14 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        let _ = io::stderr().write_all(format!("\r{:1$}\r", "", self.width).as_bytes());
+        // At worst the bar stays on the screen.
+        let _ = write!(io::stderr(), "\r{}\r", " ".repeat(self.width));
     }
 }
 
 fn bar(done: usize, total: usize, columns: usize) -> String {
     let words = format!("{done} of {total} events");
-    let cells = columns.saturating_sub(words.len() + 4).min(MOST_CELLS);
+    let cells = columns.saturating_sub(words.len() + 4).min(MAX_CELLS);
     format!("[{:cells$}] {words}", "#".repeat(cells * done / total.max(1)))
 }
 

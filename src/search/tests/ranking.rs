@@ -1,16 +1,19 @@
 //! What a search finds, and in which order.
 
 use crate::catalog::{Model, renames};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::event::sections;
 use crate::machine::Target;
 use crate::metric::Recipe;
-use crate::search::rank::search;
 use crate::testing::{rows, seeded};
 
 use proptest::prelude::*;
 
+const TOPICS: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/topics.tsv"));
+
 fn names(cpu: &str, words: &str) -> Vec<String> {
-    search(&Target::for_cpu(cpu).unwrap(), words).hits.iter().map(|hit| hit.events[0].1.name.to_string()).collect()
+    let Ok(matches) = Target::for_cpu(cpu).unwrap().search(words) else { return Vec::new() };
+    matches.iter().map(|hit| hit.name().to_owned()).collect()
 }
 
 #[test]
@@ -50,18 +53,14 @@ fn every_event_of_a_topic_exists_somewhere() {
     let events = Model::all().flat_map(|model| sections(&Target::for_model(model), &|_| true, &|_| true));
     let known: std::collections::HashSet<_> =
         events.flat_map(|section| section.events).map(|event| event.name).collect();
-    let named = rows(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/topics.tsv")))
-        .skip(1)
-        .flat_map(|row| row[2].split(' '));
+    let named = rows(TOPICS).skip(1).flat_map(|row| row[2].split(' '));
     let exists = |name: &&str| renames::spellings(name).iter().any(|(name, _)| known.contains(name.as_str()));
     assert_eq!(named.filter(|name| !exists(name)).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
 fn every_recipe_of_a_topic_exists() {
-    for row in
-        rows(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/topics.tsv"))).skip(1).filter(|row| row[1] != "-")
-    {
+    for row in rows(TOPICS).skip(1).filter(|row| row[1] != "-") {
         assert!(Recipe::named(row[1]).is_some(), "{}", row[1]);
     }
 }
@@ -71,7 +70,12 @@ proptest! {
 
     #[test]
     fn any_text_gives_events_or_an_error(text in "(l3 |miss|not |the |[_.:*-]|\\PC){0,12}") {
-        let found = search(&Target::for_cpu("n1").unwrap(), &text);
-        prop_assert_eq!(found.hits.is_empty(), found.diagnostics.iter().any(|said| said.is_error()));
+        match Target::for_cpu("n1").unwrap().search(&text) {
+            Ok(matches) => {
+                prop_assert!(!matches.is_empty());
+                prop_assert!(!matches.diagnostics().iter().any(Diagnostic::is_error));
+            }
+            Err(error) => prop_assert!(matches!(error.kind(), Code::NoMatch | Code::TooLong)),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use crate::event::{Style, perf_argument};
 use crate::machine::Target;
 use crate::testing::{rows, seeded};
-use crate::translate::translator::{Match, Translation, Translator};
+use crate::translate::{Closeness, Translation, Translator};
 use crate::{encode, explain};
 
 use proptest::prelude::*;
@@ -23,10 +23,10 @@ fn summary(translation: &Translation) -> String {
 fn events_find_their_counterparts() {
     let results = rows(include_str!("translations.tsv")).map(|row| {
         let translation = translate(row[0], row[1], row[2]);
-        let says = |code| translation.diagnostics.iter().any(|said| said.code() == code);
+        let has = |code| translation.diagnostics.iter().any(|diagnostic| diagnostic.code() == code);
         let found = summary(&translation);
-        assert_eq!(found.contains("similar"), says("similar-event"), "{row:?}");
-        assert_eq!(found == "none", says("no-equivalent") || says("unnamed-code"), "{row:?}");
+        assert_eq!(found.contains("similar"), has("similar-event"), "{row:?}");
+        assert_eq!(found == "none", has("no-equivalent") || has("unnamed-code"), "{row:?}");
         (row, found)
     });
     assert_eq!(results.filter(|(row, found)| row[3] != found).collect::<Vec<_>>(), []);
@@ -38,12 +38,13 @@ fn every_event_is_its_own_counterpart() {
         let target = Target::for_cpu(cpu).unwrap();
         let translator = Translator::to(&target);
         for entry in target.entries().step_by(7) {
-            let own = encode::resolve(&target, entry.name()).events;
+            let originals = encode::resolve(&target, entry.name()).events;
             let translation = translator.translate(&target, entry.name());
             let found: Vec<_> = translation.counterparts.iter().flat_map(|counterpart| &counterpart.events).collect();
-            let is_found =
-                |event| found.iter().any(|(closeness, same)| *closeness == Match::Same && same.has_same_code(event));
-            assert!(own.iter().all(is_found), "{entry:?}: {}", summary(&translation));
+            let is_found = |event| {
+                found.iter().any(|(closeness, same)| *closeness == Closeness::Same && same.has_same_code(event))
+            };
+            assert!(originals.iter().all(is_found), "{entry:?}: {}", summary(&translation));
         }
     }
 }
@@ -68,6 +69,6 @@ proptest! {
     #[test]
     fn any_code_gives_events_or_an_error(event in 0..=0xffu8, umask in 0..4u8, cmask in 0..3u8) {
         let translation = translate("snb", "zen3", &format!("r{cmask:x}00{umask:02x}{event:02x}"));
-        prop_assert_eq!(translation.perf().is_none(), translation.diagnostics.iter().any(|said| said.is_error()));
+        prop_assert_eq!(translation.perf().is_none(), translation.diagnostics.iter().any(|diagnostic| diagnostic.is_error()));
     }
 }

@@ -19,7 +19,7 @@ fn json_has_an_object_for_each_core_type() {
 
 #[test]
 fn a_partial_match_and_a_corrected_word_say_so() {
-    assert!(run(&["search", "--cpu=skx", "tlb", "zebra"]).said().contains("no event mentions `zebra`"));
+    assert!(run(&["search", "--cpu=skx", "tlb", "zebra"]).unwrapped_stderr().contains("no event mentions `zebra`"));
     let found = run(&["search", "--cpu=skx", "--json", "prefecth"]).objects();
     assert_eq!(found[0]["diagnostics"][0]["message"], "`prefecth` is read as prefetch");
 }
@@ -28,9 +28,9 @@ fn a_partial_match_and_a_corrected_word_say_so() {
 fn no_match_is_status_1_and_no_words_status_2() {
     let none = run(&["search", "--cpu=skx", "r412e"]);
     assert_eq!((none.status, none.stdout.as_str()), (1, ""));
-    assert!(none.said().contains("pmuevt decode"));
+    assert!(none.unwrapped_stderr().contains("pmuevt decode"));
     assert_eq!(run(&["search", " "]).status, 2);
-    assert!(run(&["search", "--cpu=skx", &"a".repeat(5000)]).said().contains("4 KiB"));
+    assert!(run(&["search", "--cpu=skx", &"a".repeat(5000)]).unwrapped_stderr().contains("4 KiB"));
 }
 
 #[test]
@@ -39,5 +39,5 @@ fn each_line_of_a_file_is_a_search() {
         Run::of(pmuevt(&["search", "--cpu=n1", "--csv", "--limit=1", "--file=-"]).stdin("l1 miss\r\nzebra\nl2 miss"));
     let names: Vec<_> = found.stdout.lines().map(|line| line.split(',').nth(1).unwrap()).collect();
     assert_eq!((found.status, names), (1, vec!["name", "L1D_CACHE_REFILL", "L2D_CACHE_REFILL"]));
-    assert!(found.said().contains("line 2"));
+    assert!(found.unwrapped_stderr().contains("line 2"));
 }

@@ -23,7 +23,11 @@ fn json_is_that_of_encode_with_the_cpu_and_the_match() {
 
 #[test]
 fn a_core_type_without_the_event_is_named() {
-    assert!(run(&["translate", "--cpu=skx", "--to=adl", "IDQ.DSB_UOPS"]).said().contains("no counterpart on cpu_atom"));
+    assert!(
+        run(&["translate", "--cpu=skx", "--to=adl", "IDQ.DSB_UOPS"])
+            .unwrapped_stderr()
+            .contains("no counterpart on cpu_atom")
+    );
 }
 
 #[test]
@@ -38,5 +42,5 @@ fn without_a_cpu_a_name_may_be_of_any() {
 fn a_bad_destination_is_bad_usage() {
     let refused = run(&["translate", "--to=Xeon SP", "cycles"]);
     assert_eq!(refused.status, 2);
-    assert!(refused.said().contains("--to: `Xeon SP` can be skylakex"));
+    assert!(refused.unwrapped_stderr().contains("--to: `Xeon SP` can be skylakex"));
 }

@@ -33,17 +33,17 @@ fn a_code_without_a_name_gets_its_likely_slip() {
         ("skx", "r200", "stand-in for the fixed counter"),
         ("skx", "r1000000000151", "no field of cpu has the bits config:48"),
     ];
-    for (cpu, code, slip) in cases {
+    for (cpu, code, hint) in cases {
         let run = run(&["decode", "--cpu", cpu, code]);
-        let all = format!("{} {}", run.stdout.split_whitespace().collect::<Vec<_>>().join(" "), run.said());
-        assert!(run.status == 1 && all.contains(slip), "{code}: {all}");
+        let all = format!("{} {}", run.stdout.split_whitespace().collect::<Vec<_>>().join(" "), run.unwrapped_stderr());
+        assert!(run.status == 1 && all.contains(hint), "{code}: {all}");
     }
 }
 
 #[test]
 fn privilege_bits_are_said_to_be_ignored() {
     let run = run(&["decode", "--cpu", "skx", "r5101c4"]);
-    assert!(run.status == 0 && run.said().contains("not user mode only"));
+    assert!(run.status == 0 && run.unwrapped_stderr().contains("not user mode only"));
 }
 
 #[test]
@@ -60,5 +60,5 @@ fn json_gives_the_fields_and_the_nearest_events() {
 fn a_file_gets_one_answer_a_line() {
     let run = Run::of(pmuevt(&["decode", "--cpu", "skx", "--file", "-"]).stdin("r151\nr14a3\nr20d1:u\n"));
     assert_eq!(run.stdout, "r151 L1D.REPLACEMENT L1-dcache-load-misses\nr20d1:u MEM_LOAD_RETIRED.L3_MISS:u\n");
-    assert!(run.status == 1 && run.said().contains("line 2: "));
+    assert!(run.status == 1 && run.unwrapped_stderr().contains("line 2: "));
 }

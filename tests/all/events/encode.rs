@@ -19,7 +19,9 @@ fn printed(cpu: &str, arguments: &[&str]) -> String {
 fn a_name_of_libpfms_keeps_its_code_on_sandy_bridge() {
     let run = encode("snb", &["L3_LAT_CACHE:MISS"]);
     assert_eq!((run.status, &*run.stdout), (0, "r53012e\n"));
-    assert!(run.said().starts_with("note: ") && run.said().contains("Intel documents umask 0x41"));
+    assert!(
+        run.unwrapped_stderr().starts_with("note: ") && run.unwrapped_stderr().contains("Intel documents umask 0x41")
+    );
 }
 
 #[test]
@@ -27,7 +29,9 @@ fn the_same_name_is_renamed_from_haswell_on() {
     for cpu in ["hsw", "skx", "icx", "spr"] {
         let run = encode(cpu, &["L3_LAT_CACHE:MISS"]);
         assert_eq!((run.status, &*run.stdout), (0, "r53412e\n"));
-        assert!(run.said().contains("warning: ") && run.said().contains("LONGEST_LAT_CACHE.MISS"));
+        assert!(
+            run.unwrapped_stderr().contains("warning: ") && run.unwrapped_stderr().contains("LONGEST_LAT_CACHE.MISS")
+        );
     }
 }
 
@@ -35,7 +39,7 @@ fn the_same_name_is_renamed_from_haswell_on() {
 fn on_amd_it_is_an_error_that_names_the_cpus_with_it() {
     let run = encode("zen4", &["L3_LAT_CACHE:MISS"]);
     assert_eq!((run.status, &*run.stdout), (1, ""));
-    assert!(run.said().contains("sandybridge"));
+    assert!(run.unwrapped_stderr().contains("sandybridge"));
 }
 
 #[test]
@@ -92,10 +96,10 @@ fn architectural_names_give_the_nearest_event_elsewhere() {
     for (cpu, code) in [("zen2", "r4843"), ("zen3", "r4844"), ("zen5", "r4844"), ("n1", "r37")] {
         let run = encode(cpu, &["--as", "raw", "LLC_MISSES"]);
         assert_eq!((run.status, run.stdout.trim()), (0, code));
-        assert!(run.said().starts_with("note: LLC_MISSES is an event of Intel's"));
+        assert!(run.unwrapped_stderr().starts_with("note: LLC_MISSES is an event of Intel's"));
     }
     let run = encode("a53", &["LLC_MISSES"]);
-    assert!(run.status == 1 && run.said().contains("nothing near it"));
+    assert!(run.status == 1 && run.unwrapped_stderr().contains("nothing near it"));
 }
 
 #[test]
@@ -109,7 +113,7 @@ fn a_generic_name_gives_its_hardware_event_and_a_software_event_stays_a_name() {
 fn a_cpu_newer_than_the_tables_keeps_the_common_events() {
     let run = encode("GenuineIntel-6-FE", &["LLC_MISSES", "task-clock"]);
     assert_eq!((run.status, &*run.stdout), (0, "r53412e,task-clock\n"));
-    assert!(run.said().contains("--tables"));
+    assert!(run.unwrapped_stderr().contains("--tables"));
 }
 
 #[test]
@@ -121,8 +125,8 @@ fn a_cpu_that_only_libpfm_has_can_be_named() {
 fn every_failure_is_reported_and_nothing_is_printed() {
     let run = encode("skx", &["cycles", "LONGEST_LAT_CACHE.MIS", "L1D.REPLACEMENT:c=256"]);
     assert_eq!((run.status, &*run.stdout), (1, ""));
-    assert!(run.said().contains("did you mean LONGEST_LAT_CACHE.MISS"));
-    assert!(run.said().contains("0 to 255"));
+    assert!(run.unwrapped_stderr().contains("did you mean LONGEST_LAT_CACHE.MISS"));
+    assert!(run.unwrapped_stderr().contains("0 to 255"));
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn a_bad_line_is_reported_by_number_and_the_rest_still_run() {
     assert_eq!((run.status, &*run.stdout), (1, "r53003c\nr5300c0\n"));
     let causes = ["line 2: Intel", "line 3: the input holds bytes that are not UTF-8", "line 4: the line is longer"];
     for cause in causes.into_iter().chain(["limit of 64 KiB", "line 5: the event is longer than the limit of 4 KiB"]) {
-        assert!(run.said().contains(cause), "{cause}: {}", run.stderr);
+        assert!(run.unwrapped_stderr().contains(cause), "{cause}: {}", run.stderr);
     }
 }
 
@@ -62,7 +62,7 @@ fn each_answer_comes_before_the_next_line_is_written() {
 fn an_endless_file_is_refused_with_the_limit() {
     for (option, limit) in [("--file", "64 KiB"), ("--host", "16 MiB")] {
         let run = run(&["encode", option, "/dev/zero", "--json", "cycles"]);
-        assert!(run.status == 2 && run.said().contains(limit), "{}", run.stderr);
+        assert!(run.status == 2 && run.unwrapped_stderr().contains(limit), "{}", run.stderr);
     }
 }
 

@@ -27,7 +27,7 @@ fn a_garbled_format_is_said_and_the_built_in_one_stands_in() {
         host.write("sys/bus/event_source/devices/cpu/format/umask", content);
         let run = run(&["encode", "--host", host.path(), "--as", "raw", "L1D.REPLACEMENT"]);
         assert_eq!((run.status, &*run.stdout), (0, "r151\n"));
-        assert!(run.said().contains("format/umask cannot be read"), "{}", run.stderr);
+        assert!(run.unwrapped_stderr().contains("format/umask cannot be read"), "{}", run.stderr);
     }
 }
 
@@ -37,12 +37,12 @@ fn a_garbled_alias_or_scale_is_an_error() {
         let host = HostFolder::new("skx");
         host.write(&format!("sys/bus/event_source/devices/uncore_imc_0/events/{file}"), content);
         let run = run(&["encode", "--host", host.path(), "uncore_imc/cas_count_read/"]);
-        assert!(run.status == 1 && run.said().contains("empty or garbled"), "{}", run.stderr);
+        assert!(run.status == 1 && run.unwrapped_stderr().contains("empty or garbled"), "{}", run.stderr);
     }
 }
 
 #[test]
 fn a_folder_that_is_no_host_is_refused() {
     let run = run(&["encode", "--host", tempfile::tempdir().unwrap().path().to_str().unwrap(), "cycles"]);
-    assert!(run.status == 2 && run.said().contains("neither proc/ nor sys/"));
+    assert!(run.status == 2 && run.unwrapped_stderr().contains("neither proc/ nor sys/"));
 }

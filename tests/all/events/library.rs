@@ -22,7 +22,7 @@ fn an_event_has_its_name_pmu_and_words() {
 fn diagnostics_hold_the_reading_and_the_advice() {
     let target = Target::for_cpu("skx").unwrap();
     let diagnostics = target.encode("L3_LAT_CACHE:MISS").unwrap().diagnostics();
-    let kinds: Vec<_> = diagnostics.iter().map(|said| (said.severity(), said.code())).collect();
+    let kinds: Vec<_> = diagnostics.iter().map(|diagnostic| (diagnostic.severity(), diagnostic.code())).collect();
     assert_eq!(kinds, [(Severity::Warning, "renamed"), (Severity::Warning, "erratum")]);
 }
 
@@ -65,4 +65,16 @@ fn a_target_and_its_events_cross_threads() {
     let encode = || -> Result<Event, Diagnostic> { Ok(target.encode("task-clock")?.events()[0].clone()) };
     let event = std::thread::scope(|scope| scope.spawn(encode).join().unwrap());
     assert_eq!(event.unwrap().pmu(), "software");
+}
+
+#[test]
+fn a_hit_of_a_search_has_the_events_that_its_name_encodes_to() {
+    let hybrid = Target::for_cpu("adl").unwrap();
+    let matches = hybrid.search("branch mispredictions").unwrap();
+    assert!(matches.iter().any(|hit| hit.events().len() == 2));
+    let codes = |events: &[pmuevt::Event]| events.iter().map(|event| event.config()).collect::<Vec<_>>();
+    for hit in &matches {
+        assert_eq!(codes(hit.events()), codes(hybrid.encode(hit.name()).unwrap().events()), "{}", hit.name());
+    }
+    assert_eq!(hybrid.search("xyzzy").unwrap_err().code(), "no-match");
 }

@@ -50,7 +50,7 @@ fn a_pmu_is_named_as_in_perf_or_by_its_heading() {
 fn no_match_is_status_1() {
     for arguments in [["list", "--cpu=skx", "nonesuch"], ["list", "--cpu=skx", "--pmu=nonesuch"]] {
         let run = run(&arguments);
-        assert!(run.status == 1 && run.stdout.is_empty() && run.said().contains("`nonesuch`"));
+        assert!(run.status == 1 && run.stdout.is_empty() && run.unwrapped_stderr().contains("`nonesuch`"));
     }
 }
 

@@ -6,6 +6,7 @@ mod files;
 mod hosts;
 mod library;
 mod listing;
+mod options;
 mod show;
 mod tables;
 mod terminal;

@@ -55,3 +55,10 @@ fn precise_sampling_follows_the_table_and_then_the_core() {
 fn perf_is_not_given_a_name_that_it_encodes_wrongly() {
     assert_eq!(shown("arl", &["cpu_core/BR_INST_RETIRED.COND_TAKEN_FWD/"])[0]["spellings"]["perf"], json!(null));
 }
+
+#[test]
+fn a_generic_event_that_the_cpu_lacks_is_described_inside_a_group_too() {
+    let objects = shown("zen4", &["{LLC-misses,cycles}:u"]);
+    assert_eq!((&objects[0]["name"], &objects[0]["config"]), (&json!("LLC-load-misses"), &json!(null)));
+    assert_eq!((&objects[1]["config"], &objects[1]["exclude_kernel"]), (&json!("0x76"), &json!(true)));
+}

@@ -85,7 +85,7 @@ fn intels_layout_has_a_file_for_each_core_type_and_a_missing_one_is_a_note() {
         "cpu_core/event=0x2a,umask=0x1,offcore_rsp=0x10001,name=NEW.EVENT:cpu_core/,\
          cpu_atom/event=0x11,umask=0x2,cmask=0x1,name=NEW.EVENT:cpu_atom/\n"
     );
-    assert!(run.status == 0 && run.said().starts_with("note: the mapfile names ADL/events/uncore.json"));
+    assert!(run.status == 0 && run.unwrapped_stderr().starts_with("note: the mapfile names ADL/events/uncore.json"));
 }
 
 #[test]
@@ -110,9 +110,9 @@ fn a_broken_table_gives_its_file_line_and_cause() {
     ];
     for (text, cause) in cases {
         let run = with(&linux(text.as_bytes()), &["encode", "--cpu=skx", "cycles"]);
-        assert!(run.status == 2 && run.stdout.is_empty() && run.said().contains(cause), "{}", run.stderr);
+        assert!(run.status == 2 && run.stdout.is_empty() && run.unwrapped_stderr().contains(cause), "{}", run.stderr);
     }
-    assert!(with(&folder(&[]), &["encode", "cycles"]).said().contains("there is no mapfile.csv"));
+    assert!(with(&folder(&[]), &["encode", "cycles"]).unwrapped_stderr().contains("there is no mapfile.csv"));
 }
 
 #[test]
@@ -120,5 +120,5 @@ fn a_table_past_the_limit_is_refused() {
     let tables = linux(b"");
     std::fs::File::create(tables.path().join("x86/skylakex/a.json")).unwrap().set_len(65 << 20).unwrap();
     let run = with(&tables, &["encode", "--cpu=skx", "cycles"]);
-    assert!(run.status == 2 && run.said().contains("limit of 64 MiB"));
+    assert!(run.status == 2 && run.unwrapped_stderr().contains("limit of 64 MiB"));
 }

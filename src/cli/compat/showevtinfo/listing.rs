@@ -9,7 +9,7 @@ use crate::cli::outcome::{Outcome, Status};
 use crate::libpfm::{Describer, Encoder, Error, Event, Flags, Library, Pmu, Umask};
 
 /// libpfm counts through the combinations in 64 bits.
-const MOST_COMBINED_ATTRIBUTES: usize = 64;
+const MAX_COMBINED_ATTRIBUTES: usize = 64;
 
 pub(super) struct Listing<'a, 'b> {
     pub session: &'a mut Session<'b>,
@@ -19,18 +19,20 @@ pub(super) struct Listing<'a, 'b> {
 }
 
 impl Listing<'_, '_> {
+    /// Prints an event in the form that the options choose.
     pub(super) fn event(&mut self, pmu: Pmu, event: &'static Event) -> Outcome {
-        let Options { is_compact, names_only, most_combined, .. } = *self.options;
-        match most_combined.filter(|_| is_compact) {
-            Some(most) if event.umasks().len() <= most => return self.combinations(pmu, event),
-            Some(_) => self.session.warn(format_args!(
+        let Options { is_compact, names_only, max_combined_umasks, .. } = *self.options;
+        if is_compact && let Some(limit) = max_combined_umasks {
+            if event.umasks().len() <= limit {
+                return self.combinations(pmu, event);
+            }
+            self.session.warn(format_args!(
                 "event {} has too many umasks to print all combinations, dropping to simple enumeration",
                 event.name(),
-            ))?,
-            None => {}
+            ))?;
         }
         if names_only {
-            if self.options.encodes {
+            if self.options.prints_codes {
                 write!(self.session.out, "0x{:<10x}", event.code)?;
             }
             writeln!(self.session.out, "{}", event.name())?;
@@ -46,7 +48,8 @@ impl Listing<'_, '_> {
         let Options { only_precise, only_default, .. } = *self.options;
         event.umasks().iter().filter(move |umask| {
             let is_precise = umask.flags.has(Flags::PRECISE);
-            !only_precise && !only_default || only_precise && is_precise || only_default && is_default(pmu, umask)
+            let has_filter = only_precise || only_default;
+            !has_filter || (only_precise && is_precise) || (only_default && is_default(pmu, umask))
         })
     }
 
@@ -84,16 +87,20 @@ impl Listing<'_, '_> {
         Ok(())
     }
 
+    /// Prints a line for each umask, or one line for an event that has none.
     fn compact(&mut self, pmu: Pmu, event: &'static Event) -> Outcome {
-        let alone = (event.umasks().is_empty() && self.is_wanted(pmu, event)).then_some(None);
-        for umask in self.wanted_umasks(pmu, event).map(Some).chain(alone) {
+        let mut umasks: Vec<_> = self.wanted_umasks(pmu, event).map(Some).collect();
+        if event.umasks().is_empty() && self.is_wanted(pmu, event) {
+            umasks.push(None);
+        }
+        for umask in umasks {
             let name = name_of(pmu, event, umask);
             match self.start_line(pmu, &name, false)? {
                 Line::Started => {}
                 Line::Skipped => continue,
                 Line::Fatal => return self.not_found(),
             }
-            if self.options.describes {
+            if self.options.prints_descriptions {
                 write!(self.session.out, "{}\"{}.", self.options.separator, self.describer.event(pmu, event))?;
                 if let Some(umask) = umask {
                     write!(self.session.out, " {}.", self.describer.umask(pmu, event, umask))?;
@@ -105,15 +112,18 @@ impl Listing<'_, '_> {
         Ok(Status::Done)
     }
 
+    /// Prints a line for each set of umasks that libpfm accepts.
     fn combinations(&mut self, pmu: Pmu, event: &'static Event) -> Outcome {
         let umasks = event.umasks();
-        if umasks.len() + self.options.layer.modifiers(pmu, event).count() > MOST_COMBINED_ATTRIBUTES {
+        if umasks.len() + self.options.layer.modifiers(pmu, event).count() > MAX_COMBINED_ATTRIBUTES {
             self.session
                 .warn(format_args!("too many umasks, cannot show all combinations for event {}", event.name()))?;
             return Ok(Status::Done);
         }
-        for set in u128::from(!umasks.is_empty())..1 << umasks.len() {
-            let name = name_of(pmu, event, umasks.iter().filter(|umask| set >> umask.position & 1 == 1));
+        // A set has a bit for each umask. The empty set is listed only for an event without umasks.
+        let first_set = u128::from(!umasks.is_empty());
+        for set in first_set..(1 << umasks.len()) {
+            let name = name_of(pmu, event, umasks.iter().filter(|umask| set & (1 << umask.position) != 0));
             match self.start_line(pmu, &name, set != 0)? {
                 Line::Started => writeln!(self.session.out)?,
                 Line::Skipped => {}
@@ -123,17 +133,18 @@ impl Listing<'_, '_> {
         Ok(Status::Done)
     }
 
-    /// Prints a name, after its codes with -E. Then, or if `must_encode`, a name that libpfm refuses is left out.
+    /// Prints a name, with -E after its codes. With -E or `must_encode`, a name that libpfm refuses is left out.
     fn start_line(&mut self, pmu: Pmu, name: &str, must_encode: bool) -> io::Result<Line> {
-        let encodes = self.options.encodes;
-        if encodes || must_encode {
+        let prints_codes = self.options.prints_codes;
+        if prints_codes || must_encode {
             let encoded = match self.library.encode_on(pmu, name) {
                 Ok(encoded) => encoded,
-                Err(refusal) if refusal.error == Error::NotFound && encodes => return Ok(Line::Fatal),
+                Err(refusal) if refusal.error == Error::NotFound && prints_codes => return Ok(Line::Fatal),
                 Err(_) => return Ok(Line::Skipped),
             };
             self.session.trace(|| encoded.verbose())?;
-            for column in 0..if encodes { pmu.max_codes() } else { 0 } {
+            let columns = if prints_codes { pmu.max_codes() } else { 0 };
+            for column in 0..columns {
                 if let Some(code) = encoded.codes().get(column) {
                     write!(self.session.out, "{code:#x}")?;
                 }
@@ -149,6 +160,7 @@ impl Listing<'_, '_> {
     }
 }
 
+/// What became of a line of the compact form.
 enum Line {
     Started,
     Skipped,
@@ -163,20 +175,21 @@ fn name_of(pmu: Pmu, event: &Event, umasks: impl IntoIterator<Item = &'static Um
     name
 }
 
-/// `perf` has defaults too, but does not tell.
+/// libpfm's `perf` PMU has default umasks too, but does not report them.
 fn is_default(pmu: Pmu, umask: &Umask) -> bool {
     umask.flags.has(Flags::DEFAULT) && pmu.encoder() != Encoder::Perf
 }
 
 /// The flags in brackets, each with a space after it.
 fn labels(flags: Flags, is_default: bool) -> Option<String> {
-    let mut text = String::new();
-    let mut add = |is_set, label| text.extend(if is_set { ["[", label, "] "] } else { [""; 3] });
-    add(flags.has(Flags::NO_MODIFIERS), "no modifier supported");
-    add(is_default, "default");
-    add(flags.has(Flags::PRECISE), "precise");
-    add(flags.has(Flags::HW_SAMPLING), "hw_smpl");
-    add(flags.has(Flags::SPECULATIVE), "speculative");
-    add(flags.has(Flags::NON_SPECULATIVE), "non-speculative");
-    Some(text).filter(|text| !text.is_empty())
+    let labels = [
+        (flags.has(Flags::NO_MODIFIERS), "[no modifier supported] "),
+        (is_default, "[default] "),
+        (flags.has(Flags::PRECISE), "[precise] "),
+        (flags.has(Flags::HW_SAMPLING), "[hw_smpl] "),
+        (flags.has(Flags::SPECULATIVE), "[speculative] "),
+        (flags.has(Flags::NON_SPECULATIVE), "[non-speculative] "),
+    ];
+    let text: String = labels.into_iter().filter(|&(is_set, _)| is_set).map(|(_, label)| label).collect();
+    (!text.is_empty()).then_some(text)
 }

@@ -32,9 +32,9 @@ Examples:
   pmuevt showevtinfo -E 'skx_unc_imc0::.*CAS'";
 
 pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
-    let options = match Options::read(session, arguments)? {
+    let options = match Options::parse(arguments) {
         Ok(options) => options,
-        Err(status) => return Ok(status),
+        Err(exit) => return exit.report(session),
     };
     let library = session.library(true)?;
     if !options.is_compact {
@@ -61,6 +61,7 @@ pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
     Ok(Status::Done)
 }
 
+/// What the header says of a detected PMU, after its name.
 fn details(pmu: Pmu) -> String {
     let kind = match pmu.kind() {
         Kind::Core => "core",
@@ -93,6 +94,7 @@ fn list_matches(
     }
 }
 
+/// Lists the matching events of some PMUs, up to the first failure. None means that nothing matches.
 fn list_among(listing: &mut Listing, pmus: Vec<Pmu>, pattern: &Pattern) -> Result<Option<Status>, Failure> {
     let (mut status, mut name) = (None, String::new());
     for pmu in pmus {

@@ -1,0 +1,107 @@
+//! Chooses among the candidates that the other CPU has, and says how the chosen one differs from the original.
+
+use super::candidate::{Candidate, Closeness};
+use super::origin::Origin;
+use crate::catalog::{Generic, MeaningKind, same_name};
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::event::{Event, Style};
+
+/// The generic events that count the same thing on every CPU.
+const UNIVERSAL_GENERICS: [&str; 4] = ["cpu-cycles", "instructions", "branch-instructions", "branch-misses"];
+
+/// A candidate that the other CPU has.
+pub(super) struct Available<'c> {
+    pub candidate: &'c Candidate,
+    /// One for each of the candidate's names.
+    pub events: Vec<Event>,
+}
+
+pub(super) struct Choice<'a> {
+    pub closeness: Closeness,
+    pub events: &'a [Event],
+    /// What the user should know, beyond how close it is.
+    pub diagnostic: Option<Diagnostic>,
+}
+
+/// `available` has the closest candidates first. There is no choice if it is empty.
+pub(super) fn choose<'a>(origin: &Origin, available: &'a [Available]) -> Option<Choice<'a>> {
+    let (first, others) = available.split_first()?;
+    let (closeness, chosen) = closest(&origin.event, first, others);
+    let names = listed(chosen.events.iter().map(|event| format!("{}{}", event.name, event.variant)), 4);
+    let note = chosen.candidate.note;
+    let diagnostic = if closeness == Closeness::Similar {
+        let mapping = generic_mapping(&origin.event, &first.events[0]);
+        let warning = similar_warning(origin, &chosen.events, &names);
+        Some(warning.with_help(mapping.unwrap_or_default()).with_help(note.unwrap_or_default()))
+    } else {
+        note.map(|note| Diagnostic::note(Code::Renamed, format!("{} is {names} there; {note}", origin.name())))
+    };
+    Some(Choice { closeness, events: &chosen.events, diagnostic })
+}
+
+/// The first candidate, unless it is a generic name that Linux maps to something else on the other CPU.
+fn closest<'a, 'c>(
+    original: &Event,
+    first: &'a Available<'c>,
+    others: &'a [Available<'c>],
+) -> (Closeness, &'a Available<'c>) {
+    let (event, closeness) = (&first.events[0], first.candidate.closeness);
+    let (Some(generic), Some(_)) = (original.generic, event.generic) else {
+        let is_respelt = !same_name(&event.name, &first.candidate.names[0]);
+        return (if is_respelt { closeness.max(Closeness::Renamed) } else { closeness }, first);
+    };
+    // The hardware event behind the original may have a counterpart that is behind the generic name there.
+    let confirms =
+        |other: &Available| other.candidate.closeness < Closeness::Similar && other.events[0].has_same_code(event);
+    if is_mapped_alike(generic, original, event) || others.iter().any(confirms) {
+        return (closeness, first);
+    }
+    // Where both mappings have the same traps, the generic name is as near as any hardware event.
+    if meanings(generic, original, MeaningKind::Trap) == meanings(generic, event, MeaningKind::Trap) {
+        return (Closeness::Similar, first);
+    }
+    let hardware = others.iter().find(|other| other.events[0].generic.is_none());
+    (Closeness::Similar, hardware.unwrap_or(first))
+}
+
+/// Whether a generic event is known to count the same on the CPUs of two events.
+fn is_mapped_alike(generic: Generic, original: &Event, event: &Event) -> bool {
+    let counts = meanings(generic, original, MeaningKind::Counts);
+    let is_described_alike = !counts.is_empty() && counts == meanings(generic, event, MeaningKind::Counts);
+    let is_programmed_alike =
+        original.pmu.model().has_same_driver(event.pmu.model()) && original.words() == event.words();
+    UNIVERSAL_GENERICS.contains(&generic.name().as_str()) || is_described_alike || is_programmed_alike
+}
+
+fn meanings(generic: Generic, event: &Event, kind: MeaningKind) -> Vec<&'static str> {
+    generic.meanings(event.pmu.model(), kind).collect()
+}
+
+fn similar_warning(origin: &Origin, events: &[Event], names: &str) -> Diagnostic {
+    let message = match events {
+        [event] if event.name == origin.event.name && event.variant == origin.event.variant => {
+            format!("{names} does not count quite the same there")
+        }
+        [_] => format!("{names} does not count quite the same as {}", origin.name()),
+        _ => format!("the sum of {names} is the nearest to {}", origin.name()),
+    };
+    Diagnostic::warning(Code::SimilarEvent, message)
+}
+
+/// If both events are generic, a sentence on the hardware event behind each.
+fn generic_mapping(original: &Event, event: &Event) -> Option<String> {
+    let (generic, _) = original.generic.zip(event.generic)?;
+    let behind = |event: &Event| format!("{} on {}", hardware_name(event), event.pmu.model());
+    Some(format!("Linux maps {} to {}, and to {}", generic.name(), behind(original), behind(event)))
+}
+
+/// The vendor's name for the event behind a generic one, or else its code.
+fn hardware_name(event: &Event) -> String {
+    if event.is_left_to_kernel() {
+        return "an unknown event".into();
+    }
+    match event.pmu.codes().iter().find(|(config, _)| *config == event.words()) {
+        Some((_, entry)) => entry.name().to_owned(),
+        None => event.as_raw().perf(Style::Raw),
+    }
+}
