@@ -105,6 +105,7 @@ mod tests;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as cli_main;
+pub use count::{Count, Counts, Scope, Session};
 pub use diagnostic::{Diagnostic, Severity};
 #[cfg(target_os = "linux")]
 pub use event::Counter;
@@ -115,6 +116,8 @@ pub use machine::{Target, TargetBuilder};
 #[cfg(target_os = "linux")]
 #[doc(no_inline)]
 pub use perf_event_open_sys;
+
+pub use plan::{Conditions, Group, Plan};
 
 /// The result of any call that can fail.
 pub type Result<T> = std::result::Result<T, Diagnostic>;

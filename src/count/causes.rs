@@ -1,5 +1,8 @@
 //! What can be wrong with a host, and the cure. `check`, `stat` and `doctor` all say it in these words.
 
+use std::ffi::OsStr;
+use std::io;
+
 use crate::catalog::PmuKind;
 use crate::diagnostic::{Code, Diagnostic, either};
 use crate::machine::{Host, Permissions, Pmu, PmuBox, Privilege, Target};
@@ -7,69 +10,69 @@ use crate::machine::{Host, Permissions, Pmu, PmuBox, Privilege, Target};
 /// Why the target's host cannot count on a PMU, as far as its files show.
 pub(crate) fn obstacle(target: &Target, pmu: &Pmu) -> Option<Diagnostic> {
     let host = target.host().filter(|_| !pmu.is_software())?;
-    let setting = Permissions::of(host);
+    let permissions = Permissions::of(host);
     match pmu.kind() {
-        PmuKind::Core => (!pmu.is_present()).then(|| no_pmu(&setting)),
-        _ if !pmu.is_present() => Some(missing_pmus(target, &setting, &[pmu])),
-        PmuKind::Uncore => setting.forbids(0).then(|| paranoid(&setting, Guarded::WholeCpus)),
+        PmuKind::Core => (!pmu.is_present()).then(|| no_pmu(&permissions)),
+        _ if !pmu.is_present() => Some(missing_pmus(target, &permissions, &[pmu])),
+        PmuKind::Uncore => permissions.forbids(0).then(|| paranoid(&permissions, Access::WholeCpus)),
         _ => None,
     }
 }
 
 /// What `perf_event_paranoid` guards, from the most harmless.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Guarded {
-    Anything,
-    Kernel,
+pub(crate) enum Access {
+    UserMode,
+    KernelMode,
     WholeCpus,
 }
 
-impl Guarded {
+impl Access {
     /// The highest level that allows it.
     pub(crate) fn level(self) -> i32 {
         match self {
-            Self::Anything => 2,
-            Self::Kernel => 1,
+            Self::UserMode => 2,
+            Self::KernelMode => 1,
             Self::WholeCpus => 0,
         }
     }
 }
 
 /// `perf_event_paranoid` is too high for what is wanted.
-pub(crate) fn paranoid(setting: &Permissions, wanted: Guarded) -> Diagnostic {
-    let level = setting.paranoid.unwrap_or_default();
+pub(crate) fn paranoid(permissions: &Permissions, wanted: Access) -> Diagnostic {
+    let level = permissions.paranoid.unwrap_or_default();
     let (code, effect) = match wanted {
-        Guarded::Anything => (Code::Paranoid, "on Debian's and Ubuntu's kernels forbids all counting"),
-        Guarded::Kernel => (Code::ParanoidKernel, "forbids counting in kernel mode"),
-        Guarded::WholeCpus => (Code::ParanoidCpu, "forbids counting whole CPUs and uncore PMUs"),
+        Access::UserMode => (Code::Paranoid, "on Debian's and Ubuntu's kernels forbids all counting"),
+        Access::KernelMode => (Code::ParanoidKernel, "forbids counting in kernel mode"),
+        Access::WholeCpus => (Code::ParanoidCpu, "forbids counting whole CPUs and uncore PMUs"),
     };
     let capability = if level > 2 { "CAP_SYS_ADMIN" } else { "CAP_PERFMON" };
     let mut message = format!("kernel.perf_event_paranoid is {level}, which {effect} without {capability}");
-    match setting.privilege {
+    match permissions.privilege {
         Privilege::Namespaced => message += "; capabilities inside a user namespace do not count",
         Privilege::Perfmon => message += "; CAP_PERFMON is not enough",
         _ => {}
     }
     let lower = format!("  sudo sysctl kernel.perf_event_paranoid={}", wanted.level());
-    let help = match (&setting.container, setting.privilege) {
+    let help = match (&permissions.container, permissions.privilege) {
         (_, Privilege::Namespaced) => format!("lower it, outside the container or namespace:\n{lower}"),
-        (Some(_), _) => format!("lower it, outside the container:\n{lower}\n{}", grant(setting, capability)),
+        (Some(_), _) => format!("lower it, outside the container:\n{lower}\n{}", grant(permissions, capability)),
         (None, _) => format!("run this with sudo, or lower the level until the next boot:\n{lower}"),
     };
     Diagnostic::error(code, message).with_help(help)
 }
 
-fn grant(setting: &Permissions, capability: &str) -> String {
-    let runtime = if setting.container.as_deref() == Some("podman") { "podman" } else { "docker" };
+fn grant(permissions: &Permissions, capability: &str) -> String {
+    let runtime = if permissions.container.as_deref() == Some("podman") { "podman" } else { "docker" };
     let capability = capability.trim_start_matches("CAP_");
     format!("or give the container the capability:\n  {runtime} run --cap-add {capability} ...")
 }
 
-pub(crate) fn seccomp(setting: &Permissions) -> Diagnostic {
-    let owner = setting.container.as_ref().map_or("a".to_owned(), |runtime| format!("this {runtime} container's"));
+pub(crate) fn seccomp(permissions: &Permissions) -> Diagnostic {
+    let owner = permissions.container.as_ref().map_or("a".to_owned(), |runtime| format!("this {runtime} container's"));
     Diagnostic::error(Code::Seccomp, format!("{owner} seccomp filter blocks perf_event_open"))
         .with_help("allow that system call in the container's or the service's profile,")
-        .with_help(grant(setting, "CAP_PERFMON"))
+        .with_help(grant(permissions, "CAP_PERFMON"))
 }
 
 pub(crate) fn no_perf_events() -> Diagnostic {
@@ -81,8 +84,8 @@ pub(crate) fn no_perf_events() -> Diagnostic {
         .with_help("boot a kernel built with CONFIG_PERF_EVENTS=y; sandboxes such as gVisor and WSL 1 have none")
 }
 
-pub(crate) fn no_pmu(setting: &Permissions) -> Diagnostic {
-    let Some(hypervisor) = setting.hypervisor else {
+pub(crate) fn no_pmu(permissions: &Permissions) -> Diagnostic {
+    let Some(hypervisor) = permissions.hypervisor else {
         return Diagnostic::error(Code::NoPmu, "this machine has no hardware PMU, so only software events can count")
             .with_help(
                 "the kernel may be older than the CPU, or the firmware may hold the counters; it says which at boot:",
@@ -96,9 +99,9 @@ pub(crate) fn no_pmu(setting: &Permissions) -> Diagnostic {
 }
 
 /// The host lacks PMUs outside the cores that its model has. They have one `driver`.
-pub(crate) fn missing_pmus(host: &Target, setting: &Permissions, pmus: &[&Pmu]) -> Diagnostic {
+pub(crate) fn missing_pmus(host: &Target, permissions: &Permissions, pmus: &[&Pmu]) -> Diagnostic {
     let names = either(pmus.iter().map(|pmu| pmu.name()), 4);
-    if setting.hypervisor.is_some() {
+    if permissions.hypervisor.is_some() {
         let message = format!("this virtual machine has no {names}: hypervisors keep the PMUs that a socket shares");
         return Diagnostic::error(Code::MissingPmu, message)
             .with_help("run on the real machine, or on a bare-metal instance");
@@ -140,8 +143,27 @@ pub(crate) fn garbled_box(pmu: &Pmu, boxes: &[PmuBox]) -> Option<Diagnostic> {
 }
 
 /// The core PMU offers no precise sampling at all.
-pub(crate) fn no_precise(setting: &Permissions) -> Diagnostic {
-    let reason = if setting.hypervisor.is_some() { ": the hypervisor does not pass it on" } else { "" };
+pub(crate) fn no_precise(permissions: &Permissions) -> Diagnostic {
+    let reason = if permissions.hypervisor.is_some() { ": the hypervisor does not pass it on" } else { "" };
     Diagnostic::error(Code::NoPrecise, format!("this host has no precise sampling{reason}"))
         .with_help("leave out :p; counts are exact without it, and only samples lose their accuracy")
+}
+
+/// The driver has no event for a generic name on this core.
+pub(super) fn no_generic(pmu: &Pmu) -> Diagnostic {
+    not_supported(pmu, "this host's driver maps no event to that generic name")
+}
+
+pub(super) fn not_supported(pmu: &Pmu, message: &str) -> Diagnostic {
+    let help = format!("these are the PMU's events:\n  pmuevt list --pmu {}", pmu.name());
+    Diagnostic::error(Code::NotSupported, message).with_help(help)
+}
+
+/// A command could not be started.
+pub(crate) fn cannot_run(program: &OsStr, error: &io::Error) -> Diagnostic {
+    let program = program.to_string_lossy();
+    if error.kind() == io::ErrorKind::NotFound {
+        return Diagnostic::error(Code::CommandNotFound, format!("{program}: command not found"));
+    }
+    Diagnostic::error(Code::CannotRun, format!("cannot run {program}: {error}"))
 }

@@ -1,9 +1,9 @@
 //! From an errno to its cause on this host.
 
 use super::causes;
-use super::causes::Guarded;
-use super::open::Refusal;
-use super::places::Machine;
+use super::causes::Access;
+use super::kernel_group::Refusal;
+use super::local_host::LocalHost;
 use super::syscall::{Errno, Place};
 use crate::catalog::PmuKind;
 use crate::diagnostic::{Code, Diagnostic};
@@ -11,114 +11,109 @@ use crate::event::Event;
 use crate::machine::{Pmu, Privilege};
 use crate::plan::{Conditions, Counters};
 
+/// Intel's AnyThread, with which an event also counts the sibling thread.
 const ANY_THREAD_BIT: u64 = 1 << 21;
+/// The software events cpu-clock and task-clock.
+const CLOCKS: [u64; 2] = [0, 1];
+/// The software events context-switches, cpu-migrations and cgroup-switches.
+const SCHEDULER_EVENTS: [u64; 3] = [3, 4, 11];
 
-/// Why an event does not count.
-#[derive(Clone, Debug)]
-pub(crate) struct Failure {
-    /// None if it was not offered to the kernel.
-    pub errno: Option<Errno>,
-    /// They do not name the event, so that events can share them.
-    pub causes: Vec<Diagnostic>,
-}
-
-impl Failure {
-    pub(crate) fn unopened(cause: Diagnostic) -> Self {
-        Self { errno: None, causes: vec![cause] }
-    }
-}
-
-/// Whether it is context switches, CPU migrations or cgroup switches, none of which happens in user mode.
+/// Whether it never happens in user mode.
 pub(crate) fn is_kernel_only(event: &Event) -> bool {
-    event.pmu.kind() == PmuKind::Software && matches!(event.config(), 3 | 4 | 11)
+    event.pmu.kind() == PmuKind::Software && SCHEDULER_EVENTS.contains(&event.config())
 }
 
-impl Machine<'_> {
-    /// Why the events of one of the target's PMUs cannot be offered to the kernel.
-    pub(crate) fn unopenable(&self, pmu: &Pmu) -> Option<Failure> {
+impl LocalHost<'_> {
+    /// Why an event must not even be offered to the kernel.
+    pub(super) fn why_not_to_open(&self, event: &Event) -> Option<Diagnostic> {
+        let pmu = &event.pmu;
         if self.is_other_cpu(pmu) {
-            let (theirs, ours) = (pmu.model().title(), self.here.cpu_model().title());
+            let (meant, local) = (pmu.model().title(), self.here.cpu_model().title());
             let message =
-                format!("not opened: the code is for {theirs}, and on this host's {ours} it may count something else");
-            let error = Diagnostic::error(Code::OtherCpu, message);
-            return Some(Failure::unopened(
-                error.with_help("run this on that machine, or leave out --cpu, --host and PMUEVT_CPU"),
-            ));
+                format!("not opened: the code is for {meant}, and on this host's {local} it may count something else");
+            let help = "run this on that machine, or leave out --cpu, --host and PMUEVT_CPU";
+            return Some(Diagnostic::error(Code::OtherCpu, message).with_help(help));
         }
-        match &self.boxes(pmu)[..] {
-            [] => Some(causes::missing_pmus(&self.here, self.setting(), &[pmu])),
-            boxes => causes::garbled_box(pmu, boxes),
+        let boxes = self.boxes(pmu);
+        if boxes.is_empty() {
+            return Some(causes::missing_pmus(&self.here, self.permissions(), &[pmu]));
         }
-        .map(Failure::unopened)
+        if self.lacks_generic(event) {
+            return Some(causes::no_generic(pmu));
+        }
+        causes::garbled_box(pmu, &boxes)
     }
 
     /// What it means for an event that kernel mode was refused.
-    pub(crate) fn user_only(&self, event: &Event) -> Option<Diagnostic> {
+    pub(super) fn user_only_warning(&self, event: &Event) -> Option<Diagnostic> {
         let effect = match event.pmu.kind() {
-            // The two clocks run in every mode, whatever is asked for.
-            PmuKind::Software if event.config() < 2 => return None,
+            // The clocks run in every mode, whatever is asked for.
+            PmuKind::Software if CLOCKS.contains(&event.config()) => return None,
             _ if is_kernel_only(event) => "it happens only in kernel mode, so it stays 0",
             PmuKind::Tracepoint => "only what happens on the way from user mode is counted",
             _ => "only user mode is counted",
         };
-        let cause = match self.setting().forbids(Guarded::Kernel.level()) {
-            true => causes::paranoid(self.setting(), Guarded::Kernel),
-            false => Diagnostic::error(Code::Refused, "a security policy forbids counting in kernel mode"),
+        let cause = if self.permissions().forbids(Access::KernelMode.level()) {
+            causes::paranoid(self.permissions(), Access::KernelMode)
+        } else {
+            Diagnostic::error(Code::Refused, "a security policy forbids counting in kernel mode")
         };
         let warning = Diagnostic::warning(Code::UserOnly, format!("{effect}: {}", cause.message()));
         Some(warning.with_help(cause.help().unwrap_or_default()))
     }
 
-    pub(crate) fn diagnose(&self, event: &Event, refusal: Refusal) -> Failure {
-        let errno = refusal.errno;
+    /// Why the kernel refused an event. There is at least one cause.
+    pub(super) fn causes_of(&self, event: &Event, refusal: Refusal) -> Vec<Diagnostic> {
+        let (errno, permissions) = (refusal.errno, self.permissions());
         let cause = match errno {
-            Errno::EACCES | Errno::EPERM => self.of_permission(event, refusal),
-            Errno::ENOSYS if self.setting().seccomp && self.setting().paranoid.is_some() => {
-                Some(causes::seccomp(self.setting()))
+            Errno::EACCES | Errno::EPERM => self.permission_cause(event, refusal),
+            // Only a kernel that has perf events has the paranoid setting.
+            Errno::ENOSYS if permissions.seccomp && permissions.paranoid.is_some() => {
+                Some(causes::seccomp(permissions))
             }
             Errno::ENOSYS => Some(causes::no_perf_events()),
-            Errno::EMFILE | Errno::ENFILE | Errno::EBUSY | Errno::ESRCH => Some(self.of_resources(errno)),
-            _ if self.lacks_core(event) => Some(causes::no_pmu(self.setting())),
-            _ => self.of_event(event, refusal),
+            Errno::EMFILE | Errno::ENFILE | Errno::EBUSY | Errno::ESRCH => Some(self.resource_cause(errno)),
+            _ if self.lacks_core(event) => Some(causes::no_pmu(permissions)),
+            _ => self.event_cause(event, refusal),
         };
-        let mut causes = vec![cause.unwrap_or_else(|| unexplained(errno))];
+        let mut all = vec![cause.unwrap_or_else(|| unexplained(errno))];
         // The kernel stops at the first fault, and curing that one alone would only lead the user to the next.
-        if errno.is_refusal() && self.lacks_core(event) {
-            causes.push(causes::no_pmu(self.setting()));
+        if errno.is_denial() && self.lacks_core(event) {
+            all.push(causes::no_pmu(permissions));
         }
-        Failure { errno: Some(errno), causes }
+        all
     }
 
     fn lacks_core(&self, event: &Event) -> bool {
         event.pmu.is_core() && !self.here.cores()[0].is_present()
     }
 
-    fn of_permission(&self, event: &Event, Refusal { errno, attr, place, .. }: Refusal) -> Option<Diagnostic> {
-        let setting = self.setting();
+    fn permission_cause(&self, event: &Event, Refusal { errno, attr, place, .. }: Refusal) -> Option<Diagnostic> {
+        let permissions = self.permissions();
         if errno == Errno::EPERM {
-            return setting.seccomp.then(|| causes::seccomp(setting));
+            return permissions.seccomp.then(|| causes::seccomp(permissions));
         }
         let sees_sibling =
             event.pmu.is_x86_core() && event.pmu.model().is_intel() && attr.config[0] & ANY_THREAD_BIT != 0;
         let needs = [
-            (Guarded::WholeCpus, place.thread.is_none() || sees_sibling),
-            (Guarded::Kernel, !attr.exclude_kernel),
-            (Guarded::Anything, true),
+            (Access::WholeCpus, place.thread.is_none() || sees_sibling),
+            (Access::KernelMode, !attr.exclude_kernel),
+            (Access::UserMode, true),
         ];
         if let Some((guarded, _)) =
-            needs.into_iter().find(|&(guarded, needed)| needed && setting.forbids(guarded.level()))
+            needs.into_iter().find(|&(guarded, needed)| needed && permissions.forbids(guarded.level()))
         {
-            return Some(causes::paranoid(setting, guarded));
+            return Some(causes::paranoid(permissions, guarded));
         }
-        if place.thread.is_some_and(|id| id != 0) && setting.privilege < Privilege::Perfmon {
+        if place.thread.is_some_and(|id| id != 0) && permissions.privilege < Privilege::Perfmon {
             let error =
                 Diagnostic::error(Code::NotYourProcess, "the process is another user's, or does not allow tracing");
             return Some(error.with_help("run this as that user, or with sudo"));
         }
-        setting.seccomp.then(|| causes::seccomp(setting))
+        permissions.seccomp.then(|| causes::seccomp(permissions))
     }
 
-    fn of_resources(&self, errno: Errno) -> Diagnostic {
+    fn resource_cause(&self, errno: Errno) -> Diagnostic {
         match errno {
             Errno::EMFILE => {
                 let limit = self.kernel.descriptor_limit();
@@ -141,9 +136,9 @@ impl Machine<'_> {
     }
 
     /// A fault in the event itself, or in its group.
-    fn of_event(&self, event: &Event, refusal: Refusal) -> Option<Diagnostic> {
+    fn event_cause(&self, event: &Event, refusal: Refusal) -> Option<Diagnostic> {
         let Refusal { errno, attr, place, opens_alone } = refusal;
-        let pmu = self.local(&event.pmu).unwrap_or_else(|| event.pmu.clone());
+        let pmu = self.local_pmu(&event.pmu).unwrap_or_else(|| event.pmu.clone());
         let counters = Counters::of(&self.here, &pmu, Conditions::default());
         let register = counters.as_ref().and_then(|counters| counters.register(event));
         let error = Diagnostic::error;
@@ -182,13 +177,13 @@ impl Machine<'_> {
                     .with_help(format!("it has {bits:#x}; the value may be meant for another model"))
             }
             (Errno::EINVAL | Errno::EOPNOTSUPP | Errno::ENOENT, _) => {
-                return self.of_modifiers(event, &pmu, refusal).or_else(|| of_code(event, errno));
+                return self.modifier_cause(event, &pmu, refusal).or_else(|| code_cause(event, errno));
             }
             _ => return None,
         })
     }
 
-    fn of_modifiers(&self, event: &Event, pmu: &Pmu, Refusal { errno, attr, .. }: Refusal) -> Option<Diagnostic> {
+    fn modifier_cause(&self, event: &Event, pmu: &Pmu, Refusal { errno, attr, .. }: Refusal) -> Option<Diagnostic> {
         let refused = |message: String, letters| {
             Diagnostic::error(Code::RefusedModifier, message)
                 .with_help(format!("leave out :{}", event.modifiers.only(letters)))
@@ -208,7 +203,7 @@ impl Machine<'_> {
                 "AMD samples precisely only cycles and retired operations, up to :pp and in all modes".into(),
                 "p",
             ),
-            Some(0) => causes::no_precise(self.setting()),
+            Some(0) => causes::no_precise(self.permissions()),
             Some(most) if attr.precise_ip > most => {
                 let message = format!("this host samples precisely only up to :{}", "p".repeat(most.into()));
                 Diagnostic::error(Code::NoPrecise, message)
@@ -221,21 +216,22 @@ impl Machine<'_> {
 }
 
 /// The few kinds of event whose codes the kernel checks.
-fn of_code(event: &Event, errno: Errno) -> Option<Diagnostic> {
+fn code_cause(event: &Event, errno: Errno) -> Option<Diagnostic> {
+    if errno == Errno::EOPNOTSUPP {
+        return None;
+    }
     let pmu = &event.pmu;
+    let is_top_down_slice = pmu.is_x86_core() && event.field("event") == 0 && event.field("umask") >= 0x80;
     let message = match pmu.kind() {
-        _ if errno == Errno::EOPNOTSUPP => return None,
-        PmuKind::Core if event.generic.is_some() => "this host's driver maps no event to that generic name".to_owned(),
-        PmuKind::Core if pmu.is_x86_core() && event.field("event") == 0 && event.field("umask") >= 0x80 => {
-            "a top-down slice counts only behind slots, and with no :p, cmask, inv or edge".to_owned()
+        PmuKind::Core if event.generic.is_some() => return Some(causes::no_generic(pmu)),
+        PmuKind::Core if is_top_down_slice => {
+            "a top-down slice counts only behind slots, and with no :p, cmask, inv or edge"
         }
-        PmuKind::Core => return None,
-        PmuKind::Software => "the kernel is older than this software event".to_owned(),
-        PmuKind::Tracepoint | PmuKind::Tool => return None,
-        PmuKind::Uncore | PmuKind::Other => format!("the driver of {} knows no such counter on this host", pmu.name()),
+        PmuKind::Software => "the kernel is older than this software event",
+        PmuKind::Uncore | PmuKind::Other => &format!("the driver of {} knows no such counter on this host", pmu.name()),
+        PmuKind::Core | PmuKind::Tracepoint | PmuKind::Tool => return None,
     };
-    let error = Diagnostic::error(Code::NotSupported, message);
-    Some(error.with_help(format!("these are the PMU's events:\n  pmuevt list --pmu {}", pmu.name())))
+    Some(causes::not_supported(pmu, message))
 }
 
 fn unexplained(errno: Errno) -> Diagnostic {

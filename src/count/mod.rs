@@ -1,22 +1,27 @@
-//! Counting with perf_event_open: the engine under `stat`, and what `check` and `doctor` find out with it.
+//! Counting with `perf_event_open`.
+//!
+//! `open` opens a plan's groups in every place that `local_host` names, through `kernel_group`. The result is a
+//! `session`, whose readings are `counts`. `errno` and `causes` say why an event did not open.
 
 pub(crate) mod causes;
 mod counts;
 mod errno;
+mod kernel_group;
+mod local_host;
 mod open;
-mod places;
-mod process;
+mod scope;
 mod session;
+mod session_event;
 pub(crate) mod syscall;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use causes::{Guarded, obstacle};
-pub(crate) use counts::Tally;
+pub(crate) use causes::{Access, obstacle};
+pub use counts::{Count, Counts};
 pub(crate) use errno::is_kernel_only;
-pub(crate) use places::{Machine, Watch};
-pub(crate) use process::{End, NotStarted, Run};
-pub(crate) use session::{Session, Slot};
+pub(crate) use local_host::{LocalHost, threads_of};
+pub use scope::Scope;
+pub(crate) use scope::Subject;
+pub use session::Session;
+pub(crate) use session_event::SessionEvent;
 pub(crate) use syscall::Errno;
-#[cfg(test)]
-pub(crate) use syscall::{Count, Descriptor, Kernel, Place};

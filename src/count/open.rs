@@ -1,148 +1,254 @@
-//! Opens one group in one place, and asks for less where perf would.
+//! From a plan to a session: opens each group in every place where it must count.
 
-use super::syscall::{Descriptor, Errno, Kernel, Place};
+use std::ops::Range;
+use std::process::{Child, Command};
+
+use itertools::Itertools;
+
+use super::causes;
+use super::counts::Contents;
+use super::kernel_group::{Fallbacks, GroupOpener, KernelGroup, Refusal};
+use super::local_host::LocalHost;
+use super::scope::{Scope, Subject};
+use super::session::Session;
+use super::session_event::{Part, SessionEvent, ToolEvent};
+use super::syscall::{Errno, Place};
 use crate::catalog::PmuKind;
-use crate::event::{Attr, Event, Position};
+use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
+use crate::event::{Event, Source};
+use crate::machine::{Packed, Pmu, PmuBox};
+use crate::plan::{Group, Plan};
 
-/// The kernel refuses precise sampling without a period. This one is too long for its samples to disturb a count.
-const PRECISE_PERIOD: u64 = (1 << 31) - 1;
-/// Descriptors to leave for the rest of the program, which has a command to start and an answer to write.
-const SPARE_DESCRIPTORS: u64 = 8;
+/// The software event that counts nothing, and so only keeps the time.
+const DUMMY: u64 = 9;
 
-/// An event to open. What it had to give up stays given up, so that it counts the same thing in every place.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Wanted {
-    pub attr: Attr,
-    /// `:P`: as precise as the PMU can be.
-    pub any_precision: bool,
-    /// The PMU can tell user mode from kernel mode.
-    pub has_modes: bool,
-    /// Kernel mode was wanted and refused.
-    pub user_only: bool,
-}
-
-impl Wanted {
-    pub(super) fn new(event: &Event, inherit: bool) -> Self {
-        let any_precision = event.modifiers.has('P');
-        let precise_ip = if any_precision { 3 } else { event.modifiers.precise_ip() };
-        let sample_period = if precise_ip > 0 { PRECISE_PERIOD } else { 0 };
-        let attr = Attr { precise_ip, sample_period, freq: false, inherit, ..event.attr(0, Position::Leader) };
-        let has_modes = !matches!(event.pmu.kind(), PmuKind::Uncore | PmuKind::Other);
-        Self { attr, any_precision, has_modes, user_only: false }
+impl<'t> Plan<'t> {
+    /// Opens the plan's counters on this host. They are disabled until [`Session::enable`] or [`Session::measure`].
+    ///
+    /// Where counting kernel mode is forbidden, an event that names no mode counts user mode alone, and
+    /// [`Session::diagnostics`] has a warning.
+    ///
+    /// ```
+    /// use pmuevt::{Scope, Target};
+    ///
+    /// let host = Target::this_host();
+    /// match host.encode("cycles,instructions")?.plan()?.open(Scope::ThisThread) {
+    ///     Ok(mut session) => println!("{:?}", session.measure(|| 6 * 7)?.1.elapsed()),
+    ///     // Such as in a virtual machine that has no PMU.
+    ///     Err(error) => eprintln!("{error}"),
+    /// }
+    /// # Ok::<(), pmuevt::Diagnostic>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If any event cannot be opened in any of its places, with the cause and the cure. That includes hardware events
+    /// that were encoded for another CPU. Also if the scope names a process or a CPU that does not exist.
+    pub fn open(&self, scope: Scope) -> Result<Session<'t>, Diagnostic> {
+        self.open_all(&LocalHost::new(self.target), &Subject::of(scope)?)
     }
 
-    /// Addresses it to the PMU or the box whose type is `kind`.
-    pub(super) fn aim(&mut self, event: &Event, kind: u32) {
-        let addressed = event.attr(kind, Position::Leader);
-        (self.attr.type_id, self.attr.config) = (addressed.type_id, addressed.config);
-    }
-}
-
-/// What the kernel refused.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Refusal {
-    pub errno: Errno,
-    pub attr: Attr,
-    pub place: Place,
-    /// The event is fine; its group has no room for it.
-    pub opens_alone: bool,
-}
-
-/// A group that is being opened, a member at a time.
-pub(super) struct Opener<'a> {
-    kernel: &'a dyn Kernel,
-    place: Place,
-    may_split: bool,
-    leader: Option<i32>,
-}
-
-pub(super) struct Opened {
-    pub descriptor: Box<dyn Descriptor>,
-    pub leads: bool,
-}
-
-impl<'a> Opener<'a> {
-    /// With `may_split`, a member that finds the group full starts another. A guest can have fewer counters than its model.
-    pub(super) fn new(kernel: &'a dyn Kernel, place: Place, may_split: bool) -> Self {
-        Self { kernel, place, may_split, leader: None }
-    }
-
-    /// Opens the next member. The caller keeps every descriptor until it is done with the group.
-    pub(super) fn add(&mut self, wanted: &mut Wanted) -> Result<Opened, Refusal> {
-        let refusal = match self.negotiate(wanted, self.leader) {
-            Ok(descriptor) => return Ok(self.admit(descriptor)),
-            Err(refusal) => refusal,
+    /// Starts a command, and counts it from its exec, with its threads and children. Nothing of the caller or of its
+    /// other children is counted. Wait for the child, and then [`read`](Session::read).
+    ///
+    /// The command is started from a thread that ends at once, so it must not ask for `PR_SET_PDEATHSIG`.
+    ///
+    /// ```
+    /// let host = pmuevt::Target::this_host();
+    /// let plan = host.encode("page-faults")?.plan()?;
+    /// let (mut session, mut child) = plan.spawn(&mut std::process::Command::new("true"))?;
+    /// child.wait()?;
+    /// assert!(session.read()?.iter().all(|(_, count)| count.raw() > 0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open), and then the command is not started; or if it cannot be started. Also for
+    /// `user_time` and `system_time`, which the kernel tells only to whoever waits for the child.
+    pub fn spawn(&self, command: &mut Command) -> Result<(Session<'t>, Child), Diagnostic> {
+        if let Some(event) = self.groups.iter().flat_map(Group::events).find(|event| ToolEvent::is_cpu_time(event)) {
+            let error = Diagnostic::error(Code::NotSupported, "only the caller, who waits for the child, can learn it");
+            return Err(error.with_help("task-clock counts the child's time on the CPUs").about(event.full_name()));
+        }
+        let program = command.get_program().to_owned();
+        let open_and_spawn = || {
+            let mut session = self.open_all(&LocalHost::new(self.target), &Subject::Command)?;
+            session.enable_for_command()?;
+            let child = command.spawn().map_err(|error| causes::cannot_run(&program, &error))?;
+            Ok((session, child))
         };
-        if self.leader.is_none() || !matches!(refusal.errno, Errno::EINVAL | Errno::ENOSPC | Errno::E2BIG) {
-            return Err(refusal);
-        }
-        let descriptor = self.negotiate(wanted, None)?;
-        if !self.may_split {
-            return Err(Refusal { opens_alone: true, ..refusal });
-        }
-        self.leader = None;
-        Ok(self.admit(descriptor))
+        // Every child of the thread that opens the counters inherits them, so that thread must have no other.
+        std::thread::scope(|scope| match std::thread::Builder::new().spawn_scoped(scope, open_and_spawn) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(error) => Err(causes::cannot_run(&program, &error)),
+        })
     }
 
-    fn admit(&mut self, descriptor: Box<dyn Descriptor>) -> Opened {
-        let leads = self.leader.is_none();
-        self.leader.get_or_insert(descriptor.number());
-        Opened { descriptor, leads }
+    /// Opens every event, or gives the cause of the first that fails.
+    pub(super) fn open_all(&self, host: &LocalHost, subject: &Subject) -> Result<Session<'t>, Diagnostic> {
+        let session = Session::open_tolerantly(host, &self.groups, subject, &self.diagnostics)?;
+        let failed = session.events().iter().filter(|entry| entry.has_failed);
+        let mut errors = merge_by_cause(failed.flat_map(SessionEvent::diagnostics)).into_iter();
+        match errors.next() {
+            Some(first) => Err(errors.fold(first, |all, next| all.with_help(format!("also: {}", next.message())))),
+            None => Ok(session),
+        }
+    }
+}
+
+impl Session<'_> {
+    /// Opens the events that can be opened, and marks the others as failed. Its diagnostics follow `earlier`.
+    /// It is an error only if the subject does not exist.
+    pub(crate) fn open_tolerantly(
+        host: &LocalHost,
+        groups: &[Group],
+        subject: &Subject,
+        earlier: &[Diagnostic],
+    ) -> Result<Self, Diagnostic> {
+        let subject_places = host.places_of(subject)?;
+        let mut opener = SessionOpener {
+            host,
+            subject,
+            subject_places,
+            events: Vec::new(),
+            kernel_groups: Vec::new(),
+            reading_places: Vec::new(),
+        };
+        for group in groups {
+            opener.open_group(group);
+        }
+        if subject.may_change_core_type() {
+            for pmu in groups.iter().map(|group| &group.pmu).unique_by(|pmu| pmu.name()) {
+                opener.time_core_type(pmu);
+            }
+        }
+        let SessionOpener { mut events, kernel_groups, .. } = opener;
+        events.sort_by_key(|entry| entry.input.unwrap_or(usize::MAX));
+        let mut diagnostics = earlier.to_vec();
+        diagnostics.extend(merge_by_cause(events.iter().flat_map(SessionEvent::diagnostics)));
+        Ok(Session::new(subject, kernel_groups, Contents { events, diagnostics }))
+    }
+}
+
+struct SessionOpener<'a> {
+    host: &'a LocalHost<'a>,
+    subject: &'a Subject,
+    subject_places: Vec<Place>,
+    events: Vec<SessionEvent>,
+    kernel_groups: Vec<KernelGroup>,
+    /// The place of each descriptor so far. The session's readings come in the same order.
+    reading_places: Vec<Place>,
+}
+
+impl<'a> SessionOpener<'a> {
+    fn open_group(&mut self, group: &Group) {
+        let mut members = Vec::new();
+        for (event, &input) in group.events.iter().zip(&group.inputs) {
+            let mut entry = SessionEvent::new(event, input);
+            if let Some(cause) = self.why_not_to_open(event) {
+                entry.fail(None, vec![cause]);
+            }
+            members.push((entry, Fallbacks::default()));
+        }
+        for pmu_box in self.host.boxes(&group.pmu) {
+            for place in self.host.places_on_box(&group.pmu, &pmu_box, &self.subject_places) {
+                self.open_group_in(place, &pmu_box, group, &mut members);
+            }
+        }
+        for (mut entry, fallbacks) in members {
+            entry.user_only = fallbacks.user_only;
+            if entry.user_only && !entry.has_failed {
+                entry.causes.extend(self.host.user_only_warning(&entry.event));
+            }
+            self.events.push(entry);
+        }
     }
 
-    fn negotiate(&self, wanted: &mut Wanted, leader: Option<i32>) -> Result<Box<dyn Descriptor>, Refusal> {
-        let mut offer = *wanted;
-        // The kernel checks permission before the event itself, so a later errno usually tells more than an earlier one.
-        let mut telling: Option<Refusal> = None;
-        loop {
-            let errno = match self.open(&offer.attr, leader) {
-                Ok(descriptor) => {
-                    *wanted = offer;
-                    return Ok(descriptor);
+    fn open_group_in(
+        &mut self,
+        place: Place,
+        pmu_box: &PmuBox,
+        group: &Group,
+        members: &mut [(SessionEvent, Fallbacks)],
+    ) {
+        let mut opener = self.group_opener(place, group.braces.is_none() || group.has_modifier('W'));
+        for (entry, fallbacks) in members.iter_mut().filter(|(entry, _)| !entry.has_failed) {
+            // Braces can hold events of other PMUs, software ones above all.
+            let pmu_type = if entry.event.pmu() == group.pmu() {
+                pmu_box.type_id
+            } else {
+                self.host.boxes(&entry.event.pmu).first().and_then(|first| first.type_id)
+            };
+            // A tool event has no type, and nothing to open.
+            let Some(pmu_type) = pmu_type else { continue };
+            match opener.add(&entry.event, pmu_type, fallbacks) {
+                Ok(()) => {
+                    entry.parts.push(Part { reading: self.reading_places.len(), clocks: 0..0 });
+                    self.reading_places.push(place);
                 }
-                Err(errno) => errno,
-            };
-            let refusal = match telling {
-                Some(earlier) if offer.attr.exclude_guest != wanted.attr.exclude_guest => earlier,
-                _ => Refusal { errno, attr: offer.attr, place: self.place, opens_alone: false },
-            };
-            telling = Some(refusal);
-            offer = self.ask_for_less(offer, errno).ok_or(refusal)?;
+                // A thread may end between the listing and the opening.
+                Err(refusal) if refusal.errno == Errno::ESRCH && self.subject_places.len() > 1 => {}
+                Err(refusal) => entry.fail(Some(refusal.errno), self.host.causes_of(&entry.event, refusal)),
+            }
+        }
+        self.kernel_groups.append(&mut opener.groups);
+    }
+
+    fn group_opener(&self, place: Place, may_split: bool) -> GroupOpener<'a> {
+        GroupOpener { kernel: &*self.host.kernel, subject: self.subject, place, may_split, groups: Vec::new() }
+    }
+
+    fn why_not_to_open(&self, event: &Event) -> Option<Diagnostic> {
+        if event.pmu.kind() != PmuKind::Tool {
+            return self.host.why_not_to_open(event);
+        }
+        if ToolEvent::of(event).is_none() {
+            return Some(Diagnostic::error(
+                Code::NotSupported,
+                "it is a constant for perf's formulas, and has no count",
+            ));
+        }
+        if ToolEvent::is_cpu_time(event) && !self.subject.is_this_thread() && *self.subject != Subject::Command {
+            let message = "it is measured only for a command, not for CPUs or other processes";
+            return Some(Diagnostic::error(Code::NeedsCommand, message));
+        }
+        None
+    }
+
+    /// On a hybrid, times how long each thread is on one core type. The kernel takes the time on the other types for
+    /// time spent waiting for a counter, so scaling by its figure would inflate the counts.
+    fn time_core_type(&mut self, pmu: &Pmu) {
+        let Some(cpus) = self.host.cpus_of_core_type(pmu) else { return };
+        for place in self.subject_places.clone() {
+            let clocks = self.open_clocks(place, &cpus);
+            for entry in self.events.iter_mut().filter(|entry| !entry.has_failed && entry.event.pmu() == pmu.name()) {
+                match &clocks {
+                    Ok(clocks) => {
+                        for part in entry.parts.iter_mut().filter(|part| self.reading_places[part.reading] == place) {
+                            part.clocks = clocks.clone();
+                        }
+                    }
+                    Err(refusal) if refusal.errno == Errno::ESRCH => {}
+                    Err(refusal) => entry.fail(Some(refusal.errno), self.host.causes_of(&entry.event, *refusal)),
+                }
+            }
         }
     }
 
-    fn ask_for_less(&self, mut offer: Wanted, errno: Errno) -> Option<Wanted> {
-        let attr = &mut offer.attr;
-        let has_user_mode = offer.has_modes && self.place.thread.is_some();
-        if errno.is_refusal() && has_user_mode && !attr.exclude_kernel && !attr.exclude_user {
-            (attr.exclude_kernel, attr.exclude_hv, offer.user_only) = (true, true, true);
-        } else if offer.any_precision && attr.precise_ip > 0 && !errno.is_refusal() {
-            attr.precise_ip -= 1;
-            attr.sample_period = if attr.precise_ip > 0 { PRECISE_PERIOD } else { 0 };
-        } else if errno == Errno::EOPNOTSUPP && !attr.exclude_guest && !attr.exclude_host {
-            // Apple's PMU demands this, and so does any PMU that can be handed to a guest.
-            attr.exclude_guest = true;
-        } else {
-            return None;
-        }
-        Some(offer)
-    }
+    /// Opens a clock for a thread on each of some CPUs, and gives the indices of their readings.
+    fn open_clocks(&mut self, thread: Place, cpus: &[u32]) -> Result<Range<usize>, Refusal> {
+        let software = self.host.here.pmu("software").expect("every target has the software PMU");
+        let mut dummy = Event::new("dummy", Source::Software, &software, Packed::words(&[DUMMY]));
+        dummy.modifiers = dummy.modifiers.with("u");
+        let pmu_type = software.type_id().expect("the software PMU has a fixed type");
 
-    fn open(&self, attr: &Attr, leader: Option<i32>) -> Result<Box<dyn Descriptor>, Errno> {
-        // The drivers leave disabled events out when they test whether a group fits, so only the leader is disabled.
-        // Arm's leaves out a disabled leader too, unless it has enable_on_exec.
-        let leads = leader.is_none();
-        let (pinned, exclusive) = (attr.pinned && leads, attr.exclusive && leads);
-        let attr = Attr { disabled: leads, enable_on_exec: leads, pinned, exclusive, ..*attr };
-        let descriptor = match self.kernel.open(&attr, self.place, leader) {
-            Err(Errno::EMFILE) if self.kernel.raise_descriptor_limit() => self.kernel.open(&attr, self.place, leader),
-            other => other,
-        }?;
-        let is_near_limit =
-            u64::from(descriptor.number().unsigned_abs()) + SPARE_DESCRIPTORS >= self.kernel.descriptor_limit();
-        if is_near_limit && !self.kernel.raise_descriptor_limit() {
-            return Err(Errno::EMFILE);
+        let first = self.reading_places.len();
+        for &cpu in cpus {
+            let place = Place { cpu: Some(cpu), ..thread };
+            let mut opener = self.group_opener(place, false);
+            opener.add(&dummy, pmu_type, &mut Fallbacks::default())?;
+            self.kernel_groups.append(&mut opener.groups);
+            self.reading_places.push(place);
         }
-        Ok(descriptor)
+        Ok(first..self.reading_places.len())
     }
 }

@@ -1,252 +1,224 @@
-//! Planned groups, open in every place where they must count.
+//! A plan whose counters are open.
 
-use std::ffi::OsString;
-use std::process::Stdio;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::thread;
+use std::thread::ThreadId;
 use std::time::{Duration, Instant};
 
-use super::counts::{Counts, Tally};
-use super::errno::Failure;
-use super::open::{Opened, Opener, Wanted};
-use super::places::{Machine, Watch};
-use super::process::{NotStarted, Run};
-use super::syscall::{Count, Descriptor, Errno, Place, sys};
-use crate::catalog::PmuKind;
-use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
-use crate::event::{Attr, Event};
-use crate::machine::Pmu;
-use crate::plan::Group;
+use super::counts::{Contents, Counts};
+use super::kernel_group::KernelGroup;
+use super::scope::Subject;
+use super::session_event::{SessionEvent, ToolEvent};
+use super::syscall::{CpuTimes, Errno, Reading, sys};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::machine::Target;
 
-/// The software event that counts nothing, and so only keeps the time.
-const DUMMY: (u32, u64) = (1, 9);
-
-/// One member of one group.
-pub(crate) struct Slot {
-    pub event: Event,
-    /// As in `plan::Member`.
-    pub input: Option<usize>,
-    /// Why it does not count. An event that opens in only some of its places has failed, since its sum would be short.
-    pub failure: Option<Failure>,
-    /// Kernel mode was refused, so it counts user mode alone.
-    pub user_only: bool,
-    counters: Vec<OpenCounter>,
+/// Open counters, from [`Plan::open`](crate::Plan::open) or [`Plan::spawn`](crate::Plan::spawn). Dropping it closes them.
+///
+/// It can be sent to another thread, and goes on counting what it was opened for.
+///
+/// ```
+/// use pmuevt::{Scope, Target};
+///
+/// let host = Target::this_host();
+/// let mut session = host.encode("page-faults")?.plan()?.open(Scope::ThisThread)?;
+/// for megabytes in [1, 64] {
+///     let (_, counts) = session.measure(|| vec![1_u8; megabytes << 20])?;
+///     println!("{megabytes} MB: {:?}", counts.iter().next().map(|(_, count)| count.raw()));
+/// }
+/// # Ok::<(), pmuevt::Diagnostic>(())
+/// ```
+pub struct Session<'t> {
+    subject: Subject,
+    opening_thread: ThreadId,
+    /// The groups of events, and then the clocks of a hybrid's core types.
+    groups: Vec<KernelGroup>,
+    needs_cpu_times: bool,
+    /// The moment and the CPU times at which it was enabled, if it is.
+    enabled_since: Option<(Instant, CpuTimes)>,
+    /// The sums over the periods that have ended.
+    elapsed: Duration,
+    cpu_times: CpuTimes,
+    /// The counts that were last read, or zeros.
+    latest: Counts,
+    /// Nothing can have been counted since `latest`, so that `measure` need not read before it starts.
+    is_latest_current: bool,
+    target: PhantomData<&'t Target>,
 }
 
-struct OpenCounter {
-    descriptor: Box<dyn Descriptor>,
-    place: Place,
-    leads: bool,
-    last: Count,
-}
-
-impl OpenCounter {
-    fn new(Opened { descriptor, leads }: Opened, place: Place) -> Self {
-        Self { descriptor, place, leads, last: Count::default() }
+impl Session<'_> {
+    /// Starts counting, or goes on from where [`disable`](Self::disable) stopped.
+    ///
+    /// # Errors
+    /// If the kernel refuses.
+    pub fn enable(&mut self) -> Result<(), Diagnostic> {
+        self.enable_groups(|_| true)
     }
 
-    /// What it has counted since the last time.
-    fn advance(&mut self) -> Option<Count> {
-        let now = self.descriptor.read().ok()?;
-        Some(now.since(std::mem::replace(&mut self.last, now)))
+    /// Stops counting. The counts stay as they are.
+    ///
+    /// # Errors
+    /// If the kernel refuses.
+    pub fn disable(&mut self) -> Result<(), Diagnostic> {
+        let stopped = Instant::now();
+        // The clocks stop first, so that they never run for longer than the events that they time.
+        for group in self.groups.iter().rev() {
+            group.set_enabled(false).map_err(|errno| refused("stop", errno))?;
+        }
+        (self.elapsed, self.cpu_times) = self.times_until(stopped);
+        self.enabled_since = None;
+        Ok(())
+    }
+
+    /// All that has been counted since the session was opened. [`Counts::since`] gives the part between two readings.
+    ///
+    /// # Errors
+    /// If none of the counters can be read. If only some cannot, their events have no count, and a diagnostic.
+    pub fn read(&mut self) -> Result<Counts, Diagnostic> {
+        self.update()?;
+        Ok(self.latest.clone())
+    }
+
+    /// Counts while `work` runs, and gives its result with the counts of that call alone.
+    /// The session is left enabled or disabled, as it was.
+    ///
+    /// # Errors
+    /// As for [`enable`](Self::enable) and [`read`](Self::read).
+    pub fn measure<T>(&mut self, work: impl FnOnce() -> T) -> Result<(T, Counts), Diagnostic> {
+        let was_enabled = self.enabled_since.is_some();
+        if !self.is_latest_current {
+            self.update()?;
+        }
+        if !was_enabled {
+            self.enable()?;
+        }
+        // This keeps the compiler from moving the work out from between the two calls, or dropping it.
+        let result = std::hint::black_box(std::hint::black_box(work)());
+        if !was_enabled {
+            self.disable()?;
+        }
+        let before = self.update()?;
+        let mut counts = self.latest.since(&before);
+        if self.is_on_other_thread() {
+            let message = "the work ran on another thread than the one that the session counts";
+            let help = "open a session on each thread, or one for Scope::Process";
+            counts.misuse = Some(Box::new(Diagnostic::warning(Code::Usage, message).with_help(help)));
+        }
+        Ok((result, counts))
+    }
+
+    /// Those of the plan, and then a warning for events that count less than was asked for.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.latest.contents.diagnostics
     }
 }
 
-/// Times how long the watched threads are on one core type. The kernel takes the time on the other types for time
-/// spent waiting for a counter, so its own figure would inflate the counts.
-struct Stopwatch {
-    pmu: String,
-    /// One for each thread on each CPU of the type.
-    counters: Vec<OpenCounter>,
-}
+impl Session<'_> {
+    pub(super) fn new(subject: &Subject, groups: Vec<KernelGroup>, contents: Contents) -> Self {
+        let readings = vec![Some(Reading::default()); groups.iter().map(KernelGroup::len).sum()];
+        let (elapsed, cpu_times) = (Duration::ZERO, CpuTimes::default());
+        Self {
+            subject: subject.clone(),
+            opening_thread: thread::current().id(),
+            groups,
+            needs_cpu_times: contents.events.iter().any(|entry| ToolEvent::is_cpu_time(&entry.event)),
+            enabled_since: None,
+            elapsed,
+            cpu_times,
+            latest: Counts { contents: Arc::new(contents), readings, elapsed, cpu_times, misuse: None },
+            is_latest_current: true,
+            target: PhantomData,
+        }
+    }
 
-pub(crate) struct Session<'a> {
-    machine: &'a Machine<'a>,
-    watch: Watch,
-    watched: Vec<Place>,
-    slots: Vec<Slot>,
-    stopwatches: Vec<Stopwatch>,
-    last_read: Instant,
-    stopped: Option<Instant>,
-    cpu_times: [Duration; 2],
-}
+    /// In the order of `Counts::entries`.
+    pub(crate) fn events(&self) -> &[SessionEvent] {
+        &self.latest.contents.events
+    }
 
-impl<'a> Session<'a> {
-    /// Opens what it can, and leaves it stopped. It fails as a whole only if something to watch does not exist.
-    pub(crate) fn open(machine: &'a Machine, groups: &[Group], watch: &Watch) -> Result<Self, Diagnostic> {
-        let mut session = Self {
-            machine,
-            watch: watch.clone(),
-            watched: machine.watched(watch)?,
-            slots: Vec::new(),
-            stopwatches: Vec::new(),
-            last_read: Instant::now(),
-            stopped: None,
-            cpu_times: [Duration::ZERO; 2],
+    /// Starts counting, just before this thread starts a command.
+    pub(crate) fn enable_for_command(&mut self) -> Result<(), Diagnostic> {
+        if self.subject != Subject::Command {
+            return self.enable();
+        }
+        // The command inherits this thread's counters while they are disabled, and its exec enables its copies.
+        // That leaves those that count on a CPU, as uncore events do.
+        self.enable_groups(|group| group.place.thread.is_none())
+    }
+
+    /// As `read`, for a caller that reports each event by itself, even if none can be read.
+    pub(crate) fn counts(&mut self) -> Counts {
+        self.read_counters();
+        self.latest.clone()
+    }
+
+    fn enable_groups(&mut self, is_meant: impl Fn(&KernelGroup) -> bool) -> Result<(), Diagnostic> {
+        self.is_latest_current = false;
+        let cpu_times = self.cpu_times_now();
+        for group in self.groups.iter().filter(|group| is_meant(group)) {
+            group.set_enabled(true).map_err(|errno| refused("start", errno))?;
+        }
+        self.enabled_since.get_or_insert((Instant::now(), cpu_times));
+        Ok(())
+    }
+
+    /// As `read_counters`, but it is an error if none can be read.
+    fn update(&mut self) -> Result<Counts, Diagnostic> {
+        let former = self.read_counters();
+        if !self.groups.is_empty() && self.latest.readings.iter().all(Option::is_none) {
+            let error = Diagnostic::error(Code::NeverRan, "none of the counters can be read");
+            return Err(error.with_help("the kernel gives up a pinned group that finds no free counter; leave out :D"));
+        }
+        Ok(former)
+    }
+
+    /// Brings `latest` up to date, and gives the counts that it held.
+    fn read_counters(&mut self) -> Counts {
+        let mut readings = Vec::with_capacity(self.latest.readings.len());
+        for group in &mut self.groups {
+            group.read(&mut readings);
+        }
+        let (elapsed, cpu_times) = match self.enabled_since {
+            Some(_) => self.times_until(Instant::now()),
+            None => (self.elapsed, self.cpu_times),
         };
-        groups.iter().for_each(|group| session.add(group));
-        groups.iter().for_each(|group| session.add_stopwatch(&group.pmu));
-        Ok(session)
+        // An exec can enable an inherited counter at any time.
+        self.is_latest_current = self.enabled_since.is_none() && !self.subject.is_inherited();
+        let counts = Counts { contents: Arc::clone(&self.latest.contents), readings, elapsed, cpu_times, misuse: None };
+        std::mem::replace(&mut self.latest, counts)
     }
 
-    /// The members of the groups, in order.
-    pub(crate) fn slots(&self) -> &[Slot] {
-        &self.slots
+    /// The wall-clock time and the CPU times for which it has been enabled.
+    fn times_until(&self, now: Instant) -> (Duration, CpuTimes) {
+        let Some((start, cpu_times_at_start)) = self.enabled_since else { return (self.elapsed, self.cpu_times) };
+        let cpu_times = self.cpu_times.plus(self.cpu_times_now().since(cpu_times_at_start));
+        (self.elapsed + now.saturating_duration_since(start), cpu_times)
     }
 
-    /// Why events failed or count less than was asked for. Those with the same cause share a diagnostic.
-    pub(crate) fn diagnostics(&self) -> Vec<Diagnostic> {
-        merge_by_cause(
-            self.slots
-                .iter()
-                .flat_map(|slot| self.causes(slot).into_iter().map(|cause| cause.about(slot.event.full_name()))),
-        )
-    }
-
-    pub(crate) fn causes(&self, slot: &Slot) -> Vec<Diagnostic> {
-        match &slot.failure {
-            Some(failure) => failure.causes.clone(),
-            None => slot.user_only.then(|| self.machine.user_only(&slot.event)).flatten().into_iter().collect(),
+    fn cpu_times_now(&self) -> CpuTimes {
+        // A thread can ask only for its own times.
+        if !self.needs_cpu_times || self.is_on_other_thread() {
+            return CpuTimes::default();
         }
+        if self.subject == Subject::Command { sys::cpu_times_of_children() } else { sys::cpu_times_of_thread() }
     }
 
-    fn add(&mut self, group: &Group) {
-        let (machine, inherit) = (self.machine, self.watch != Watch::ThisThread);
-        let slots = group.members.iter().map(|member| Slot {
-            event: member.event.clone(),
-            input: member.input,
-            failure: self.unopenable(&member.event),
-            user_only: false,
-            counters: Vec::new(),
-        });
-        let mut slots: Vec<_> = slots.collect();
-        let mut wanted: Vec<_> = group.events().map(|event| Wanted::new(event, inherit)).collect();
-        for own in machine.boxes(&group.pmu) {
-            // Braces can hold events of other PMUs, software ones above all.
-            let kind = |pmu: &Pmu| match pmu.name() == group.pmu.name() {
-                true => own.type_id,
-                false => machine.boxes(pmu).first()?.type_id,
-            };
-            for place in machine.places(&group.pmu, &own, &self.watched) {
-                let may_split = group.braces.is_none() || group.has_modifier('W');
-                let mut opener = Opener::new(&*machine.kernel, place, may_split);
-                for (slot, wanted) in slots.iter_mut().zip(&mut wanted).filter(|(slot, _)| slot.failure.is_none()) {
-                    let Some(kind) = kind(&slot.event.pmu) else { continue };
-                    wanted.aim(&slot.event, kind);
-                    match opener.add(wanted) {
-                        Ok(opened) => slot.counters.push(OpenCounter::new(opened, place)),
-                        // A thread may end between the listing and the opening.
-                        Err(refusal) if refusal.errno == Errno::ESRCH && self.watched.len() > 1 => {}
-                        Err(refusal) => slot.failure = Some(machine.diagnose(&slot.event, refusal)),
-                    }
-                    slot.user_only = wanted.user_only;
-                }
-            }
-        }
-        self.slots.append(&mut slots);
+    fn is_on_other_thread(&self) -> bool {
+        self.subject.is_this_thread() && thread::current().id() != self.opening_thread
     }
+}
 
-    /// Why an event is not even offered to the kernel.
-    fn unopenable(&self, event: &Event) -> Option<Failure> {
-        if event.pmu.kind() != PmuKind::Tool {
-            return self.machine.unopenable(&event.pmu);
-        }
-        let is_known = event.name == "duration_time" || matches!(self.watch, Watch::ThisThread | Watch::Command);
-        let cause =
-            Diagnostic::error(Code::NeedsCommand, "it is measured only for a command, not for CPUs or other processes");
-        (!is_known).then(|| Failure::unopened(cause))
+impl fmt::Debug for Session<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Session")
+            .field("scope", &self.subject)
+            .field("is_enabled", &self.enabled_since.is_some())
+            .finish_non_exhaustive()
     }
+}
 
-    fn add_stopwatch(&mut self, pmu: &Pmu) {
-        let is_new = self.stopwatches.iter().all(|stopwatch| stopwatch.pmu != pmu.name());
-        let moves = matches!(self.watch, Watch::Command | Watch::Processes(_));
-        let Some(cpus) = self.machine.cpus_of_core_type(pmu).filter(|_| is_new && moves) else { return };
-        let attr = Attr {
-            type_id: DUMMY.0,
-            config: [DUMMY.1, 0, 0, 0, 0],
-            exclude_kernel: true,
-            inherit: true,
-            ..Attr::default()
-        };
-        let mut counters = Vec::new();
-        for place in self.watched.iter().flat_map(|place| cpus.iter().map(|&cpu| Place { cpu: Some(cpu), ..*place })) {
-            let mut wanted = Wanted { attr, any_precision: false, has_modes: false, user_only: false };
-            match Opener::new(&*self.machine.kernel, place, false).add(&mut wanted) {
-                Ok(opened) => counters.push(OpenCounter::new(opened, place)),
-                Err(refusal) if refusal.errno == Errno::ESRCH => {}
-                Err(refusal) => {
-                    let on_pmu = |slot: &&mut Slot| slot.failure.is_none() && slot.event.pmu.name() == pmu.name();
-                    let slots = self.slots.iter_mut().filter(on_pmu);
-                    return slots.for_each(|slot| slot.failure = Some(self.machine.diagnose(&slot.event, refusal)));
-                }
-            }
-        }
-        self.stopwatches.push(Stopwatch { pmu: pmu.name().to_owned(), counters });
-    }
-
-    /// Starts counting, and then the command if there is one.
-    pub(crate) fn start(&mut self, command: &[OsString], stdout: Stdio) -> Result<Run, NotStarted> {
-        let mut run = Run::new(if let Watch::Processes(processes) = &self.watch { processes } else { &[] })?;
-        self.begin();
-        run.spawn(command, stdout)?;
-        Ok(run)
-    }
-
-    /// Counts while this thread does some work.
-    pub(crate) fn during<T>(&mut self, work: impl FnOnce() -> T) -> T {
-        self.begin();
-        let result = work();
-        self.stop();
-        result
-    }
-
-    fn begin(&mut self) {
-        self.cpu_times = sys::cpu_times(self.watch == Watch::Command);
-        // A command inherits our own counters while they are stopped, and its exec starts its copies.
-        self.switch(true, |place| self.watch != Watch::Command || place.thread.is_none());
-        self.last_read = Instant::now();
-    }
-
-    pub(crate) fn stop(&mut self) {
-        self.stopped = Some(Instant::now());
-        self.switch(false, |_| true);
-    }
-
-    fn switch(&self, on: bool, applies: impl Fn(Place) -> bool) {
-        let of_events = self.slots.iter().flat_map(|slot| &slot.counters);
-        let counters = of_events.chain(self.stopwatches.iter().flat_map(|stopwatch| &stopwatch.counters));
-        for counter in counters.filter(|counter| counter.leads && applies(counter.place)) {
-            // One that will not start shows as never having run.
-            let _ = counter.descriptor.switch(on);
-        }
-    }
-
-    /// What has been counted since the last reading, or since the start.
-    pub(crate) fn read(&mut self) -> Counts {
-        let now = self.stopped.unwrap_or_else(Instant::now);
-        let elapsed = now.saturating_duration_since(std::mem::replace(&mut self.last_read, now));
-        let before = std::mem::replace(&mut self.cpu_times, sys::cpu_times(self.watch == Watch::Command));
-        let [user, system] = [0, 1].map(|mode| self.cpu_times[mode].saturating_sub(before[mode]));
-        let mut stays = std::collections::HashMap::<_, u64>::new();
-        for Stopwatch { pmu, counters } in &mut self.stopwatches {
-            for counter in counters {
-                *stays.entry((pmu.as_str(), counter.place.thread)).or_default() +=
-                    counter.advance().unwrap_or_default().running;
-            }
-        }
-        let tally = |slot: &mut Slot| match &*slot.event.name {
-            _ if slot.failure.is_some() => None,
-            "duration_time" => Some(Tally::of_time(elapsed, elapsed)),
-            // The kernel adds a command's times to ours only when it has ended.
-            "user_time" | "system_time" if (user + system).is_zero() => None,
-            "user_time" => Some(Tally::of_time(user, elapsed)),
-            "system_time" => Some(Tally::of_time(system, elapsed)),
-            _ => {
-                let counts = slot.counters.iter_mut().map(|counter| {
-                    let (count, stay) = (counter.advance()?, stays.get(&(slot.event.pmu.name(), counter.place.thread)));
-                    Some(Count { enabled: stay.map_or(count.enabled, |&stay| stay.max(count.running)), ..count })
-                });
-                counts.collect::<Option<Vec<_>>>().map(|counts| Tally::of(&counts))
-            }
-        };
-        Counts { elapsed, tallies: self.slots.iter_mut().map(tally).map(Option::unwrap_or_default).collect() }
-    }
+fn refused(action: &str, errno: Errno) -> Diagnostic {
+    Diagnostic::error(Code::Refused, format!("the kernel answers {errno} when asked to {action} the counters"))
 }

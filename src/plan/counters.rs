@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::group::{Member, is_software};
+use super::conditions::Conditions;
+use super::group::is_software;
 use super::rules::{ConfigWords, Rules, WIDEST_COPY};
-use super::schedule::{Bank, CounterSet, Demand};
+use super::schedule::{CounterSet, Demand, Scheduler};
 use crate::catalog::Generic;
 use crate::event::{Event, from_generic};
 use crate::machine::{Host, Pmu, Target, cpuid};
@@ -13,32 +14,10 @@ use crate::machine::{Host, Pmu, Target, cpuid};
 /// The counter that Skylake gives up when it may not abort TSX transactions.
 const TSX_COUNTER: CounterSet = CounterSet(1 << 3);
 
-/// What the user says about the machine. The host answers for the rest, and without a host the worst is assumed.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Conditions {
-    /// Off means off in the firmware, which gives some cores more counters.
-    pub smt: Option<bool>,
-    pub watchdog: Option<bool>,
-    /// The number of general counters of each core.
-    pub counters: Option<u32>,
-}
-
-impl Conditions {
-    pub(crate) fn smt_on(self, target: &Target) -> Option<bool> {
-        self.smt.or_else(|| target.smt())
-    }
-
-    /// A kernel that lacks the file has no such watchdog.
-    pub(crate) fn watchdog_on(self, target: &Target) -> Option<bool> {
-        let of_host = |host: &Host| host.read("proc/sys/kernel/nmi_watchdog").is_some_and(|setting| setting != "0");
-        self.watchdog.or_else(|| target.host().map(of_host))
-    }
-}
-
 /// The counters of one hardware thread or one box.
 pub(crate) struct Counters {
     pub(super) rules: Rules,
-    pub(super) bank: Bank,
+    pub(super) scheduler: Scheduler,
     /// Whether the first of the pinned events is the NMI watchdog's.
     pub(super) has_watchdog: bool,
     usable: CounterSet,
@@ -77,8 +56,8 @@ impl Counters {
             Self { is_core: true, ..Self::new(rules, usable, conditions.smt_on(target).unwrap_or(true)) };
         if conditions.watchdog_on(target).unwrap_or(true) && pmu.architecture().watchdog_takes_counter() {
             let cycles = from_generic(pmu, Generic::Hardware(0)).ok();
-            counters.bank.pinned.extend(cycles.map(|cycles| counters.demand(&cycles)));
-            counters.has_watchdog = !counters.bank.pinned.is_empty();
+            counters.scheduler.pinned.extend(cycles.map(|cycles| counters.demand(&cycles)));
+            counters.has_watchdog = !counters.scheduler.pinned.is_empty();
         }
         Some(counters)
     }
@@ -86,7 +65,7 @@ impl Counters {
     fn new(rules: Rules, usable: CounterSet, smt: bool) -> Self {
         Self {
             rules,
-            bank: Bank { general: usable.and(CounterSet::GENERAL).len(), pinned: Vec::new() },
+            scheduler: Scheduler { general: usable.and(CounterSet::GENERAL).len(), pinned: Vec::new() },
             has_watchdog: false,
             usable,
             smt,
@@ -95,7 +74,7 @@ impl Counters {
     }
 
     pub(crate) fn general(&self) -> usize {
-        self.bank.general
+        self.scheduler.general
     }
 
     /// Whether some events halve the general counters.
@@ -112,11 +91,11 @@ impl Counters {
     pub(crate) fn allowed(&self, event: &Event) -> Option<String> {
         let demand = self.demand(event);
         let counters = demand.counters.filter(|_| !event.is_left_to_kernel())?;
-        let mut words = match demand.is_metric() {
+        let mut words = match demand.is_slice() {
             true => "a slice of the slots counter, which must lead its group".to_owned(),
             false => counters.to_string().replace(" and ", " or "),
         };
-        if demand.pair {
+        if demand.takes_pair {
             words += ", with the next one too";
         }
         for claim in demand.claims.iter().filter(|claim| claim.register != WIDEST_COPY) {
@@ -129,12 +108,12 @@ impl Counters {
     }
 
     /// Whether the event is one of top-down's slices of the slots counter.
-    pub(crate) fn is_metric(&self, event: &Event) -> bool {
-        self.demand(event).is_metric()
+    pub(crate) fn is_slice(&self, event: &Event) -> bool {
+        self.demand(event).is_slice()
     }
 
-    pub(super) fn demands(&self, members: &[Member]) -> Vec<Demand> {
-        members.iter().map(|member| self.demand(&member.event)).collect()
+    pub(super) fn demands<'a>(&self, events: impl IntoIterator<Item = &'a Event>) -> Vec<Demand> {
+        events.into_iter().map(|event| self.demand(event)).collect()
     }
 
     pub(super) fn demand(&self, event: &Event) -> Demand {

@@ -1,10 +1,11 @@
 //! Says why a plan is as it is.
 
-use super::counters::{Conditions, Counters};
+use super::conditions::Conditions;
+use super::counters::Counters;
 use super::group::{Group, Member, Plan, is_software};
 use super::pack::{Packing, pack};
 use super::rules::WIDEST_COPY;
-use super::schedule::{Bank, Claim, Conflict, CounterSet, Demand, Seat};
+use super::schedule::{Claim, Conflict, CounterSet, Demand, Scheduler, Seat};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::event::{Event, Style};
 use crate::machine::{Pmu, Target};
@@ -17,37 +18,37 @@ fn names<'a>(events: impl IntoIterator<Item = &'a Event>) -> String {
 
 /// Why the kernel would refuse a group, or never run it.
 pub(super) fn obstacle(group: &Group, counters: Option<&Counters>) -> Option<String> {
-    if let Some(other) = group.events().find(|event| !is_software(&event.pmu) && event.pmu.name() != group.pmu.name()) {
+    if let Some(other) =
+        group.events.iter().find(|event| !is_software(&event.pmu) && event.pmu.name() != group.pmu.name())
+    {
         return Some(format!(
             "a group stays on one PMU, and this one has events of {} and {}",
             group.pmu.name(),
             other.pmu.name()
         ));
     }
-    if let Some(member) = group.events().skip(1).find(|event| !event.modifiers.only("De").is_empty()) {
+    if let Some(member) = group.events.iter().skip(1).find(|event| !event.modifiers.only("De").is_empty()) {
         return Some(format!(
             "only a group's leader can be pinned or exclusive, and {} is not first",
             member.full_name()
         ));
     }
     let counters = counters?;
-    let demands = counters.demands(&group.members);
+    let demands = counters.demands(&group.events);
     let those = |test: &dyn Fn(&Demand) -> bool| -> Vec<&Event> {
-        group.events().zip(&demands).filter(|(_, demand)| test(demand)).map(|(event, _)| event).collect()
+        group.events.iter().zip(&demands).filter(|(_, demand)| test(demand)).map(|(event, _)| event).collect()
     };
     let levels = |event: &Event| event.modifiers.only("ukh");
-    if let Some(stray) =
-        those(&Demand::is_metric).into_iter().find(|event| levels(event) != levels(&group.members[0].event))
-    {
+    if let Some(stray) = those(&Demand::is_slice).into_iter().find(|event| levels(event) != levels(&group.events[0])) {
         return Some(format!(
             "{} would count in the modes of its leader, {}",
             stray.full_name(),
-            group.members[0].event.full_name()
+            group.events[0].full_name()
         ));
     }
     let (pmu, general) = (group.pmu.name(), counters.general());
-    let empty = Bank { general, pinned: Vec::new() };
-    Some(match (counters.bank.assign(&demands).err()?, empty.assign(&demands).err()) {
+    let empty = Scheduler { general, pinned: Vec::new() };
+    Some(match (counters.scheduler.assign(&demands).err()?, empty.assign(&demands).err()) {
         (_, Some(Conflict::Counters(position))) => crowding(group, &demands, position, general),
         (_, Some(Conflict::Register(Claim { register, copies, .. }))) => {
             let rivals = names(those(&|demand| demand.claims.iter().any(|claim| claim.register == register)));
@@ -72,10 +73,10 @@ pub(super) fn obstacle(group: &Group, counters: Option<&Counters>) -> Option<Str
 
 /// Names the events that compete with the one that found no counter.
 fn crowding(group: &Group, demands: &[Demand], position: usize, general: usize) -> String {
-    let (loser, pmu) = (&group.members[position].event, group.pmu.name());
+    let (loser, pmu) = (&group.events[position], group.pmu.name());
     let wanted = demands[position].counters.unwrap_or_default();
     let is_rival = |(_, demand): &(&Event, &Demand)| demand.counters.is_some_and(|own| own.is_within(wanted));
-    let rivals: Vec<_> = group.events().zip(demands).filter(is_rival).map(|(event, _)| event).collect();
+    let rivals: Vec<_> = group.events.iter().zip(demands).filter(is_rival).map(|(event, _)| event).collect();
     match rivals.len() {
         _ if wanted.is_empty() => format!("no counter of {pmu} can count {}", loser.full_name()),
         count if count <= wanted.len() => {
@@ -93,7 +94,7 @@ fn crowding(group: &Group, demands: &[Demand], position: usize, general: usize) 
 pub(super) fn refusal(group: &Group, reason: &str, split: &Plan) -> Diagnostic {
     let error = Diagnostic::error(
         Code::GroupDoesNotFit,
-        format!("the group that {} leads cannot be scheduled: {reason}", group.members[0].event.full_name()),
+        format!("the group that {} leads cannot be scheduled: {reason}", group.events[0].full_name()),
     );
     if split.is_refused() {
         return error;
@@ -133,7 +134,7 @@ pub(super) fn packing(pmu: &Pmu, counters: &Counters, bundles: &[Vec<Demand>], p
         return notes;
     }
     if counters.has_watchdog {
-        let freed = Bank { pinned: counters.bank.pinned[1..].to_vec(), ..counters.bank.clone() };
+        let freed = Scheduler { pinned: counters.scheduler.pinned[1..].to_vec(), ..counters.scheduler.clone() };
         let fewer = pack(&freed, bundles).groups.len();
         if fewer < groups {
             let message = format!(
@@ -181,16 +182,18 @@ pub(super) fn assumptions(target: &Target, conditions: Conditions) -> Vec<Diagno
 }
 
 /// The kernel goes by its own constraints, and a few of them are looser than the vendor's.
-pub(super) fn table_disagrees(member: &Member) -> Option<Diagnostic> {
-    let Some(Seat::General(seat)) = member.counter else { return None };
-    let text = member.event.entry?.counters();
-    let allowed = text.split(',').map(|number| number.trim().parse().ok()).collect::<Option<Vec<u32>>>()?;
+pub(super) fn table_disagrees(event: &Event, seat: Seat) -> Option<Diagnostic> {
+    let Seat::General(counter) = seat else { return None };
+    let text = event.entry?.counters();
+    let allowed: Vec<u32> = text.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?;
     // The tables are written for SMT on, so they leave out the upper four counters that a lone thread gets.
-    let is_unlisted = seat >= 4 && member.event.pmu.is_core() && allowed.contains(&3);
+    let is_upper_counter = counter >= 4 && event.pmu.is_core() && allowed.contains(&3);
+    if allowed.contains(&counter) || is_upper_counter {
+        return None;
+    }
     let message = format!(
-        "the vendor's table allows only counter {text}, but Linux will put it on {seat}, where it may count wrongly"
+        "the vendor's table allows only counter {text}, but Linux will put it on {counter}, where it may count wrongly"
     );
-    let warning = Diagnostic::warning(Code::WrongCounter, message).within(member.event.full_name());
-    (!allowed.contains(&seat) && !is_unlisted)
-        .then(|| warning.with_help("Linux hands out counters in order, so change its place in the group"))
+    let warning = Diagnostic::warning(Code::WrongCounter, message).within(event.full_name());
+    Some(warning.with_help("Linux hands out counters in order, so change its place in the group"))
 }

@@ -2,69 +2,139 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::schedule::Seat;
 use crate::catalog::PmuKind;
 use crate::diagnostic::Diagnostic;
-use crate::event::{Event, Style, perf_group};
-use crate::machine::Pmu;
+use crate::event::{Event, Position, Style, perf_group};
+use crate::machine::{Pmu, Target};
 use crate::syntax::Modifiers;
 
-/// Groups of events, those of one PMU side by side.
-#[derive(Debug, Default)]
-pub(crate) struct Plan {
-    pub groups: Vec<Group>,
-    pub diagnostics: Vec<Diagnostic>,
+/// The modifiers that only a group's leader can have: pinned and exclusive.
+pub(super) const LEADER_MODIFIERS: &str = "De";
+
+/// Events in groups that fit the counters. Give it to perf, or count with [`open`](Self::open) or
+/// [`spawn`](Self::spawn).
+///
+/// ```
+/// use pmuevt::{Style, Target};
+///
+/// let server = Target::for_cpu("skx")?;
+/// let plan = server.encode("cycles,instructions")?.plan()?;
+/// assert_eq!(plan.groups().len(), 1);
+/// assert_eq!(plan.perf(Style::Raw), "{r3c,rc0}");
+/// # Ok::<(), pmuevt::Diagnostic>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Plan<'t> {
+    pub(crate) target: &'t Target,
+    pub(crate) groups: Vec<Group>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
 }
 
-impl Plan {
-    /// Whether some group cannot be scheduled. It is still among `groups`, and an error says why.
+impl<'t> Plan<'t> {
+    /// The groups, with those of one PMU side by side.
+    pub fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    /// The argument for `perf stat -e`.
+    pub fn perf(&self, style: Style) -> String {
+        self.groups.iter().map(|group| group.perf(style)).join(",")
+    }
+
+    /// Notes and warnings on the events, and then on the plan: what was assumed, added or split.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    pub(crate) fn empty(target: &'t Target) -> Self {
+        Self { target, groups: Vec::new(), diagnostics: Vec::new() }
+    }
+
+    /// Whether some group cannot be scheduled. It is still among the groups, and an error says why.
     pub(crate) fn is_refused(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    /// The argument for `perf stat -e`.
-    pub(crate) fn perf(&self, style: Style) -> String {
-        self.groups.iter().map(|group| group.perf(style)).collect::<Vec<_>>().join(",")
+    /// The plan as the public calls give it: with the diagnostics of its events first, or else as its first error.
+    pub(crate) fn into_result(self, earlier: impl IntoIterator<Item = Diagnostic>) -> Result<Self, Diagnostic> {
+        if let Some(error) = self.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+            return Err(error.clone());
+        }
+        Ok(Self { diagnostics: earlier.into_iter().chain(self.diagnostics).unique().collect(), ..self })
     }
 }
 
-/// Events that count at the same moments.
+/// Events that count at the same moments, so that their ratios are exact.
+///
+/// ```
+/// let server = pmuevt::Target::for_cpu("skx")?;
+/// let plan = server.encode("cycles,instructions")?.plan()?;
+/// let group = &plan.groups()[0];
+/// assert_eq!((group.pmu(), group.events().len(), group.share()), ("cpu", 2, Some(1.0)));
+/// # Ok::<(), pmuevt::Diagnostic>(())
+/// ```
 #[derive(Clone, Debug)]
-pub(crate) struct Group {
+pub struct Group {
     /// The user's braces may also hold software events.
-    pub pmu: Arc<Pmu>,
-    /// The leader first.
-    pub members: Vec<Member>,
-    /// The share of the time that it will count, from 0 to 1, if the PMU's counters are known.
-    pub share: Option<f64>,
-    /// The modifiers after the user's own braces, if it came from those.
-    pub braces: Option<Modifiers>,
+    pub(crate) pmu: Arc<Pmu>,
+    pub(crate) events: Vec<Event>,
+    /// For each event, its [`Member::input`].
+    pub(crate) inputs: Vec<Option<usize>>,
+    /// For each event, the counter that the kernel will give it. Empty if that is not known.
+    pub(crate) seats: Vec<Seat>,
+    pub(crate) share: Option<f64>,
+    /// The modifiers after the user's braces, if it came from those.
+    pub(crate) braces: Option<Modifiers>,
 }
 
 impl Group {
-    pub(crate) fn events(&self) -> impl Iterator<Item = &Event> {
-        self.members.iter().map(|member| &member.event)
+    /// The name of the PMU whose counters it needs.
+    pub fn pmu(&self) -> &str {
+        self.pmu.name()
+    }
+
+    /// Its events, the leader first. The planner adds `slots` as the leader of top-down events.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The share of the time that it will count, from 0 to 1; `None` if the PMU's counters are not known.
+    pub fn share(&self) -> Option<f64> {
+        self.share
+    }
+
+    pub(super) fn new(pmu: &Arc<Pmu>, members: Vec<Member>, braces: Option<Modifiers>) -> Self {
+        let (mut events, inputs): (Vec<_>, Vec<_>) =
+            members.into_iter().map(|member| (member.event, member.input)).unzip();
+        for (index, event) in events.iter_mut().enumerate() {
+            event.position = if index == 0 { Position::Leader } else { Position::Member };
+        }
+        Self { pmu: Arc::clone(pmu), events, inputs, seats: Vec::new(), share: None, braces }
     }
 
     /// Whether one of `Modifiers::OF_GROUPS` is on the braces or on the leader.
     pub(crate) fn has_modifier(&self, letter: char) -> bool {
-        self.braces.is_some_and(|modifiers| modifiers.has(letter)) || self.members[0].event.modifiers.has(letter)
+        self.braces.is_some_and(|modifiers| modifiers.has(letter)) || self.events[0].modifiers.has(letter)
     }
 
     pub(crate) fn perf(&self, style: Style) -> String {
         // perf measures the tool events itself, and takes none of them in braces.
-        let is_bare = self.braces.is_none() && self.pmu.kind() == PmuKind::Tool;
-        perf_group(self.events(), (!is_bare).then(|| self.braces.unwrap_or_default()), style)
+        if self.braces.is_none() && self.pmu.kind() == PmuKind::Tool {
+            return perf_group(&self.events, None, style);
+        }
+        perf_group(&self.events, Some(self.braces.unwrap_or_default()), style)
     }
 }
 
+/// An event on its way into a group.
 #[derive(Clone, Debug)]
-pub(crate) struct Member {
+pub(super) struct Member {
     pub event: Event,
-    /// Its position among the events that were planned; none for a leader that the planner added.
+    /// Its index among the events that were planned; `None` for a leader that the planner added.
     pub input: Option<usize>,
-    /// Where the kernel will put it, if that is known.
-    pub counter: Option<Seat>,
 }
 
 /// Whether the kernel keeps a PMU's events in software, so that they need no counter and may join any group.

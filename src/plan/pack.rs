@@ -3,7 +3,7 @@
 //! This is bin packing, so the search is exhaustive but bounded: a first-fit packing, a lower bound that nearly always
 //! proves it best, and otherwise a depth-first search for a packing with one group fewer.
 
-use super::schedule::{Bank, CounterSet, Demand};
+use super::schedule::{CounterSet, Demand, Scheduler};
 
 /// How many placements the search may try: some tens of milliseconds.
 const SEARCH_BUDGET: usize = 100_000;
@@ -16,10 +16,10 @@ pub(super) struct Packing {
     pub is_fewest: bool,
 }
 
-/// Packs bundles of events, keeping each bundle whole. Each must fit the bank by itself.
-pub(super) fn pack(bank: &Bank, bundles: &[Vec<Demand>]) -> Packing {
-    let mut search = Search { bank, bundles, budget: SEARCH_BUDGET };
-    let floor = lower_bound(bank, &bundles.iter().flatten().collect::<Vec<_>>());
+/// Packs bundles of events, keeping each bundle whole. Each must fit the scheduler by itself.
+pub(super) fn pack(scheduler: &Scheduler, bundles: &[Vec<Demand>]) -> Packing {
+    let mut search = Search { scheduler, bundles, budget: SEARCH_BUDGET };
+    let floor = lower_bound(scheduler, &bundles.iter().flatten().collect::<Vec<_>>());
 
     // The order in which the events were written is tried first, because neighbours there tend to belong together.
     let mut order: Vec<usize> = (0..bundles.len()).collect();
@@ -49,9 +49,11 @@ fn ease(bundle: &[Demand]) -> impl Ord + use<> {
 }
 
 /// No packing has fewer groups than its scarcest resource needs.
-fn lower_bound(bank: &Bank, events: &[&Demand]) -> usize {
+fn lower_bound(scheduler: &Scheduler, events: &[&Demand]) -> usize {
     let confined_to = |set: CounterSet, demand: &Demand| match demand.counters {
-        Some(counters) if counters.is_within(set) => 1 + usize::from(demand.pair && counters.0 << 1 & !set.0 == 0),
+        Some(counters) if counters.is_within(set) => {
+            1 + usize::from(demand.takes_pair && counters.0 << 1 & !set.0 == 0)
+        }
         _ => 0,
     };
     let mut sets: Vec<CounterSet> = events.iter().filter_map(|demand| demand.counters).collect();
@@ -59,7 +61,7 @@ fn lower_bound(bank: &Bank, events: &[&Demand]) -> usize {
     sets.sort_unstable();
     sets.dedup();
     let counters = sets.iter().map(|&set| {
-        let room = set.len().saturating_sub(bank.pinned.iter().map(|demand| confined_to(set, demand)).sum());
+        let room = set.len().saturating_sub(scheduler.pinned.iter().map(|demand| confined_to(set, demand)).sum());
         events.iter().map(|demand| confined_to(set, demand)).sum::<usize>().div_ceil(room.max(1))
     });
 
@@ -70,20 +72,20 @@ fn lower_bound(bank: &Bank, events: &[&Demand]) -> usize {
         claims.chunk_by(|a, b| a.register == b.register).map(|values| values.len().div_ceil(values[0].copies));
 
     // Under the SMT erratum the affected events fill half-size groups, and what does not fit beside them fills whole ones.
-    let half = (bank.general / 2).max(1);
+    let half = (scheduler.general / 2).max(1);
     let halved = events
         .iter()
         .filter(|demand| demand.halves && confined_to(CounterSet::GENERAL, demand) > 0)
         .count()
         .div_ceil(half);
     let general: usize = events.iter().map(|demand| confined_to(CounterSet::GENERAL, demand)).sum();
-    let erratum = halved + general.saturating_sub(halved * half).div_ceil(bank.general.max(1));
+    let erratum = halved + general.saturating_sub(halved * half).div_ceil(scheduler.general.max(1));
 
     counters.chain(registers).chain([erratum, events.len().min(1)]).max().unwrap_or(0)
 }
 
 struct Search<'a> {
-    bank: &'a Bank,
+    scheduler: &'a Scheduler,
     bundles: &'a [Vec<Demand>],
     budget: usize,
 }
@@ -93,7 +95,7 @@ impl Search<'_> {
     fn try_add(&self, group: &mut Vec<usize>, bundle: usize) -> Option<usize> {
         let place = group.partition_point(|&other| other < bundle);
         group.insert(place, bundle);
-        if self.bank.fits(group.iter().flat_map(|&member| &self.bundles[member])) {
+        if self.scheduler.fits(group.iter().flat_map(|&member| &self.bundles[member])) {
             return Some(place);
         }
         group.remove(place);
@@ -143,11 +145,11 @@ mod tests {
     use super::*;
 
     /// The fewest groups, by trying every partition.
-    fn brute_force(bank: &Bank, events: &[Demand]) -> usize {
+    fn brute_force(scheduler: &Scheduler, events: &[Demand]) -> usize {
         let members = |set: usize| {
             events.iter().enumerate().filter(|(i, _)| set >> i & 1 == 1).map(|(_, e)| e).collect::<Vec<_>>()
         };
-        let fits: Vec<bool> = (0..1 << events.len()).map(|set| bank.fits(members(set))).collect();
+        let fits: Vec<bool> = (0..1 << events.len()).map(|set| scheduler.fits(members(set))).collect();
         let mut fewest = vec![0; fits.len()];
         for set in 1..fits.len() {
             let parts = (1..=set).filter(|part| part & !set == 0 && fits[*part]);
@@ -167,7 +169,7 @@ mod tests {
             counters: Some(CounterSet(counters)),
             halves,
             claims: claim.into_iter().collect(),
-            pair: false,
+            takes_pair: false,
         })
     }
 
@@ -177,13 +179,13 @@ mod tests {
         #[test]
         fn packs_as_tightly_as_brute_force(events in prop::collection::vec(demand(), 0..=8), watchdog: bool) {
             let cycles = Demand { counters: Some(CounterSet(0xf | 1 << 33)), ..Demand::default() };
-            let bank = Bank { general: 4, pinned: if watchdog { vec![cycles] } else { Vec::new() } };
-            let packing = pack(&bank, &events.iter().map(|event| vec![event.clone()]).collect::<Vec<_>>());
+            let scheduler = Scheduler { general: 4, pinned: if watchdog { vec![cycles] } else { Vec::new() } };
+            let packing = pack(&scheduler, &events.iter().map(|event| vec![event.clone()]).collect::<Vec<_>>());
 
             prop_assert!(packing.is_fewest);
-            prop_assert_eq!(packing.groups.len(), brute_force(&bank, &events));
+            prop_assert_eq!(packing.groups.len(), brute_force(&scheduler, &events));
             for group in &packing.groups {
-                prop_assert!(bank.fits(group.iter().map(|&event| &events[event])));
+                prop_assert!(scheduler.fits(group.iter().map(|&event| &events[event])));
             }
             let mut placed = packing.groups.concat();
             placed.sort_unstable();
@@ -195,6 +197,6 @@ mod tests {
     fn finds_the_packing_that_first_fit_misses() {
         let any = Demand { counters: Some(CounterSet(0x7f)), ..Demand::default() };
         let bundles = [3, 3, 2, 2, 2, 2].map(|size| vec![any.clone(); size]);
-        assert_eq!(pack(&Bank { general: 7, pinned: Vec::new() }, &bundles).groups, [[0, 2, 3], [1, 4, 5]]);
+        assert_eq!(pack(&Scheduler { general: 7, pinned: Vec::new() }, &bundles).groups, [[0, 2, 3], [1, 4, 5]]);
     }
 }

@@ -157,7 +157,7 @@ impl Rules {
         let allowed = rule.map_or(Some(CounterSet::GENERAL), |row| row.counters);
         Demand {
             counters: allowed.map(|allowed| limits.into_iter().flatten().fold(allowed, CounterSet::and)),
-            pair: quirk == Some(Quirk::Pair),
+            takes_pair: quirk == Some(Quirk::Pair),
             halves: smt && quirk == Some(Quirk::Smt),
             claims: self.claims(code),
         }

@@ -130,7 +130,7 @@ pub(super) struct Demand {
     /// The counters that can count it, or `None` if it needs none.
     pub counters: Option<CounterSet>,
     /// It also takes the counter after its own.
-    pub pair: bool,
+    pub takes_pair: bool,
     /// It corrupts the sibling thread's counter, so the kernel uses only half of the general counters meanwhile.
     pub halves: bool,
     /// The shared registers that it loads.
@@ -139,7 +139,7 @@ pub(super) struct Demand {
 
 impl Demand {
     /// Whether it is one of top-down's slices of the slots counter.
-    pub(super) fn is_metric(&self) -> bool {
+    pub(super) fn is_slice(&self) -> bool {
         self.counters.is_some_and(|counters| !counters.and(CounterSet::METRICS).is_empty())
     }
 }
@@ -157,14 +157,14 @@ pub(super) enum Conflict {
 
 /// A PMU as the scheduler sees it.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Bank {
+pub(super) struct Scheduler {
     /// How many general counters it has.
     pub general: usize,
     /// The events that never leave it, such as the NMI watchdog's.
     pub pinned: Vec<Demand>,
 }
 
-impl Bank {
+impl Scheduler {
     /// Gives each event a counter, or says why that cannot be done.
     ///
     /// A cleverer matching could place a few more sets, but the kernel would not run them. Like `perf_assign_events`, this
@@ -180,8 +180,9 @@ impl Bank {
         let mut assigned = vec![Seat::Free; all.len()];
         let mut used = CounterSet::default();
         for (position, choices) in queue {
-            let width = if all[position].pair { 0b11 } else { 0b1 };
-            let free = choices.without(used).without(CounterSet(if all[position].pair { used.0 >> 1 } else { 0 }));
+            let width = if all[position].takes_pair { 0b11 } else { 0b1 };
+            let free =
+                choices.without(used).without(CounterSet(if all[position].takes_pair { used.0 >> 1 } else { 0 }));
             let special = free.without(CounterSet::GENERAL);
             if free.is_empty() {
                 // A pinned event that finds no counter was crowded out by the others, and the last of them takes the blame.
@@ -243,35 +244,35 @@ mod tests {
         Demand { counters: Some(CounterSet(mask)), ..Demand::default() }
     }
 
-    fn bank(general: usize) -> Bank {
-        Bank { general, pinned: Vec::new() }
+    fn scheduler(general: usize) -> Scheduler {
+        Scheduler { general, pinned: Vec::new() }
     }
 
     #[test]
     fn the_event_with_fewest_choices_is_served_first() {
-        let assigned = bank(4).assign(&[on(0xf), on(0x1), on(0xf | 1 << 33)]);
+        let assigned = scheduler(4).assign(&[on(0xf), on(0x1), on(0xf | 1 << 33)]);
         assert_eq!(assigned, Ok(vec![Seat::General(1), Seat::General(0), Seat::Fixed(1)]));
     }
 
     #[test]
     fn a_set_that_needs_backtracking_is_refused_as_the_kernel_refuses_it() {
-        assert_eq!(bank(3).assign([&on(0b011), &on(0b101), &on(0b101)]), Err(Conflict::Counters(2)));
+        assert_eq!(scheduler(3).assign([&on(0b011), &on(0b101), &on(0b101)]), Err(Conflict::Counters(2)));
     }
 
     #[test]
     fn a_pair_takes_two_counters() {
-        let pair = Demand { pair: true, ..on(0b0101) };
-        let assigned = bank(4).assign([&on(0xf), &pair]);
+        let pair = Demand { takes_pair: true, ..on(0b0101) };
+        let assigned = scheduler(4).assign([&on(0xf), &pair]);
         assert_eq!(assigned, Ok(vec![Seat::General(2), Seat::General(0)]));
-        assert!(!bank(4).fits([&pair, &pair, &on(0xf)]));
+        assert!(!scheduler(4).fits([&pair, &pair, &on(0xf)]));
     }
 
     #[test]
     fn small_groups_share_the_counters_and_large_ones_take_turns() {
         let of = |size| vec![on(0xf); size];
-        assert_eq!(bank(4).shares(&[of(2), of(2)]), [1.0, 1.0]);
-        assert_eq!(bank(4).shares(&[of(4), of(1)]), [0.5, 0.5]);
-        assert_eq!(bank(4).shares(&[of(4), of(1), of(1)]), [1.0 / 3.0, 1.0 / 3.0, 2.0 / 3.0]);
+        assert_eq!(scheduler(4).shares(&[of(2), of(2)]), [1.0, 1.0]);
+        assert_eq!(scheduler(4).shares(&[of(4), of(1)]), [0.5, 0.5]);
+        assert_eq!(scheduler(4).shares(&[of(4), of(1), of(1)]), [1.0 / 3.0, 1.0 / 3.0, 2.0 / 3.0]);
     }
 
     #[test]

@@ -3,18 +3,22 @@
 use std::ffi::OsString;
 use std::process::Stdio;
 
+use itertools::Itertools;
+
+use super::process::{Aborted, Waiter};
 use super::workload;
-use crate::count::{Errno, Machine, NotStarted, Session, Slot, Tally, Watch, is_kernel_only};
+use crate::count::{Count, Errno, LocalHost, Session, SessionEvent, Subject, is_kernel_only};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::Event;
-use crate::plan;
-use crate::plan::{Conditions, Group, Plan};
+use crate::plan::{Conditions, Group, Plan, plan};
 
 /// Packing takes more than linear time, and a check has no need of the very fewest groups.
 const PLANNED_AT_ONCE: usize = 24;
 
 /// From the best to the worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, strum::IntoStaticStr)]
+#[serde(into = "&'static str")]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Verdict {
     Counts,
     Zero,
@@ -25,13 +29,7 @@ pub(crate) enum Verdict {
 
 impl Verdict {
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Counts => "counts",
-            Self::Zero => "zero",
-            Self::OtherCpu => "other-cpu",
-            Self::NeverRan => "never-ran",
-            Self::Fails => "fails",
-        }
+        self.into()
     }
 
     pub(crate) fn has_run(self) -> bool {
@@ -40,20 +38,20 @@ impl Verdict {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Checked {
+pub(crate) struct CheckedEvent {
     pub event: Event,
     pub verdict: Verdict,
-    /// Scaled for multiplexing, but not by the event's own scale.
+    /// Scaled for multiplexing, but not by `Event::scale`.
     pub count: Option<u64>,
     pub errno: Option<Errno>,
-    /// They do not name the event; see `merged`.
+    /// They do not name the event, so that `merge_by_cause` can join those of several events.
     pub causes: Vec<Diagnostic>,
 }
 
 /// What came of one list of events.
 #[derive(Debug, Default)]
 pub(crate) struct CheckReport {
-    pub events: Vec<Checked>,
+    pub events: Vec<CheckedEvent>,
     /// Those that concern no single event.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -68,177 +66,195 @@ pub(crate) enum Workload<'a> {
     CommandForEach(&'a [OsString]),
 }
 
-/// A group, and which of the lists it is from.
-type Trial = (usize, Group);
-
 /// Gives a report for each list of events.
-pub(crate) fn check(machine: &Machine, lists: &[&[Event]], workload: Workload) -> Result<Vec<CheckReport>, NotStarted> {
-    let (mut trials, mut remarks) = (Vec::new(), Vec::new());
-    for (list, events) in lists.iter().enumerate() {
-        let Plan { groups, diagnostics } = planned(machine, events);
-        trials.extend(groups.into_iter().map(|group| (list, group)));
-        remarks.push(diagnostics);
+pub(crate) fn check(host: &LocalHost, lists: &[&[Event]], workload: Workload) -> Result<Vec<CheckReport>, Aborted> {
+    // The events are numbered through all the lists.
+    let mut plans = Vec::new();
+    let mut first_input = 0;
+    for events in lists {
+        plans.push(plan_in_pieces(host, events, first_input));
+        first_input += events.len();
     }
-    let mut checker = Checker { machine, workload, results: Vec::new(), warning: None };
-    match workload {
-        Workload::Command(_) => checker.try_batch(&trials)?,
-        _ => trials.chunks(1).try_for_each(|batch| checker.try_batch(batch))?,
+    let groups = plans.iter().flat_map(|plan| plan.groups.clone()).collect_vec();
+
+    let mut checker = Checker { host, workload, command_warning: None };
+    let mut results = Vec::new();
+    if matches!(workload, Workload::Command(_)) {
+        results = checker.check_together(&groups)?;
+    } else {
+        for group in &groups {
+            results.extend(checker.check_group(group)?);
+        }
     }
 
-    checker.results.sort_by_key(|&(position, _)| position);
-    let mut reports: Vec<_> = lists.iter().map(|_| CheckReport::default()).collect();
-    checker.results.into_iter().for_each(|((list, _), checked)| reports[list].events.push(checked));
-    for (report, mut remarks) in reports.iter_mut().zip(remarks) {
-        // The planner's reasons explain a group that failed, but the kernel has the last word.
-        let has_failed = report.events.iter().any(|checked| checked.verdict > Verdict::OtherCpu);
-        remarks.retain(|remark| {
-            remark.is_error() && has_failed || [Code::SlotsLeader, Code::WeakGroup].contains(&remark.kind())
-        });
-        remarks.dedup();
-        report.diagnostics = remarks.into_iter().chain(checker.warning.take()).collect();
+    let mut in_order = results.into_iter().sorted_by_key(|&(input, _)| input).map(|(_, checked)| checked);
+    let mut reports = Vec::new();
+    for (list, plan) in lists.iter().zip(plans) {
+        let events = in_order.by_ref().take(list.len()).collect_vec();
+        let mut diagnostics = diagnostics_to_keep(plan.diagnostics, &events);
+        diagnostics.extend(checker.command_warning.take());
+        reports.push(CheckReport { events, diagnostics });
     }
     Ok(reports)
 }
 
-fn planned(machine: &Machine, events: &[Event]) -> Plan {
-    let runs = events.chunk_by(|a, b| a.group == b.group);
-    let pieces = runs.flat_map(|run| run.chunks(if run[0].group.is_some() { run.len() } else { PLANNED_AT_ONCE }));
-    let (mut whole, mut offset) = (Plan::default(), 0);
-    for piece in pieces {
-        let mut plan = plan::plan(machine.target, piece, Conditions::default());
-        let members = plan.groups.iter_mut().flat_map(|group| &mut group.members);
-        members.filter_map(|member| member.input.as_mut()).for_each(|input| *input += offset);
-        offset += piece.len();
-        whole.groups.append(&mut plan.groups);
-        whole.diagnostics.append(&mut plan.diagnostics);
+/// Plans each pair of braces, and each `PLANNED_AT_ONCE` other events, apart. Inputs count from `first_input`.
+fn plan_in_pieces<'t>(host: &LocalHost<'t>, events: &[Event], mut first_input: usize) -> Plan<'t> {
+    let mut whole = Plan::empty(host.target);
+    for alike in events.chunk_by(|a, b| a.group == b.group) {
+        let piece_size = if alike[0].group.is_some() { alike.len() } else { PLANNED_AT_ONCE };
+        for piece in alike.chunks(piece_size) {
+            let mut part = plan(host.target, piece, Conditions::new());
+            for input in part.groups.iter_mut().flat_map(|group| &mut group.inputs).flatten() {
+                *input += first_input;
+            }
+            first_input += piece.len();
+            whole.groups.append(&mut part.groups);
+            whole.diagnostics.append(&mut part.diagnostics);
+        }
     }
     whole
 }
 
-struct Checker<'a> {
-    machine: &'a Machine<'a>,
-    workload: Workload<'a>,
-    /// With the list that each is from, and its position there.
-    results: Vec<((usize, usize), Checked)>,
-    warning: Option<Diagnostic>,
+/// The planner's errors explain a group that failed. If the kernel ran the group, it has the last word.
+fn diagnostics_to_keep(of_plan: Vec<Diagnostic>, events: &[CheckedEvent]) -> Vec<Diagnostic> {
+    let has_failed = events.iter().any(|checked| checked.verdict > Verdict::OtherCpu);
+    let is_kept = |diagnostic: &Diagnostic| {
+        let tells_of_change = matches!(diagnostic.kind(), Code::SlotsLeader | Code::WeakGroup);
+        tells_of_change || (has_failed && diagnostic.is_error())
+    };
+    of_plan.into_iter().filter(is_kept).dedup().collect()
 }
 
+struct Checker<'a> {
+    host: &'a LocalHost<'a>,
+    workload: Workload<'a>,
+    command_warning: Option<Diagnostic>,
+}
+
+/// Results, each with the number of its event.
+type Results = Vec<(usize, CheckedEvent)>;
+
 impl Checker<'_> {
-    fn try_batch(&mut self, batch: &[Trial]) -> Result<(), NotStarted> {
-        let groups: Vec<_> = batch.iter().map(|(_, group)| group.clone()).collect();
-        let watch = if matches!(self.workload, Workload::BuiltIn) { Watch::ThisThread } else { Watch::Command };
-        let mut session = Session::open(self.machine, &groups, &watch).expect("this thread exists");
-        if session.slots().iter().any(|slot| slot.failure.is_none()) {
-            let mut cores = groups.iter().map(|group| &group.pmu).filter(|pmu| pmu.is_core());
-            match cores.next().filter(|first| cores.all(|other| other.name() == first.name())) {
-                Some(core) => self.machine.on_core_type(core, || self.work(&mut session))?,
-                None => self.work(&mut session)?,
-            }
+    fn check_group(&mut self, group: &Group) -> Result<Results, Aborted> {
+        let results = self.check_together(std::slice::from_ref(group))?;
+        let never_ran = results.iter().any(|(_, checked)| checked.verdict == Verdict::NeverRan);
+        if !never_ran || group.braces.is_some() || results.len() == 1 {
+            return Ok(results);
         }
-        let lists = batch.iter().flat_map(|(list, group)| std::iter::repeat_n(*list, group.members.len()));
-        let tallies = session.read().tallies;
-        let results = session.slots().iter().zip(tallies).zip(lists).filter_map(|((slot, tally), list)| {
-            Some(((list, slot.input?), self.judge(slot, tally, session.causes(slot), batch.len())))
-        });
-        let results: Vec<_> = results.collect();
-        drop(session);
-
-        // We chose the company, so an event must not be blamed for it.
-        if let [(list, group @ Group { braces: None, .. })] = batch
-            && !matches!(self.workload, Workload::Command(_))
-            && results.len() > 1
-            && results.iter().any(|(_, checked)| checked.verdict == Verdict::NeverRan)
-        {
-            for member in group.members.iter().filter(|member| member.input.is_some()) {
-                let mut alone = planned(self.machine, std::slice::from_ref(&member.event)).groups.remove(0);
-                alone.members.iter_mut().for_each(|own| own.input = own.input.and(member.input));
-                self.try_batch(&[(*list, alone)])?;
-            }
-        } else {
-            self.results.extend(results);
+        // The planner made this group, not the user. It never ran, so retry each event alone before reporting that.
+        let mut retried = Results::new();
+        for (input, checked) in results {
+            retried.extend(self.check_together(&plan_in_pieces(self.host, &[checked.event], input).groups)?);
         }
-        Ok(())
+        Ok(retried)
     }
 
-    fn work(&mut self, session: &mut Session) -> Result<(), NotStarted> {
-        let (Workload::Command(command) | Workload::CommandForEach(command)) = self.workload else {
-            session.during(workload::run);
-            return Ok(());
+    /// Opens some groups at once, and runs the workload once.
+    fn check_together(&mut self, groups: &[Group]) -> Result<Results, Aborted> {
+        let host = self.host;
+        let subject = match self.workload {
+            Workload::BuiltIn => Subject::ThisThreadOnOneCoreType,
+            Workload::Command(_) | Workload::CommandForEach(_) => Subject::Command,
         };
-        // Standard output is for the answer.
-        let end = session.start(command, Stdio::from(std::io::stderr()))?.wait(None).expect("there is no deadline");
-        session.stop();
-        if end.interrupted && matches!(self.workload, Workload::CommandForEach(_)) {
-            return Err(NotStarted { status: 130, diagnostic: Diagnostic::error(Code::Interrupted, "interrupted") });
+        let mut session = Session::open_tolerantly(host, groups, &subject, &[]).map_err(Aborted::cannot_run)?;
+        if session.events().iter().any(|entry| !entry.has_failed) {
+            let core_types =
+                groups.iter().map(|group| &group.pmu).filter(|pmu| pmu.is_core()).unique_by(|pmu| pmu.name());
+            match core_types.collect_vec()[..] {
+                [only] => host.on_core_type(only, || self.run_workload(&mut session))?,
+                _ => self.run_workload(&mut session)?,
+            }
         }
-        if end.status != 0 {
-            let message = format!("the command ended with status {}, so it may not have done its work", end.status);
-            self.warning = Some(Diagnostic::warning(Code::CommandFailed, message));
+        let mut results = Results::new();
+        for (entry, count) in session.counts().entries() {
+            if let Some(input) = entry.input {
+                results.push((input, self.judge(entry, count, groups.len())));
+            }
         }
-        Ok(())
+        Ok(results)
     }
 
-    fn judge(&self, slot: &Slot, tally: Tally, mut causes: Vec<Diagnostic>, groups: usize) -> Checked {
-        let count = tally.estimate.map(|estimate| estimate.round() as u64);
-        let verdict = match (&slot.failure, count) {
-            (Some(_), _) if self.machine.is_other_cpu(&slot.event.pmu) => Verdict::OtherCpu,
-            (Some(_), _) => Verdict::Fails,
-            (_, None) => Verdict::NeverRan,
-            (_, Some(0)) => Verdict::Zero,
-            (_, Some(_)) => Verdict::Counts,
+    fn run_workload(&mut self, session: &mut Session) -> Result<(), Aborted> {
+        match self.workload {
+            Workload::BuiltIn => {
+                session.enable().map_err(Aborted::cannot_run)?;
+                workload::run();
+            }
+            Workload::Command(command) | Workload::CommandForEach(command) => {
+                // Standard output is for the answer.
+                let end = Waiter::start(session, command, Stdio::from(std::io::stderr()), &[])?.wait();
+                if end.interrupted && matches!(self.workload, Workload::CommandForEach(_)) {
+                    return Err(Aborted::interrupted());
+                }
+                if end.status != 0 {
+                    let message =
+                        format!("the command ended with status {}, so it may not have done its work", end.status);
+                    self.command_warning = Some(Diagnostic::warning(Code::CommandFailed, message));
+                }
+            }
+        }
+        session.disable().map_err(Aborted::cannot_run)
+    }
+
+    fn judge(&self, entry: &SessionEvent, count: Count, open_groups: usize) -> CheckedEvent {
+        let event = &entry.event;
+        let rounded = count.scaled().map(|scaled| scaled.round() as u64);
+        let verdict = match rounded {
+            _ if entry.has_failed && self.host.is_other_cpu(&event.pmu) => Verdict::OtherCpu,
+            _ if entry.has_failed => Verdict::Fails,
+            None => Verdict::NeverRan,
+            Some(0) => Verdict::Zero,
+            Some(_) => Verdict::Counts,
         };
-        match verdict {
-            Verdict::NeverRan => causes.push(self.why_never_ran(&slot.event, tally, groups)),
-            Verdict::Zero if slot.user_only && is_kernel_only(&slot.event) => {}
-            Verdict::Zero => causes.push(self.why_zero(&slot.event)),
-            _ => {}
+        let mut causes = entry.causes.clone();
+        if verdict == Verdict::NeverRan {
+            causes.push(self.why_never_ran(event, count, open_groups));
         }
-        if slot.failure.is_none()
-            && slot.event.pmu.is_core()
-            && slot.event.pmu.architecture().is_arm()
-            && slot.event.modifiers.precise_ip() > 0
-        {
-            causes.push(Diagnostic::warning(
-                Code::NoPrecise,
-                "Arm's driver accepts :p and ignores it; precise samples come from arm_spe",
-            ));
+        let is_zero_explained = entry.user_only && is_kernel_only(event);
+        if verdict == Verdict::Zero && !is_zero_explained {
+            causes.push(self.why_zero(event));
         }
-        let errno = slot.failure.as_ref().and_then(|failure| failure.errno);
-        Checked { event: slot.event.clone(), verdict, count, errno, causes }
+        let is_arm_core = event.pmu.is_core() && event.pmu.architecture().is_arm();
+        if !entry.has_failed && is_arm_core && event.modifiers.precise_ip() > 0 {
+            let message = "Arm's driver accepts :p and ignores it; precise samples come from arm_spe";
+            causes.push(Diagnostic::warning(Code::NoPrecise, message));
+        }
+        CheckedEvent { event: event.clone(), verdict, count: rounded, errno: entry.errno, causes }
     }
 
     fn why_zero(&self, event: &Event) -> Diagnostic {
-        let doubt = match event.pmu.is_software() {
-            true => "",
-            false => "; a code that this CPU lacks, or that a hypervisor filters out, also opens and counts 0",
-        };
-        let warning =
-            Diagnostic::warning(Code::Zero, format!("it opened and counted 0: the workload may not cause it{doubt}"));
-        match self.workload {
-            Workload::BuiltIn => warning.with_help("try a program that should:\n  pmuevt check EVENT -- ./program"),
-            _ => warning,
+        let mut message = "it opened and counted 0: the workload may not cause it".to_owned();
+        if !event.pmu.is_software() {
+            message += "; a code that this CPU lacks, or that a hypervisor filters out, also opens and counts 0";
         }
+        let warning = Diagnostic::warning(Code::Zero, message);
+        if matches!(self.workload, Workload::BuiltIn) {
+            return warning.with_help("try a program that should:\n  pmuevt check EVENT -- ./program");
+        }
+        warning
     }
 
-    fn why_never_ran(&self, event: &Event, tally: Tally, groups: usize) -> Diagnostic {
+    fn why_never_ran(&self, event: &Event, count: Count, open_groups: usize) -> Diagnostic {
         let error = |reason: &str| Diagnostic::error(Code::NeverRan, format!("it opened but never ran: {reason}"));
-        let cpus = self.machine.cpus_of_core_type(&event.pmu).unwrap_or_default();
-        let may_go_there = || self.machine.kernel.affinity().iter().any(|cpu| cpus.contains(cpu));
-        let is_multiplexed = groups > 1 && !event.pmu.is_software();
-        let has_watchdog = event.pmu.is_core() && Conditions::default().watchdog_on(&self.machine.here) == Some(true);
-        match cpus.first() {
-            Some(cpu) if tally.is_idle() || !may_go_there() => {
-                error(&format!("the workload was never on a core of {}", event.pmu.name()))
-                    .with_help(format!("put it there, if the cpuset allows that:\n  taskset -c {cpu} pmuevt check ..."))
+        let cpus = self.host.cpus_of_core_type(&event.pmu).unwrap_or_default();
+        if let Some(first_cpu) = cpus.first() {
+            let may_run_there = self.host.kernel.affinity().iter().any(|cpu| cpus.contains(cpu));
+            if count.is_idle() || !may_run_there {
+                let help =
+                    format!("put it there, if the cpuset allows that:\n  taskset -c {first_cpu} pmuevt check ...");
+                return error(&format!("the workload was never on a core of {}", event.pmu())).with_help(help);
             }
-            _ if is_multiplexed => {
-                error("the events take turns on the counters, and the command ended before its turn")
-                    .with_help("use a longer command, or check fewer events at once")
-            }
-            _ if has_watchdog => error("the NMI watchdog or another user holds a counter that it needs")
-                .with_help("turn the watchdog off while you measure:\n  sudo sysctl kernel.nmi_watchdog=0"),
-            _ => error("no counter was free for it")
-                .with_help("another profiler may have pinned the counters, or the hypervisor may keep them for itself"),
         }
+        if open_groups > 1 && !event.pmu.is_software() {
+            return error("the events take turns on the counters, and the command ended before its turn")
+                .with_help("use a longer command, or check fewer events at once");
+        }
+        if event.pmu.is_core() && Conditions::new().watchdog_on(&self.host.here) == Some(true) {
+            return error("the NMI watchdog or another user holds a counter that it needs")
+                .with_help("turn the watchdog off while you measure:\n  sudo sysctl kernel.nmi_watchdog=0");
+        }
+        error("no counter was free for it")
+            .with_help("another profiler may have pinned the counters, or the hypervisor may keep them for itself")
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::catalog::Generic;
 use crate::count::syscall::sys;
-use crate::count::{Guarded, Machine, Session, Watch, causes};
+use crate::count::{Access, Count, LocalHost, Session, Subject, causes};
 use crate::diagnostic::{Code, Diagnostic, Severity, listed};
 use crate::event::{Event, from_generic};
 use crate::machine::{Host, Permissions, Pmu, Privilege, Target, cpuinfo_values, snapshot};
@@ -24,7 +24,7 @@ pub(crate) struct Finding {
 }
 
 /// With a machine, which must be the target's host, it also tries to count.
-pub(crate) fn examine(target: &Target, machine: Option<&Machine>) -> Vec<Finding> {
+pub(crate) fn examine(target: &Target, machine: Option<&LocalHost>) -> Vec<Finding> {
     let mut doctor = Doctor { target, machine, findings: Vec::new() };
     doctor.cpu();
     let Some(host) = target.host() else {
@@ -34,16 +34,16 @@ pub(crate) fn examine(target: &Target, machine: Option<&Machine>) -> Vec<Finding
         doctor.problem(warning.with_help("leave out --cpu and PMUEVT_CPU, or give --host"));
         return doctor.findings;
     };
-    let setting = Permissions::of(host);
-    doctor.surroundings(host, &setting);
+    let permissions = Permissions::of(host);
+    doctor.surroundings(host, &permissions);
     doctor.pmus();
-    doctor.missing_pmus(&setting);
+    doctor.missing_pmus(&permissions);
     if target.cores()[0].is_present() {
         doctor.counters();
     }
     doctor.smt();
     doctor.watchdog();
-    if doctor.permissions(host, &setting) {
+    if doctor.permissions(host, &permissions) {
         target.cores().iter().for_each(|core| doctor.known_loop(core));
     }
     doctor.findings
@@ -51,7 +51,7 @@ pub(crate) fn examine(target: &Target, machine: Option<&Machine>) -> Vec<Finding
 
 struct Doctor<'a> {
     target: &'a Target,
-    machine: Option<&'a Machine<'a>>,
+    machine: Option<&'a LocalHost<'a>>,
     findings: Vec<Finding>,
 }
 
@@ -77,16 +77,16 @@ impl Doctor<'_> {
         target.diagnostics().iter().for_each(|note| self.problem(note.clone()));
     }
 
-    fn surroundings(&mut self, host: &Host, setting: &Permissions) {
+    fn surroundings(&mut self, host: &Host, permissions: &Permissions) {
         let system =
             snapshot::kernel_version(host).map_or("an unknown kernel".to_owned(), |version| format!("Linux {version}"));
-        let machine = match setting.hypervisor.map(|hypervisor| hypervisor.name()) {
+        let machine = match permissions.hypervisor.map(|hypervisor| hypervisor.name()) {
             Some(Some(name)) => format!("in a virtual machine under {name}"),
             Some(None) => "in a virtual machine".to_owned(),
             None => "with no sign of a hypervisor".to_owned(),
         };
         let container =
-            setting.container.as_ref().map_or(String::new(), |runtime| format!(", inside a {runtime} container"));
+            permissions.container.as_ref().map_or(String::new(), |runtime| format!(", inside a {runtime} container"));
         self.fact("System", Code::System, format!("{system} {machine}{container}"));
     }
 
@@ -107,22 +107,22 @@ impl Doctor<'_> {
         }
     }
 
-    fn missing_pmus(&mut self, setting: &Permissions) {
+    fn missing_pmus(&mut self, permissions: &Permissions) {
         let target = self.target;
         if !target.cores()[0].is_present() {
-            self.problem(causes::no_pmu(setting));
+            self.problem(causes::no_pmu(permissions));
         } else if target.cores()[0].read("caps/max_precise").is_some_and(|most| most == "0")
             && target.cpu_model().is_intel()
         {
-            self.problem(causes::no_precise(setting));
+            self.problem(causes::no_precise(permissions));
         }
         let pmus = target.pmus();
         let is_missing = |pmu: &&Pmu| !pmu.is_present() && !pmu.is_core() && !pmu.is_software();
         let mut missing: Vec<_> = pmus.iter().map(|pmu| &**pmu).filter(is_missing).collect();
-        let cause = |pmu: &Pmu| causes::driver(pmu).filter(|_| setting.hypervisor.is_none());
+        let cause = |pmu: &Pmu| causes::driver(pmu).filter(|_| permissions.hypervisor.is_none());
         missing.sort_by_key(|pmu| (cause(pmu), !pmu.name().starts_with("uncore_imc")));
         for alike in missing.chunk_by(|a, b| cause(a) == cause(b)) {
-            let diagnostic = causes::missing_pmus(target, setting, alike);
+            let diagnostic = causes::missing_pmus(target, permissions, alike);
             // Few parts of a model have every box that its driver knows.
             match cause(alike[0]).is_some_and(|module| causes::is_loaded(target, module)) {
                 true => self.fact("Absent", Code::MissingPmu, diagnostic.message()),
@@ -165,29 +165,33 @@ impl Doctor<'_> {
     }
 
     /// Says whether anything at all was seen to count.
-    fn permissions(&mut self, host: &Host, setting: &Permissions) -> bool {
-        let level = setting.paranoid.map_or("not known".to_owned(), |level| level.to_string());
-        let user = match setting.privilege {
+    fn permissions(&mut self, host: &Host, permissions: &Permissions) -> bool {
+        let level = permissions.paranoid.map_or("not known".to_owned(), |level| level.to_string());
+        let user = match permissions.privilege {
             Privilege::SysAdmin => "this user has CAP_SYS_ADMIN, which overrides it",
             Privilege::Perfmon => "this user has CAP_PERFMON",
             Privilege::Namespaced => "this user has capabilities only inside a user namespace",
             Privilege::None if host.read("proc/self/status").is_none() => "what follows is for an ordinary user",
             Privilege::None => "this user has no capability that overrides it",
         };
-        let filter = if setting.seccomp { "; a seccomp filter is on" } else { "" };
+        let filter = if permissions.seccomp { "; a seccomp filter is on" } else { "" };
         self.fact("Permissions", Code::Permissions, format!("kernel.perf_event_paranoid is {level}; {user}{filter}"));
 
         let tried =
             self.machine.map(|machine| count(machine, &encode::resolve(self.target, "task-clock").events, || ()));
         let refusals = match &tried {
             Some(Err(causes)) => causes.clone(),
-            None if setting.forbids(Guarded::Anything.level()) => vec![causes::paranoid(setting, Guarded::Anything)],
-            _ if setting.forbids(Guarded::Kernel.level()) => {
+            None if permissions.forbids(Access::UserMode.level()) => {
+                vec![causes::paranoid(permissions, Access::UserMode)]
+            }
+            _ if permissions.forbids(Access::KernelMode.level()) => {
                 let further =
                     "whole CPUs and uncore PMUs need a level lower still:\n  sudo sysctl kernel.perf_event_paranoid=0";
-                vec![causes::paranoid(setting, Guarded::Kernel).with_help(further)]
+                vec![causes::paranoid(permissions, Access::KernelMode).with_help(further)]
             }
-            _ if setting.forbids(Guarded::WholeCpus.level()) => vec![causes::paranoid(setting, Guarded::WholeCpus)],
+            _ if permissions.forbids(Access::WholeCpus.level()) => {
+                vec![causes::paranoid(permissions, Access::WholeCpus)]
+            }
             _ => Vec::new(),
         };
         refusals.into_iter().for_each(|refusal| self.problem(refusal));
@@ -224,13 +228,14 @@ impl Doctor<'_> {
     }
 }
 
-/// What one event counts during some work, and the work's result; or why the event does not open.
-fn count<T>(machine: &Machine, event: &[Event], work: impl FnOnce() -> T) -> Result<(Option<f64>, T), Vec<Diagnostic>> {
-    let groups = plan::plan(machine.target, event, Conditions::default()).groups;
-    let mut session = Session::open(machine, &groups, &Watch::ThisThread).map_err(|error| vec![error])?;
-    if let Some(failure) = &session.slots()[0].failure {
-        return Err(failure.causes.clone());
+/// What one event counts during some work, and the work's result; or why it cannot be counted.
+fn count<T>(host: &LocalHost, event: &[Event], work: impl FnOnce() -> T) -> Result<(Option<f64>, T), Vec<Diagnostic>> {
+    let groups = plan::plan(host.target, event, Conditions::new()).groups;
+    let mut session =
+        Session::open_tolerantly(host, &groups, &Subject::ThisThreadOnOneCoreType, &[]).map_err(|error| vec![error])?;
+    if let Some(failed) = session.events().iter().find(|entry| entry.has_failed) {
+        return Err(failed.causes.clone());
     }
-    let result = session.during(work);
-    Ok((session.read().tallies[0].estimate, result))
+    let (result, counts) = session.measure(work).map_err(|error| vec![error])?;
+    Ok((counts.get(&event[0]).and_then(Count::scaled), result))
 }

@@ -10,11 +10,11 @@ use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{
     CsvRows, EventJson, Format, InputJson, JsonLines, Output, Page, Progress, Render, Tone, tell,
 };
-use crate::count::{Errno, Machine, NotStarted};
+use crate::count::{Errno, LocalHost};
 use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
 use crate::encode::Resolution;
 use crate::event::{Event, name_filter, sections};
-use crate::run::{CheckReport, Checked, Verdict, Workload};
+use crate::run::{Aborted, CheckReport, CheckedEvent, Verdict, Workload};
 use crate::{explain, run};
 
 /// How many events `--all` tries between two steps of its progress bar.
@@ -49,13 +49,13 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
-    let machine = Machine::new(context.target()?);
+    let host = run::prepare_host(context.target()?);
     let workload = match &args.command[..] {
         [] => Workload::BuiltIn,
         command if args.all => Workload::CommandForEach(command),
         command => Workload::Command(command),
     };
-    let mut checker = Checker { context, machine: &machine, workload, seen: Seen::default() };
+    let mut checker = Checker { context, host: &host, workload, seen: Seen::default() };
     let mut output = context.output();
     let outcome = match workload {
         _ if args.all => checker.all(args.events, &mut output),
@@ -91,7 +91,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
 
 struct Checker<'a> {
     context: &'a Context,
-    machine: &'a Machine<'a>,
+    host: &'a LocalHost<'a>,
     workload: Workload<'a>,
     seen: Seen,
 }
@@ -107,13 +107,7 @@ struct Seen {
 impl Checker<'_> {
     fn all(&mut self, patterns: Vec<String>, output: &mut Output) -> Outcome {
         let patterns = match self.context.options.file {
-            Some(_) => self
-                .context
-                .inputs(patterns)?
-                .into_iter()
-                .filter(|input| input.fault.is_none())
-                .map(|input| input.text)
-                .collect(),
+            Some(_) => self.context.names(patterns)?,
             None => patterns,
         };
         let filters: Vec<_> =
@@ -146,9 +140,9 @@ impl Checker<'_> {
     }
 
     /// Checks single events as one list, so that they can share groups and runs of the workload.
-    fn together(&self, batch: &[(String, Resolution)]) -> Result<Vec<CheckReport>, NotStarted> {
+    fn together(&self, batch: &[(String, Resolution)]) -> Result<Vec<CheckReport>, Aborted> {
         let events: Vec<Event> = batch.iter().flat_map(|(_, answer)| &answer.events).cloned().collect();
-        let CheckReport { events, mut diagnostics } = run::check(self.machine, &[&events], self.workload)?.remove(0);
+        let CheckReport { events, mut diagnostics } = run::check(self.host, &[&events], self.workload)?.remove(0);
         diagnostics.retain(|diagnostic| diagnostic.kind() == Code::CommandFailed);
         let mut events = events.into_iter();
         let share = |(_, answer): &(String, Resolution)| CheckReport {
@@ -160,19 +154,19 @@ impl Checker<'_> {
 
     fn some(&mut self, inputs: Vec<(String, Resolution)>, output: &mut Output) -> Outcome {
         let lists: Vec<_> = inputs.iter().map(|(_, answer)| &answer.events[..]).collect();
-        let reports = run::check(self.machine, &lists, self.workload);
+        let reports = run::check(self.host, &lists, self.workload);
         self.emit(inputs, reports, output)
     }
 
     fn emit(
         &mut self,
         inputs: Vec<(String, Resolution)>,
-        reports: Result<Vec<CheckReport>, NotStarted>,
+        reports: Result<Vec<CheckReport>, Aborted>,
         output: &mut Output,
     ) -> Outcome {
         let reports = match reports {
             Ok(reports) => reports,
-            Err(NotStarted { status, diagnostic }) => {
+            Err(Aborted { status, diagnostic }) => {
                 self.seen.remarks.add_diagnostic(diagnostic);
                 return Ok(Status::Code(status));
             }
@@ -207,7 +201,7 @@ impl Checker<'_> {
 struct CheckAnswer<'a> {
     input: &'a str,
     /// None if it did not resolve.
-    events: &'a [Checked],
+    events: &'a [CheckedEvent],
     diagnostics: &'a [Diagnostic],
 }
 
@@ -229,7 +223,7 @@ fn verdict_name<S: serde::Serializer>(verdict: &Verdict, serializer: S) -> Resul
 impl CheckAnswer<'_> {
     fn each(&self) -> impl Iterator<Item = CheckResult<'_>> {
         let unresolved = CheckResult { event: None, verdict: Verdict::Fails, count: None, errno: None };
-        let rows = self.events.iter().map(|Checked { event, verdict, count, errno, .. }| CheckResult {
+        let rows = self.events.iter().map(|CheckedEvent { event, verdict, count, errno, .. }| CheckResult {
             event: Some(event),
             verdict: *verdict,
             count: *count,

@@ -3,7 +3,6 @@
 use crate::cli::context::Context;
 use crate::cli::outcome::{Outcome, Status};
 use crate::cli::render::{CsvRows, JsonLines, Page, Render, Tone};
-use crate::count::Machine;
 use crate::diagnostic::Severity;
 use crate::run;
 use crate::run::Finding;
@@ -21,8 +20,8 @@ pub(crate) fn run(context: &Context) -> Outcome {
     let target = context.target()?;
     // They are among the findings.
     context.take_notes();
-    let machine = target.is_live().then(|| Machine::new(target));
-    let findings = Findings(run::examine(target, machine.as_ref()));
+    let host = target.is_live().then(|| run::prepare_host(target));
+    let findings = Findings(run::examine(target, host.as_ref()));
     context.output().finish_with(&findings).map(|()| Status::Done)
 }
 

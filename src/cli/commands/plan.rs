@@ -13,7 +13,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::encode::Resolution;
 use crate::event::Style;
 use crate::machine::Target;
-use crate::plan::{Conditions, Counters, Group, Member, Plan, Seat};
+use crate::plan::{Conditions, Counters, Group, Plan, Seat};
 use crate::{explain, plan};
 
 /// With names, so that perf's output can be read, and without the control bits that perf warns about.
@@ -67,7 +67,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     for input in context.inputs(args.events)? {
         all.extend(context.answer(&input, explain::encode)?);
     }
-    let mut plan = if all.error().is_none() { plan::plan(target, &all.events, conditions) } else { Plan::default() };
+    let mut plan =
+        if all.error().is_none() { plan::plan(target, &all.events, conditions) } else { Plan::empty(target) };
     // The table names each code.
     all.diagnostics.retain(|diagnostic| diagnostic.kind() != Code::RawCode);
     plan.diagnostics.splice(..0, all.diagnostics);
@@ -89,7 +90,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
 struct Planned<'a> {
     target: &'a Target,
     conditions: Conditions,
-    plan: &'a Plan,
+    plan: &'a Plan<'a>,
 }
 
 impl Planned<'_> {
@@ -103,14 +104,14 @@ impl Planned<'_> {
     fn table(&self, page: &mut Page) {
         for (number, group) in (1..).zip(&self.plan.groups) {
             page.wrap(Tone::Heading, &self.heading(number, group));
-            for member in &group.members {
-                let seat = match member.counter {
+            for (index, event) in group.events().iter().enumerate() {
+                let seat = match group.seats.get(index) {
                     Some(Seat::General(number)) => format!("counter {number}"),
                     Some(Seat::Free) => "no counter".to_owned(),
                     Some(special) => special.to_string(),
                     None => "counter ?".to_owned(),
                 };
-                page.field(&seat, 14, Tone::Name, &member.event.full_name());
+                page.field(&seat, 14, Tone::Name, &event.full_name());
             }
         }
         if self.plan.groups.iter().any(|group| group.pmu.kind() == PmuKind::Uncore) {
@@ -136,9 +137,8 @@ impl Render for Planned<'_> {
         for (number, group) in (1..).zip(&self.plan.groups) {
             let (number, share) =
                 (number.to_string(), group.share.map_or(String::new(), |share| format!("{share:.4}")));
-            for member in &group.members {
-                let event = &member.event;
-                let counter = member.counter.map(|counter| counter.to_string()).unwrap_or_default();
+            for (index, event) in group.events().iter().enumerate() {
+                let counter = group.seats.get(index).map(Seat::to_string).unwrap_or_default();
                 rows.push([&number, event.pmu.name(), &event.name, &counter, &share, &event.perf(STYLE)]);
             }
         }
@@ -173,16 +173,19 @@ struct MemberJson<'a> {
 
 impl<'a> PlanJson<'a> {
     pub(crate) fn of(plan: &'a Plan, style: Style, diagnostics: &'a [Diagnostic]) -> Self {
-        let member = |member: &'a Member| MemberJson {
-            event: EventJson::of(&member.event),
-            counter: member.counter.map(|counter| counter.to_string()),
-        };
-        let group = |group: &'a Group| GroupJson {
-            pmu: group.pmu.name(),
-            events: group.members.iter().map(member).collect(),
-            share: group.share,
-        };
+        let groups = plan.groups().iter().map(GroupJson::of).collect();
         let perf = (!plan.groups.is_empty()).then(|| plan.perf(style));
-        Self { groups: plan.groups.iter().map(group).collect(), perf, diagnostics }
+        Self { groups, perf, diagnostics }
+    }
+}
+
+impl<'a> GroupJson<'a> {
+    fn of(group: &'a Group) -> Self {
+        let mut events = Vec::new();
+        for (index, event) in group.events().iter().enumerate() {
+            events
+                .push(MemberJson { event: EventJson::of(event), counter: group.seats.get(index).map(Seat::to_string) });
+        }
+        Self { pmu: group.pmu(), events, share: group.share() }
     }
 }

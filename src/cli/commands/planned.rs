@@ -34,7 +34,7 @@ struct Planned<'a> {
     /// Those that were asked for, and then those that they use.
     formulas: Vec<(&'a Figure, &'a Way)>,
     asked: usize,
-    plan: Plan,
+    plan: Plan<'a>,
     program: String,
     diagnostics: Vec<Diagnostic>,
 }

@@ -3,21 +3,18 @@
 use std::ffi::OsString;
 use std::io::{ErrorKind, IsTerminal};
 use std::path::PathBuf;
-use std::process::Stdio;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::metric_options::{ConstantOptions, add_new, select};
 use crate::cli::context::Context;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{Destination, Output, Printer};
-use crate::count::{End, Machine, NotStarted, Run, Session, Watch, obstacle};
-use crate::diagnostic::{Code, Diagnostic, Severity, listed};
+use crate::count::{Subject, obstacle};
+use crate::diagnostic::{Diagnostic, Severity, listed};
 use crate::machine::parse_cpu_list;
 use crate::metric::Request;
-use crate::perf_output::{Reach, Sample};
-use crate::plan::Plan;
 use crate::report::Analyst;
-use crate::run::{Repeats, Roster, RosterEvent};
+use crate::run::{Aborted, Counting, End, Job, Roster, prepare_host};
 
 const DEFAULT_EVENTS: &str =
     "task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses";
@@ -65,215 +62,160 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    /// What to watch, and perf's words for it.
-    fn watch(&self) -> Result<(Watch, String), Failure> {
+    /// Whose events to count, and perf's words for that.
+    fn subject(&self) -> Result<(Subject, String), Failure> {
         if let Some(text) = &self.cpus {
-            let cpus = parse_cpu_list(text).filter(|cpus| !cpus.is_empty());
-            let cpus = cpus.ok_or_else(|| Failure::usage(format!("`{text}` is not a list of CPUs, such as 0,4-7")))?;
-            return Ok((Watch::Cpus(cpus), format!("'CPU(s) {text}'")));
+            return match parse_cpu_list(text) {
+                Some(cpus) if !cpus.is_empty() => Ok((Subject::Cpus(cpus), format!("'CPU(s) {text}'"))),
+                _ => Err(Failure::usage(format!("`{text}` is not a list of CPUs, such as 0,4-7"))),
+            };
         }
         if self.all_cpus {
-            return Ok((Watch::Cpus(Vec::new()), "'system wide'".to_owned()));
+            return Ok((Subject::AllCpus, "'system wide'".to_owned()));
         }
         if !self.pids.is_empty() {
-            return Ok((Watch::Processes(self.pids.clone()), format!("process {}", listed(&self.pids, 4))));
+            return Ok((Subject::Processes(self.pids.clone()), format!("process {}", listed(&self.pids, 4))));
         }
         if self.command.is_empty() {
             return Err(Failure::usage("give a command after --, or -a, -C or -p to count until Ctrl-C"));
         }
         let words: Vec<_> = self.command.iter().map(|word| word.to_string_lossy()).collect();
-        Ok((Watch::Command, format!("'{}'", words.join(" "))))
+        Ok((Subject::Command, format!("'{}'", words.join(" "))))
     }
 }
 
-pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
-    let (watch, subject) = arguments.watch()?;
+pub(crate) fn run(args: Args, context: &Context) -> Outcome {
+    let (subject, title) = args.subject()?;
     let target = context.target()?;
-    let mut constants = arguments.constants.resolve(target)?;
-    constants.on_cpus = matches!(watch, Watch::Cpus(_));
+    let mut constants = args.constants.resolve(target)?;
+    constants.on_cpus = subject.is_cpus();
 
     let mut roster = Roster::new(target);
-    let mut remarks = context.take_notes();
-    if !arguments.events.is_empty() || context.options.file.is_some() {
-        for input in context.inputs(arguments.events.clone())? {
-            let said = input.fault.clone().map_or_else(|| roster.add_events(&input.text), |fault| vec![fault]);
-            add_new(&mut remarks, context.located(&input, said));
-        }
-    } else if arguments.metrics.is_empty() {
-        remarks.extend(roster.add_events(DEFAULT_EVENTS).into_iter().filter(Diagnostic::is_error));
-    }
+    let mut diagnostics = add_events(&mut roster, &args, context)?;
     let mut request = Request::new(target);
-    let asked = select(&mut request, &arguments.metrics, &constants, &|pmu| obstacle(target, pmu));
-    remarks.extend(asked.diagnostics);
-    if remarks.iter().any(Diagnostic::is_error) {
-        return refuse(context, &remarks, Status::Failed);
+    let selection = select(&mut request, &args.metrics, &constants, &|pmu| obstacle(target, pmu));
+    diagnostics.extend(selection.diagnostics);
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        return refuse(context, &diagnostics, Status::Failed);
     }
-    roster.add_figures(request.set(), &asked.figures, &constants);
+    roster.add_figures(request.set(), &selection.figures, &constants);
     let plan = roster.plan();
     // The kernel has the last word on a group, and the other groups can still count.
-    let faults = plan.diagnostics.iter().filter(|said| said.severity() > Severity::Note);
-    remarks.extend(at_most(Severity::Warning, faults.cloned()));
+    let plan_faults = plan.diagnostics().iter().filter(|diagnostic| diagnostic.severity() > Severity::Note);
+    diagnostics.extend(plan_faults.map(as_warning));
 
-    let destination = Destination::open(arguments.output.as_deref())?;
-    let machine = Machine::new(target);
-    let reach = if constants.on_cpus { Reach::Cpus } else { Reach::Task };
-    let blank = Sample { subject: Some(subject), reach, ..Sample::default() };
-    let job = Job { machine: &machine, roster, plan, watch, command: &arguments.command, blank };
-    let first = match job.start() {
-        Ok(first) => first,
-        Err(NotStarted { status, diagnostic }) => {
-            return refuse(context, &[remarks, vec![diagnostic]].concat(), Status::Code(status));
+    let destination = Destination::open(args.output.as_deref())?;
+    let job = Job { host: prepare_host(target), roster, plan, subject, title, command: &args.command };
+    let counting = match job.start() {
+        Ok(counting) => counting,
+        Err(Aborted { status, diagnostic }) => {
+            diagnostics.push(diagnostic);
+            return refuse(context, &diagnostics, Status::Code(status));
         }
     };
-    let most_severe = if first.has_nothing_open() { Severity::Error } else { Severity::Warning };
-    add_new(&mut remarks, at_most(most_severe, first.session.diagnostics()));
-    let has_failure = first.session.slots().iter().any(|slot| slot.failure.is_some());
-    let mut analyst = Analyst::new(target, request, constants, asked.figures);
-    first.entries.iter().for_each(|entry| analyst.introduce(&entry.text, &entry.event));
-
+    if counting.has_nothing_open() {
+        add_new(&mut diagnostics, counting.session.diagnostics().iter().cloned());
+    } else {
+        add_new(&mut diagnostics, counting.session.diagnostics().iter().map(as_warning));
+    }
+    let mut analyst = Analyst::new(target, request, constants, selection.figures);
+    for counted in &counting.events {
+        analyst.introduce(&counted.text, &counted.event);
+    }
     let mut printer = Printer::new(destination.claim(context.format())?, true);
     printer.cpu = target.cpu_model().title();
     // The command may have left its last line open, and so does the echo of Ctrl-C.
-    printer.has_text = arguments.output.is_none() && std::io::stderr().is_terminal();
-    let (end, written) = match arguments.interval {
-        Some(interval) => {
-            first.by_interval(Duration::from_millis(interval.into()), &mut analyst, &mut printer, &remarks)
-        }
-        None => {
-            let (end, mean) = job.repeat(first, arguments.repeat.unwrap_or(1), &mut remarks);
-            let written = mean.into_iter().flat_map(|sample| analyst.add(sample)).try_for_each(|mut report| {
-                report.findings.splice(..0, remarks.drain(..));
-                printer.print(&report)
-            });
-            (end, written)
-        }
-    };
-    let failed = has_failure || printer.has_failed();
-    let status = if arguments.command.is_empty() { Status::failed_if(failed) } else { Status::Code(end.status) };
-    match written.and_then(|()| printer.finish()) {
-        Err(Failure::Write(error)) if error.kind() == ErrorKind::BrokenPipe => Ok(status),
-        written => written.map(|()| status),
-    }
+    printer.has_text = args.output.is_none() && std::io::stderr().is_terminal();
+    Reporter { args: &args, analyst, printer }.report(counting, diagnostics)
 }
 
-fn at_most(limit: Severity, diagnostics: impl IntoIterator<Item = Diagnostic>) -> impl Iterator<Item = Diagnostic> {
-    diagnostics.into_iter().map(move |said| if said.severity() > limit { said.with_severity(limit) } else { said })
+/// Adds the events that were named, or the default ones if nothing was. Gives the diagnostics so far.
+fn add_events(roster: &mut Roster, args: &Args, context: &Context) -> Result<Vec<Diagnostic>, Failure> {
+    let mut diagnostics = context.take_notes();
+    if !args.events.is_empty() || context.options.file.is_some() {
+        for input in context.inputs(args.events.clone())? {
+            let of_input = match &input.fault {
+                Some(fault) => vec![fault.clone()],
+                None => roster.add_events(&input.text),
+            };
+            add_new(&mut diagnostics, context.located(&input, of_input));
+        }
+    } else if args.metrics.is_empty() {
+        diagnostics.extend(roster.add_events(DEFAULT_EVENTS).into_iter().filter(Diagnostic::is_error));
+    }
+    Ok(diagnostics)
+}
+
+fn as_warning(diagnostic: &Diagnostic) -> Diagnostic {
+    diagnostic.clone().with_severity(Severity::Warning)
 }
 
 /// Says why nothing is counted.
 fn refuse(context: &Context, diagnostics: &[Diagnostic], status: Status) -> Outcome {
     let mut printer = Printer::new(Output::stderr(context.format()), false);
     printer.remark(diagnostics)?;
-    printer.finish().map(|()| status)
+    printer.finish()?;
+    Ok(status)
 }
 
-/// All that it takes to count once.
-struct Job<'a> {
-    machine: &'a Machine<'a>,
-    roster: Roster<'a>,
-    plan: Plan,
-    watch: Watch,
-    command: &'a [OsString],
-    /// What every sample has in common.
-    blank: Sample,
+/// Prints a job's samples as they come. A command runs to its end even if the answer cannot be written.
+struct Reporter<'a> {
+    args: &'a Args,
+    analyst: Analyst<'a>,
+    printer: Printer,
 }
 
-/// A job that is under way.
-struct Counting<'a> {
-    job: &'a Job<'a>,
-    session: Session<'a>,
-    entries: Vec<RosterEvent>,
-    run: Run,
-}
-
-impl<'a> Job<'a> {
-    fn start(&'a self) -> Result<Counting<'a>, NotStarted> {
-        let session = Session::open(self.machine, &self.plan.groups, &self.watch);
-        let mut session = session.map_err(|diagnostic| NotStarted { status: 2, diagnostic })?;
-        let entries = self.roster.entries(session.slots());
-        let run = session.start(self.command, Stdio::inherit())?;
-        Ok(Counting { job: self, session, entries, run })
-    }
-
-    /// Finishes the first run and makes the others; 0 runs are without end. Gives the last end, and the mean.
-    fn repeat(&'a self, first: Counting<'a>, runs: u32, remarks: &mut Vec<Diagnostic>) -> (End, Option<Sample>) {
-        let (mut counting, mut repeats, mut failed) = (first, Repeats::default(), 0);
-        let end = loop {
-            let (Some(end), sample) = counting.until(None) else { continue };
-            if end.interrupted && repeats.runs() > 0 {
-                remarks
-                    .push(Diagnostic::note(Code::Interrupted, "the run that was interrupted is left out of the mean"));
-                break end;
-            }
-            repeats.add(sample);
-            failed += u32::from(end.status != 0);
-            if end.interrupted || repeats.runs() == runs {
-                break end;
-            }
-            // Its counters must be given back before the next run takes them.
-            drop(counting);
-            match self.start() {
-                Ok(next) => counting = next,
-                Err(NotStarted { status, diagnostic }) => {
-                    remarks.push(diagnostic.within(format_args!("run {}", repeats.runs() + 1)));
-                    break End { status, ..end };
-                }
-            }
+impl Reporter<'_> {
+    fn report(mut self, counting: Counting, diagnostics: Vec<Diagnostic>) -> Outcome {
+        let has_failed_event = counting.session.events().iter().any(|entry| entry.has_failed);
+        let (end, written) = match self.args.interval {
+            Some(interval) => self.print_intervals(counting, Duration::from_millis(interval.into()), &diagnostics),
+            None => self.print_mean(counting, diagnostics),
         };
-        if failed > 0 && repeats.runs() > 1 {
-            let message = format!(
-                "the command failed in {failed} of the {} runs, which all count towards the mean",
-                repeats.runs()
-            );
-            remarks.push(Diagnostic::warning(Code::CommandFailed, message));
+        let status = if self.args.command.is_empty() {
+            Status::failed_if(has_failed_event || self.printer.has_failed())
+        } else {
+            Status::Code(end.status)
+        };
+        match written.and_then(|()| self.printer.finish()) {
+            Ok(()) => Ok(status),
+            Err(Failure::Write(error)) if error.kind() == ErrorKind::BrokenPipe => Ok(status),
+            Err(failure) => Err(failure),
         }
-        (end, repeats.mean())
-    }
-}
-
-impl Counting<'_> {
-    fn has_nothing_open(&self) -> bool {
-        self.session.slots().iter().all(|slot| slot.failure.is_some())
     }
 
-    /// What is counted from the last sample to the deadline, or to the end if that comes first.
-    fn until(&mut self, deadline: Option<Instant>) -> (Option<End>, Sample) {
-        let is_pointless = self.job.command.is_empty() && self.has_nothing_open();
-        let end = if is_pointless { Some(End { status: 0, interrupted: false }) } else { self.run.wait(deadline) };
-        if end.is_some() {
-            self.session.stop();
+    fn print_mean(&mut self, counting: Counting, mut diagnostics: Vec<Diagnostic>) -> (End, Result<(), Failure>) {
+        let (end, mean) = counting.repeat(self.args.repeat.unwrap_or(1), &mut diagnostics);
+        let mut written = Ok(());
+        for mut report in mean.into_iter().flat_map(|sample| self.analyst.add(sample)) {
+            report.findings.splice(..0, diagnostics.drain(..));
+            written = written.and_then(|()| self.printer.print(&report));
         }
-        let reading = self.session.read();
-        let readings = self.entries.iter().map(|entry| entry.reading(&reading.tallies)).collect();
-        (end, Sample { elapsed: Some(reading.elapsed.as_secs_f64()), readings, ..self.job.blank.clone() })
+        (end, written)
     }
 
-    /// Prints each interval and then their sum. A command runs to its end even if the answer cannot be written.
-    fn by_interval(
-        mut self,
+    /// Prints each interval, and then their sum.
+    fn print_intervals(
+        &mut self,
+        mut counting: Counting,
         interval: Duration,
-        analyst: &mut Analyst,
-        printer: &mut Printer,
-        remarks: &[Diagnostic],
+        diagnostics: &[Diagnostic],
     ) -> (End, Result<(), Failure>) {
-        let (mut deadline, mut time) = (Instant::now(), Duration::ZERO);
-        let mut written = printer.remark(remarks);
+        let mut written = self.printer.remark(diagnostics);
         loop {
-            // After a stop, such as by Ctrl-Z, the intervals that were missed are not made up for.
-            deadline = Some(deadline + interval)
-                .filter(|&next| next > Instant::now())
-                .unwrap_or_else(|| Instant::now() + interval);
-            let (end, sample) = self.until(Some(deadline));
-            time += Duration::from_secs_f64(sample.elapsed.unwrap_or_default());
-            let mut reports = analyst.add(Sample { time: Some(time), ..sample });
-            reports.extend(end.and_then(|_| analyst.finish()));
-            written = written.and_then(|()| reports.iter().try_for_each(|report| printer.print(report)));
-            match end {
-                Some(end) => return (end, written),
-                None if written.is_err() && self.job.command.is_empty() => {
-                    return (End { status: 0, interrupted: true }, written);
-                }
-                None => {}
+            let (end, sample) = counting.next_interval(interval);
+            let mut reports = self.analyst.add(sample);
+            if end.is_some() {
+                reports.extend(self.analyst.finish());
+            }
+            for report in &reports {
+                written = written.and_then(|()| self.printer.print(report));
+            }
+            if let Some(end) = end {
+                return (end, written);
+            }
+            if written.is_err() && self.args.command.is_empty() {
+                return (End { status: 0, interrupted: true }, written);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The seam at the system call: what counting needs from the kernel, in types that exist on every platform.
 
 use std::fmt;
+use std::time::Duration;
 
 use crate::event::Attr;
 
@@ -24,8 +25,14 @@ errnos!(E2BIG EACCES EAGAIN EBADF EBUSY EFAULT EINTR EINVAL EIO EMFILE ENFILE EN
     EOPNOTSUPP EOVERFLOW EPERM ERANGE ESRCH);
 
 impl Errno {
-    pub(crate) fn is_refusal(self) -> bool {
+    /// Whether permission is what is missing.
+    pub(crate) fn is_denial(self) -> bool {
         matches!(self, Self::EACCES | Self::EPERM)
+    }
+
+    /// Whether it is one of those that the kernel gives for a member that its group has no room for.
+    pub(crate) fn may_mean_full_group(self) -> bool {
+        matches!(self, Self::EINVAL | Self::ENOSPC | Self::E2BIG)
     }
 }
 
@@ -50,7 +57,7 @@ impl fmt::Display for Errno {
     }
 }
 
-/// What a counter watches: a thread wherever it runs, whatever runs on a CPU, or a thread while it is on a CPU.
+/// Where an event is counted: in a thread wherever it runs, on a CPU, or in a thread while it is on a CPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Place {
     /// 0 is the calling thread.
@@ -70,9 +77,9 @@ impl Place {
     }
 }
 
-/// A count since the counter was opened, with its two times in nanoseconds.
+/// What one descriptor has counted since it was opened, with its two times in nanoseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Count {
+pub(crate) struct Reading {
     pub value: u64,
     /// How long it was meant to count.
     pub enabled: u64,
@@ -80,13 +87,15 @@ pub(crate) struct Count {
     pub running: u64,
 }
 
-impl Count {
-    /// The value that it would have reached with a counter all the time. One that never ran has none.
-    pub(crate) fn scaled(self) -> Option<f64> {
-        (self.running > 0).then(|| self.value as f64 * (self.enabled.max(self.running) as f64 / self.running as f64))
+impl Reading {
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            value: self.value.saturating_add(other.value),
+            enabled: self.enabled.saturating_add(other.enabled),
+            running: self.running.saturating_add(other.running),
+        }
     }
 
-    /// What has been added since an earlier count.
     pub(crate) fn since(self, earlier: Self) -> Self {
         Self {
             value: self.value.saturating_sub(earlier.value),
@@ -96,37 +105,57 @@ impl Count {
     }
 }
 
-impl std::iter::Sum for Count {
-    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
-        counts.fold(Self::default(), |sum, count| Self {
-            value: sum.value.saturating_add(count.value),
-            enabled: sum.enabled.saturating_add(count.enabled),
-            running: sum.running.saturating_add(count.running),
-        })
+/// The time spent on a CPU in each mode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct CpuTimes {
+    pub user: Duration,
+    pub system: Duration,
+}
+
+impl CpuTimes {
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self { user: self.user + other.user, system: self.system + other.system }
+    }
+
+    pub(crate) fn since(self, earlier: Self) -> Self {
+        Self { user: self.user.saturating_sub(earlier.user), system: self.system.saturating_sub(earlier.system) }
     }
 }
 
-/// An open counter. Dropping it closes it.
-pub(crate) trait Descriptor {
+/// What one read of a descriptor gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ReadFormat {
+    Single,
+    /// A value for each member of the group that it leads.
+    Group,
+}
+
+/// An open perf event. Dropping it closes it.
+pub(crate) trait Descriptor: Send {
     /// What `Kernel::open` takes as a leader.
     fn number(&self) -> i32;
 
-    /// Starts or stops the group that this counter leads.
-    fn switch(&self, on: bool) -> Result<(), Errno>;
+    /// Starts or stops the group that it leads.
+    fn set_enabled(&self, is_enabled: bool) -> Result<(), Errno>;
 
-    fn read(&self) -> Result<Count, Errno>;
+    /// Fills in as many readings as its `ReadFormat` gives. They are left as they are if it cannot be read,
+    /// as happens to a pinned group that found no free counter.
+    fn read(&mut self, readings: &mut [Option<Reading>]);
 }
 
 /// The running kernel, or a test's model of one.
 pub(crate) trait Kernel {
     /// `perf_event_open`.
-    fn open(&self, attr: &Attr, place: Place, leader: Option<i32>) -> Result<Box<dyn Descriptor>, Errno>;
+    fn open(
+        &self,
+        attr: &Attr,
+        place: Place,
+        leader: Option<i32>,
+        format: ReadFormat,
+    ) -> Result<Box<dyn Descriptor>, Errno>;
 
     /// The most descriptors that this process may hold.
     fn descriptor_limit(&self) -> u64;
-
-    /// Raises that limit as far as it goes without privilege, and says whether it rose.
-    fn raise_descriptor_limit(&self) -> bool;
 
     /// The CPUs that the calling thread may run on.
     fn affinity(&self) -> Vec<u32>;

@@ -6,76 +6,72 @@ use std::fs::File;
 use std::io;
 use std::io::Read;
 use std::os::fd::{AsRawFd, FromRawFd};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
-use std::sync::OnceLock;
 use std::time::Duration;
 
-use libc::c_int;
+use libc::{c_int, c_ulong};
 use perf_event_open_sys::bindings::perf_event_attr;
 use perf_event_open_sys::{bindings, ioctls};
 
-use super::kernel::{Count, Descriptor, Errno, Kernel, Place};
+use super::kernel::{CpuTimes, Descriptor, Errno, Kernel, Place, ReadFormat, Reading};
 use crate::event::Attr;
 
-/// Room for the kernel's largest NR_CPUS.
-type CpuMask = [libc::c_ulong; 8192 / WORD_BITS];
-const WORD_BITS: usize = libc::c_ulong::BITS as usize;
-
-/// The descriptor limit before we raised it. Commands get this one, since a high limit breaks `select`.
-static ORIGINAL_LIMIT: OnceLock<libc::rlimit> = OnceLock::new();
-/// The reading and the writing end of the channel through which signal handlers report.
-static SIGNALS: OnceLock<(UnixStream, UnixStream)> = OnceLock::new();
+/// The kernel's largest NR_CPUS.
+const MAX_CPUS: usize = 8192;
+const WORD_BITS: usize = c_ulong::BITS as usize;
+const EMPTY_CPU_MASK: [c_ulong; MAX_CPUS / WORD_BITS] = [0; MAX_CPUS / WORD_BITS];
 
 fn checked(result: c_int) -> Result<c_int, Errno> {
     if result < 0 { Err(io::Error::last_os_error().into()) } else { Ok(result) }
 }
 
-/// The running kernel.
-pub(crate) struct System;
+pub(crate) struct RunningKernel;
 
-impl Kernel for System {
-    fn open(&self, attr: &Attr, place: Place, leader: Option<i32>) -> Result<Box<dyn Descriptor>, Errno> {
+impl Kernel for RunningKernel {
+    fn open(
+        &self,
+        attr: &Attr,
+        place: Place,
+        leader: Option<i32>,
+        format: ReadFormat,
+    ) -> Result<Box<dyn Descriptor>, Errno> {
         let mut raw = perf_event_attr::from(attr);
         raw.read_format = (bindings::PERF_FORMAT_TOTAL_TIME_ENABLED | bindings::PERF_FORMAT_TOTAL_TIME_RUNNING).into();
+        if format == ReadFormat::Group {
+            raw.read_format |= u64::from(bindings::PERF_FORMAT_GROUP);
+        }
         let thread = place.thread.map_or(Ok(-1), i32::try_from).map_err(|_| Errno::ESRCH)?;
         let cpu = place.cpu.map_or(Ok(-1), i32::try_from).map_err(|_| Errno::EINVAL)?;
         let flags = bindings::PERF_FLAG_FD_CLOEXEC.into();
-        // SAFETY: `raw` is a whole perf_event_attr that states its own size.
-        let number =
-            unsafe { perf_event_open_sys::perf_event_open(&mut raw, thread, cpu, leader.unwrap_or(-1), flags) };
+        // SAFETY: `raw` is a whole perf_event_attr that states its size.
+        let number = checked(unsafe {
+            perf_event_open_sys::perf_event_open(&mut raw, thread, cpu, leader.unwrap_or(-1), flags)
+        })?;
         // SAFETY: the kernel has just made this descriptor, and nothing else owns it.
-        Ok(Box::new(PerfEvent(unsafe { File::from_raw_fd(checked(number)?) })))
+        let file = unsafe { File::from_raw_fd(number) };
+        Ok(Box::new(PerfEvent { file, format, buffer: Vec::new() }))
     }
 
     fn descriptor_limit(&self) -> u64 {
         descriptor_limits().rlim_cur as _
     }
 
-    fn raise_descriptor_limit(&self) -> bool {
-        let limits = descriptor_limits();
-        ORIGINAL_LIMIT.get_or_init(|| limits);
-        limits.rlim_cur < limits.rlim_max && set_descriptor_limits(libc::rlimit { rlim_cur: limits.rlim_max, ..limits })
-    }
-
     fn affinity(&self) -> Vec<u32> {
-        let mut mask: CpuMask = [0; size_of::<CpuMask>() * 8 / WORD_BITS];
-        // SAFETY: the size is the buffer's own. After a failure the mask is still empty.
+        let mut mask = EMPTY_CPU_MASK;
+        // SAFETY: the size is that of the buffer. After a failure the mask is still empty.
         unsafe { libc::sched_getaffinity(0, size_of_val(&mask), mask.as_mut_ptr().cast()) };
-        (0..mask.len() * WORD_BITS)
-            .filter(|cpu| mask[cpu / WORD_BITS] >> (cpu % WORD_BITS) & 1 == 1)
-            .map(|cpu| cpu as u32)
-            .collect()
+        let is_set = |cpu: usize| mask[cpu / WORD_BITS] & (1 << (cpu % WORD_BITS)) != 0;
+        (0..MAX_CPUS).filter(|&cpu| is_set(cpu)).map(|cpu| cpu as u32).collect()
     }
 
     fn set_affinity(&self, cpus: &[u32]) -> Result<(), Errno> {
-        let mut mask: CpuMask = [0; size_of::<CpuMask>() * 8 / WORD_BITS];
+        let mut mask = EMPTY_CPU_MASK;
         for &cpu in cpus {
-            *mask.get_mut(cpu as usize / WORD_BITS).ok_or(Errno::EINVAL)? |= 1 << (cpu as usize % WORD_BITS);
+            let word = mask.get_mut(cpu as usize / WORD_BITS).ok_or(Errno::EINVAL)?;
+            *word |= 1 << (cpu as usize % WORD_BITS);
         }
-        // SAFETY: the size is the buffer's own.
-        checked(unsafe { libc::sched_setaffinity(0, size_of_val(&mask), mask.as_ptr().cast()) }).map(drop)
+        // SAFETY: the size is that of the buffer.
+        checked(unsafe { libc::sched_setaffinity(0, size_of_val(&mask), mask.as_ptr().cast()) })?;
+        Ok(())
     }
 }
 
@@ -86,102 +82,60 @@ fn descriptor_limits() -> libc::rlimit {
     limits
 }
 
-fn set_descriptor_limits(limits: libc::rlimit) -> bool {
-    // SAFETY: the pointer is to a whole rlimit.
-    unsafe { libc::setrlimit(libc::RLIMIT_NOFILE, &limits) == 0 }
+struct PerfEvent {
+    file: File,
+    format: ReadFormat,
+    /// It is kept between reads, to spare each an allocation.
+    buffer: Vec<u64>,
 }
-
-struct PerfEvent(File);
 
 impl Descriptor for PerfEvent {
     fn number(&self) -> i32 {
-        self.0.as_raw_fd()
+        self.file.as_raw_fd()
     }
 
-    fn switch(&self, on: bool) -> Result<(), Errno> {
-        let request = if on { ioctls::ENABLE } else { ioctls::DISABLE };
+    fn set_enabled(&self, is_enabled: bool) -> Result<(), Errno> {
+        let request = if is_enabled { ioctls::ENABLE } else { ioctls::DISABLE };
         // SAFETY: the descriptor is a perf event's, and neither request takes a pointer.
-        checked(unsafe { request(self.number(), 0) }).map(drop)
+        checked(unsafe { request(self.number(), 0) })?;
+        Ok(())
     }
 
-    fn read(&self) -> Result<Count, Errno> {
-        // This fails for a pinned event that could not get its counter, which reads as an empty file.
-        let mut words = [0u64; 3];
-        (&self.0).read_exact(bytemuck::cast_slice_mut(&mut words))?;
-        let [value, enabled, running] = words;
-        Ok(Count { value, enabled, running })
+    fn read(&mut self, readings: &mut [Option<Reading>]) {
+        // One event reads as its value and the two times. A group reads as its size, the two times and the values.
+        let values = match self.format {
+            ReadFormat::Single => 0..1,
+            ReadFormat::Group => 3..3 + readings.len(),
+        };
+        self.buffer.resize(values.end.max(3), 0);
+        if self.file.read_exact(bytemuck::cast_slice_mut(&mut self.buffer)).is_err() {
+            return;
+        }
+        let (enabled, running) = (self.buffer[1], self.buffer[2]);
+        for (reading, &value) in readings.iter_mut().zip(&self.buffer[values]) {
+            *reading = Some(Reading { value, enabled, running });
+        }
     }
 }
 
-/// Starts a command under the descriptor limit that we ourselves started with.
-pub(crate) fn spawn(command: &mut Command) -> io::Result<Child> {
-    let original = ORIGINAL_LIMIT.get().copied();
-    // Having a hook at all makes std use fork and execvp, which, like perf, runs a script that has no `#!` line.
-    // SAFETY: setrlimit is safe between fork and exec, and the hook does nothing else.
-    unsafe {
-        command.pre_exec(move || {
-            original.map(set_descriptor_limits);
-            Ok(())
-        })
-    };
-    command.spawn()
+pub(crate) fn cpu_times_of_thread() -> CpuTimes {
+    cpu_times(libc::RUSAGE_THREAD)
 }
 
-/// The user time and the system time of this process, or of its children that have ended.
-pub(crate) fn cpu_times(of_children: bool) -> [Duration; 2] {
+/// Those of all children that have ended and been waited for.
+pub(crate) fn cpu_times_of_children() -> CpuTimes {
+    cpu_times(libc::RUSAGE_CHILDREN)
+}
+
+fn cpu_times(who: c_int) -> CpuTimes {
     // SAFETY: an rusage is only numbers, and the pointer is to a whole one.
     let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(if of_children { libc::RUSAGE_CHILDREN } else { libc::RUSAGE_SELF }, &mut usage);
+        libc::getrusage(who, &mut usage);
         usage
     };
-    [usage.ru_utime, usage.ru_stime].map(|time| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000))
-}
-
-pub(crate) fn send_signal(child: &Child, signal: c_int) {
-    // SAFETY: kill takes no pointer. The caller has not reaped the child, so the id is still its own.
-    unsafe { libc::kill(child.id() as libc::pid_t, signal) };
-}
-
-/// Whether a signal from the terminal, such as Ctrl-C, reaches our commands as well as us.
-pub(crate) fn is_in_foreground() -> bool {
-    // SAFETY: neither call takes a pointer, and the descriptor is open.
-    File::open("/dev/tty").is_ok_and(|terminal| unsafe { libc::tcgetpgrp(terminal.as_raw_fd()) == libc::getpgrp() })
-}
-
-extern "C" fn report_signal(signal: c_int) {
-    let Some((_, writer)) = SIGNALS.get() else { return };
-    // SAFETY: write is safe in a handler and its buffer is one live byte. The interrupted code gets its errno back.
-    unsafe {
-        let errno = *libc::__errno_location();
-        libc::write(writer.as_raw_fd(), [signal as u8].as_ptr().cast(), 1);
-        *libc::__errno_location() = errno;
-    }
-}
-
-/// From now on these signals do nothing but wake `next_signal`. A command starts with their usual effects.
-pub(crate) fn catch_signals(signals: &[c_int]) -> io::Result<()> {
-    if SIGNALS.get().is_none() {
-        let (reader, writer) = UnixStream::pair()?;
-        writer.set_nonblocking(true)?;
-        SIGNALS.get_or_init(|| (reader, writer));
-    }
-    for &signal in signals {
-        // SAFETY: the handler does only what is safe in one.
-        unsafe { libc::signal(signal, report_signal as extern "C" fn(c_int) as libc::sighandler_t) };
-    }
-    Ok(())
-}
-
-/// Waits for a caught signal. It may come back early with none.
-pub(crate) fn next_signal(timeout: Duration) -> Option<c_int> {
-    let (reader, _) = SIGNALS.get()?;
-    let mut watched = libc::pollfd { fd: reader.as_raw_fd(), events: libc::POLLIN, revents: 0 };
-    let milliseconds = timeout.as_micros().div_ceil(1000).try_into().unwrap_or(c_int::MAX);
-    // SAFETY: the pointer is to the one pollfd that the count promises.
-    let ready = unsafe { libc::poll(&mut watched, 1, milliseconds) } > 0;
-    let mut signal = [0];
-    (ready && (&*reader).read_exact(&mut signal).is_ok()).then_some(signal[0].into())
+    let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    CpuTimes { user: duration(usage.ru_utime), system: duration(usage.ru_stime) }
 }
 
 /// Runs a loop of `rounds` rounds, and returns how many instructions that is. `None` on an architecture without one.
@@ -198,6 +152,103 @@ pub(crate) fn known_loop(rounds: std::num::NonZeroU64) -> Option<u64> {
 }
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-pub fn known_loop(_rounds: std::num::NonZeroU64) -> Option<u64> {
+pub(crate) fn known_loop(_rounds: std::num::NonZeroU64) -> Option<u64> {
     None
+}
+
+/// The calls that change the whole process. Only `run` makes them, and the library is built without them.
+/// They stand here so that all unsafe code is in one file.
+#[cfg(feature = "cli")]
+pub(crate) mod process_control {
+    use std::fs::File;
+    use std::io;
+    use std::io::Read;
+    use std::os::fd::AsRawFd;
+    use std::os::unix::net::UnixStream;
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command};
+    use std::sync::OnceLock;
+    use std::time::Duration;
+
+    use libc::c_int;
+
+    use crate::count::syscall::linux::descriptor_limits;
+
+    /// The descriptor limit before we raised it. Commands get this one, since a high limit breaks `select`.
+    static ORIGINAL_LIMITS: OnceLock<libc::rlimit> = OnceLock::new();
+    /// The reading and the writing end of the channel through which signal handlers report.
+    static SIGNALS: OnceLock<(UnixStream, UnixStream)> = OnceLock::new();
+
+    /// Raises the limit on open files as far as it goes without privilege.
+    pub(crate) fn raise_descriptor_limit() {
+        let limits = *ORIGINAL_LIMITS.get_or_init(descriptor_limits);
+        set_descriptor_limits(libc::rlimit { rlim_cur: limits.rlim_max, ..limits });
+    }
+
+    fn set_descriptor_limits(limits: libc::rlimit) {
+        // SAFETY: the pointer is to a whole rlimit.
+        unsafe { libc::setrlimit(libc::RLIMIT_NOFILE, &limits) };
+    }
+
+    /// Starts a command under the descriptor limit that we ourselves started with.
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<Child> {
+        let original_limits = ORIGINAL_LIMITS.get().copied();
+        // Having a hook at all makes std use fork and execvp, which, like perf, runs a script that has no `#!` line.
+        // SAFETY: setrlimit is safe between fork and exec, and the hook does nothing else.
+        unsafe {
+            command.pre_exec(move || {
+                if let Some(limits) = original_limits {
+                    set_descriptor_limits(limits);
+                }
+                Ok(())
+            })
+        };
+        command.spawn()
+    }
+
+    pub(crate) fn send_signal(child: &Child, signal: c_int) {
+        // SAFETY: kill takes no pointer. The caller has not reaped the child, so the id is still the child's.
+        unsafe { libc::kill(child.id() as libc::pid_t, signal) };
+    }
+
+    /// Whether a signal from the terminal, such as Ctrl-C, reaches our commands as well as us.
+    pub(crate) fn is_in_foreground() -> bool {
+        // SAFETY: neither call takes a pointer, and the descriptor is open.
+        File::open("/dev/tty").is_ok_and(|terminal| unsafe { libc::tcgetpgrp(terminal.as_raw_fd()) == libc::getpgrp() })
+    }
+
+    extern "C" fn report_signal(signal: c_int) {
+        let Some((_, writer)) = SIGNALS.get() else { return };
+        // SAFETY: write is safe in a handler and its buffer is one live byte. The interrupted code gets its errno back.
+        unsafe {
+            let errno = *libc::__errno_location();
+            libc::write(writer.as_raw_fd(), [signal as u8].as_ptr().cast(), 1);
+            *libc::__errno_location() = errno;
+        }
+    }
+
+    /// From now on these signals do nothing but wake `next_signal`. A command starts with their usual effects.
+    pub(crate) fn catch_signals(signals: &[c_int]) -> io::Result<()> {
+        if SIGNALS.get().is_none() {
+            let (reader, writer) = UnixStream::pair()?;
+            writer.set_nonblocking(true)?;
+            SIGNALS.get_or_init(|| (reader, writer));
+        }
+        for &signal in signals {
+            // SAFETY: the handler does only what is safe in one.
+            unsafe { libc::signal(signal, report_signal as extern "C" fn(c_int) as libc::sighandler_t) };
+        }
+        Ok(())
+    }
+
+    /// Waits for a caught signal. It may come back early with none.
+    pub(crate) fn next_signal(timeout: Duration) -> Option<c_int> {
+        let (reader, _) = SIGNALS.get()?;
+        let mut watched = libc::pollfd { fd: reader.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+        let milliseconds = timeout.as_micros().div_ceil(1000).try_into().unwrap_or(c_int::MAX);
+        // SAFETY: the pointer is to the one pollfd that the count promises.
+        let ready = unsafe { libc::poll(&mut watched, 1, milliseconds) } > 0;
+        let mut signal = [0];
+        (ready && (&*reader).read_exact(&mut signal).is_ok()).then_some(signal[0].into())
+    }
 }

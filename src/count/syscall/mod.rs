@@ -6,7 +6,7 @@ pub(crate) mod linux;
 #[cfg(not(target_os = "linux"))]
 pub(crate) mod unsupported;
 
-pub(crate) use kernel::{Count, Descriptor, Errno, Kernel, Place};
+pub(crate) use kernel::{CpuTimes, Descriptor, Errno, Kernel, Place, ReadFormat, Reading};
 #[cfg(target_os = "linux")]
 pub(crate) use linux as sys;
 #[cfg(not(target_os = "linux"))]

@@ -1,6 +1,6 @@
 //! Each errno's diagnosis, through the seam at the system call.
 
-use crate::count::places::Watch;
+use crate::count::Subject;
 use crate::count::session::Session;
 use crate::count::syscall::Errno;
 use crate::count::tests::fake::{FakeKernel, RAN};
@@ -59,9 +59,9 @@ fn eacces_in_a_container_says_where_to_cure_it() {
 fn eacces_for_another_users_process_says_so() {
     let target = host("skx", &[]);
     let groups = plan(&target, &events(&target, "cycles"), Conditions::default()).groups;
-    let machine = FakeKernel::new(|_| Err(Errno::EACCES)).machine(&target);
-    let watched = Session::open(&machine, &groups, &Watch::Processes(vec![std::process::id()]));
-    let code = watched.map_or_else(|error| error, |session| session.diagnostics().remove(0)).code().to_owned();
+    let local = FakeKernel::new(|_| Err(Errno::EACCES)).host(&target);
+    let watched = Session::open_tolerantly(&local, &groups, &Subject::Processes(vec![std::process::id()]), &[]);
+    let code = watched.map_or_else(|error| error, |session| session.diagnostics()[0].clone()).code().to_owned();
     assert_eq!(code, if cfg!(target_os = "linux") { "not-your-process" } else { "no-such-process" });
 }
 

@@ -1,136 +1,152 @@
 //! A kernel that a test steers, on a modelled host.
 
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::count::places::Machine;
-use crate::count::syscall::{Count, Descriptor, Errno, Kernel, Place};
+use crate::count::LocalHost;
+use crate::count::syscall::{Descriptor, Errno, Kernel, Place, ReadFormat, Reading};
 use crate::event::Attr;
 use crate::machine::Target;
 use crate::run;
 use crate::run::{CheckReport, Workload};
 use crate::testing::events;
 
-pub(crate) const RAN: Count = Count { value: 7, enabled: 10, running: 10 };
-pub(crate) const WAITED: Count = Count { value: 0, enabled: 10, running: 0 };
+pub(crate) const RAN: Reading = Reading { value: 7, enabled: 10, running: 10 };
+pub(crate) const WAITED: Reading = Reading { value: 0, enabled: 10, running: 0 };
 
 /// One call of perf_event_open.
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
     pub attr: Attr,
     pub place: Place,
-    /// Its place in its group; 0 for a leader.
+    /// Its index in its group; 0 for a leader.
     pub rank: usize,
-    /// The CPUs that the caller could run on when it started the counter.
+    /// The CPUs that the caller could run on when it enabled the counter.
     pub started_on: Option<Vec<u32>>,
+    reading: Reading,
 }
 
-type Answer = dyn Fn(&Call) -> Result<Count, Errno>;
+type Answer = dyn Fn(&Call) -> Result<Reading, Errno> + Send;
 
 pub(crate) struct State {
     answer: Box<Answer>,
     /// Those that succeeded.
-    pub calls: RefCell<Vec<Call>>,
-    pub open: Cell<u64>,
-    /// The soft and the hard limit on descriptors.
-    pub limits: Cell<(u64, u64)>,
-    pub affinity: RefCell<Vec<u32>>,
+    calls: Vec<Call>,
+    open_descriptors: u64,
+    pub descriptor_limit: u64,
+    pub affinity: Vec<u32>,
+    /// The calls of ioctl and read.
+    pub other_calls: usize,
 }
 
 #[derive(Clone)]
-pub(crate) struct FakeKernel(pub Rc<State>);
+pub(crate) struct FakeKernel(Arc<Mutex<State>>);
 
 impl FakeKernel {
-    /// `answer` gives each counter's final count, or refuses it.
-    pub(crate) fn new(answer: impl Fn(&Call) -> Result<Count, Errno> + 'static) -> Self {
-        Self(Rc::new(State {
+    /// `answer` gives each counter's final reading, or refuses it.
+    pub(crate) fn new(answer: impl Fn(&Call) -> Result<Reading, Errno> + Send + 'static) -> Self {
+        Self(Arc::new(Mutex::new(State {
             answer: Box::new(answer),
-            calls: RefCell::default(),
-            open: Cell::new(0),
-            limits: Cell::new((1024, 1024)),
-            affinity: RefCell::new((0..8).collect()),
-        }))
+            calls: Vec::new(),
+            open_descriptors: 0,
+            descriptor_limit: 1024,
+            affinity: (0..8).collect(),
+            other_calls: 0,
+        })))
     }
 
     pub(crate) fn willing() -> Self {
         Self::new(|_| Ok(RAN))
     }
 
-    pub(crate) fn calls(&self) -> Vec<Call> {
-        self.0.calls.borrow().clone()
+    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap()
     }
 
-    pub(crate) fn machine<'a>(&self, target: &'a Target) -> Machine<'a> {
-        Machine::modelled(target, Target::with_host(target.host().unwrap().clone()), Box::new(self.clone()))
+    pub(crate) fn calls(&self) -> Vec<Call> {
+        self.state().calls.clone()
+    }
+
+    /// The target's host, with this kernel.
+    pub(crate) fn host<'t>(&self, target: &'t Target) -> LocalHost<'t> {
+        LocalHost::with_kernel(target, Target::with_host(target.host().unwrap().clone()), Box::new(self.clone()))
     }
 
     pub(crate) fn check(&self, target: &Target, text: &str) -> CheckReport {
-        let report = run::check(&self.machine(target), &[&events(target, text)], Workload::BuiltIn).unwrap().remove(0);
-        assert_eq!(self.0.open.get(), 0, "descriptors were left open");
+        let report = run::check(&self.host(target), &[&events(target, text)], Workload::BuiltIn).unwrap().remove(0);
+        assert_eq!(self.state().open_descriptors, 0, "descriptors were left open");
         report
     }
 }
 
-struct Counter {
-    state: Rc<State>,
-    call: usize,
-    number: i32,
-    count: Count,
-}
-
 impl Kernel for FakeKernel {
-    fn open(&self, attr: &Attr, place: Place, leader: Option<i32>) -> Result<Box<dyn Descriptor>, Errno> {
-        let (state, mut calls) = (&self.0, self.0.calls.borrow_mut());
-        if state.open.get() >= state.limits.get().0 {
+    fn open(
+        &self,
+        attr: &Attr,
+        place: Place,
+        leader: Option<i32>,
+        _: ReadFormat,
+    ) -> Result<Box<dyn Descriptor>, Errno> {
+        let mut state = self.state();
+        if state.open_descriptors >= state.descriptor_limit {
             return Err(Errno::EMFILE);
         }
-        let rank = leader.map_or(0, |_| calls.last().unwrap().rank + 1);
-        let call = Call { attr: *attr, place, rank, started_on: None };
-        let count = (state.answer)(&call)?;
-        calls.push(call);
-        let number = state.open.replace(state.open.get() + 1) as i32;
-        Ok(Box::new(Counter { state: Rc::clone(state), call: calls.len() - 1, number, count }))
+        let rank = if leader.is_some() { state.calls.last().unwrap().rank + 1 } else { 0 };
+        let mut call = Call { attr: *attr, place, rank, started_on: None, reading: Reading::default() };
+        call.reading = (state.answer)(&call)?;
+        let descriptor =
+            FakeDescriptor { kernel: self.clone(), call: state.calls.len(), number: state.open_descriptors as i32 };
+        state.calls.push(call);
+        state.open_descriptors += 1;
+        Ok(Box::new(descriptor))
     }
 
     fn descriptor_limit(&self) -> u64 {
-        self.0.limits.get().0
-    }
-
-    fn raise_descriptor_limit(&self) -> bool {
-        let (soft, hard) = self.0.limits.get();
-        self.0.limits.set((hard, hard));
-        soft < hard
+        self.state().descriptor_limit
     }
 
     fn affinity(&self) -> Vec<u32> {
-        self.0.affinity.borrow().clone()
+        self.state().affinity.clone()
     }
 
     fn set_affinity(&self, cpus: &[u32]) -> Result<(), Errno> {
-        self.0.affinity.replace(cpus.to_vec());
+        self.state().affinity = cpus.to_vec();
         Ok(())
     }
 }
 
-impl Descriptor for Counter {
+struct FakeDescriptor {
+    kernel: FakeKernel,
+    /// The index of the call that opened it.
+    call: usize,
+    number: i32,
+}
+
+impl Descriptor for FakeDescriptor {
     fn number(&self) -> i32 {
         self.number
     }
 
-    fn switch(&self, on: bool) -> Result<(), Errno> {
-        if on {
-            self.state.calls.borrow_mut()[self.call].started_on = Some(self.state.affinity.borrow().clone());
+    fn set_enabled(&self, is_enabled: bool) -> Result<(), Errno> {
+        let mut state = self.kernel.state();
+        state.other_calls += 1;
+        if is_enabled {
+            state.calls[self.call].started_on = Some(state.affinity.clone());
         }
         Ok(())
     }
 
-    fn read(&self) -> Result<Count, Errno> {
-        Ok(self.count)
+    fn read(&mut self, readings: &mut [Option<Reading>]) {
+        let mut state = self.kernel.state();
+        state.other_calls += 1;
+        // A group's members are opened right after their leader.
+        for (reading, call) in readings.iter_mut().zip(&state.calls[self.call..]) {
+            *reading = Some(call.reading);
+        }
     }
 }
 
-impl Drop for Counter {
+impl Drop for FakeDescriptor {
     fn drop(&mut self) {
-        self.state.open.set(self.state.open.get() - 1);
+        self.kernel.state().open_descriptors -= 1;
     }
 }

@@ -1,9 +1,9 @@
 //! How and where events are opened, and the status that follows, on modelled hosts.
 
-use crate::count::places::{Machine, Watch};
 use crate::count::session::Session;
-use crate::count::syscall::{Count, Errno, Place};
+use crate::count::syscall::{Errno, Place, Reading};
 use crate::count::tests::fake::{FakeKernel, RAN, WAITED};
+use crate::count::{LocalHost, Subject};
 use crate::machine::Target;
 use crate::plan::{Conditions, plan};
 use crate::run;
@@ -17,11 +17,11 @@ fn verdicts(report: &CheckReport) -> Vec<Verdict> {
 }
 
 /// Each event's estimate, from a session.
-fn estimates(kernel: &FakeKernel, target: &Target, text: &str, watch: Watch) -> Vec<Option<f64>> {
-    let machine = kernel.machine(target);
+fn estimates(kernel: &FakeKernel, target: &Target, text: &str, subject: Subject) -> Vec<Option<f64>> {
+    let local = kernel.host(target);
     let groups = plan(target, &events(target, text), Conditions::default()).groups;
-    let tallies = Session::open(&machine, &groups, &watch).unwrap().read().tallies;
-    tallies.iter().map(|tally| tally.estimate).collect()
+    let counts = Session::open_tolerantly(&local, &groups, &subject, &[]).unwrap().read().unwrap();
+    counts.iter().map(|(_, count)| count.scaled()).collect()
 }
 
 fn places(kernel: &FakeKernel) -> Vec<(u32, Option<u32>)> {
@@ -43,21 +43,24 @@ fn an_uncore_event_is_opened_on_each_box_of_each_socket_with_no_exclusion() {
 #[test]
 fn one_box_that_fails_fails_the_event() {
     let kernel = FakeKernel::new(|call| if call.attr.type_id == 32 { Err(Errno::EBUSY) } else { Ok(RAN) });
-    assert_eq!(estimates(&kernel, &host("skx", &[]), CAS, Watch::Cpus(Vec::new())), [None]);
+    assert_eq!(estimates(&kernel, &host("skx", &[]), CAS, Subject::AllCpus), [None]);
 }
 
 #[test]
 fn chosen_cpus_bring_the_boxes_of_their_sockets_once() {
     let kernel = FakeKernel::willing();
-    estimates(&kernel, &host("skx", &[]), "uncore_imc_0/event=4/,r412e", Watch::Cpus(vec![3, 6, 3]));
+    estimates(&kernel, &host("skx", &[]), "uncore_imc_0/event=4/,r412e", Subject::Cpus(vec![3, 6, 3]));
     assert_eq!(places(&kernel), [(29, Some(2)), (4, Some(3)), (4, Some(6))]);
 }
 
 #[test]
 fn an_offline_cpu_is_refused_before_anything_opens() {
     let target = host("skx", &[]);
-    let machine = FakeKernel::willing().machine(&target);
-    assert_eq!(Session::open(&machine, &[], &Watch::Cpus(vec![1, 8])).err().unwrap().code(), "offline-cpu");
+    let local = FakeKernel::willing().host(&target);
+    assert_eq!(
+        Session::open_tolerantly(&local, &[], &Subject::Cpus(vec![1, 8]), &[]).err().unwrap().code(),
+        "offline-cpu"
+    );
 }
 
 #[test]
@@ -67,13 +70,13 @@ fn each_core_type_is_checked_on_its_own_cpus() {
     let started: Vec<_> =
         kernel.calls().into_iter().map(|call| (call.attr.type_id, call.started_on.unwrap())).collect();
     assert_eq!(started, [(4, vec![0, 1, 2, 3]), (10, vec![4, 5, 6, 7])]);
-    assert_eq!(kernel.0.affinity.borrow().len(), 8);
+    assert_eq!(kernel.state().affinity.len(), 8);
 }
 
 #[test]
 fn system_wide_each_core_type_keeps_to_its_cpus() {
     let kernel = FakeKernel::willing();
-    estimates(&kernel, &host("adl", &[]), "LLC_MISSES", Watch::Cpus(vec![3, 4]));
+    estimates(&kernel, &host("adl", &[]), "LLC_MISSES", Subject::Cpus(vec![3, 4]));
     assert_eq!(places(&kernel), [(4, Some(3)), (10, Some(4))]);
 }
 
@@ -88,9 +91,9 @@ fn time_on_another_core_type_does_not_inflate_a_count() {
             (_, Some(4)) => (0, 20),
             _ => (0, 0),
         };
-        Ok(Count { value, enabled: 100, running })
+        Ok(Reading { value, enabled: 100, running })
     });
-    assert_eq!(estimates(&kernel, &host("adl", &[]), "instructions", Watch::Command), [Some(800.0), Some(200.0)]);
+    assert_eq!(estimates(&kernel, &host("adl", &[]), "instructions", Subject::Command), [Some(800.0), Some(200.0)]);
 }
 
 #[test]
@@ -125,7 +128,7 @@ fn a_group_that_opens_and_never_runs_gets_the_planners_reason() {
 }
 
 #[test]
-fn an_event_is_not_blamed_for_the_company_that_check_gave_it() {
+fn an_event_is_not_blamed_for_a_group_that_the_planner_made() {
     let kernel = FakeKernel::new(|call| Ok(if call.rank > 0 || call.attr.config[0] == 0xc5 { WAITED } else { RAN }));
     let report = kernel.check(&host("skx", &[]), "rc4,rc5,r412e");
     assert_eq!(verdicts(&report), [Verdict::Counts, Verdict::NeverRan, Verdict::Counts]);
@@ -134,23 +137,24 @@ fn an_event_is_not_blamed_for_the_company_that_check_gave_it() {
 
 #[test]
 fn zero_is_a_warning() {
-    let checked = FakeKernel::new(|_| Ok(Count { value: 0, ..RAN })).check(&host("skx", &[]), "r412e").events.remove(0);
+    let checked =
+        FakeKernel::new(|_| Ok(Reading { value: 0, ..RAN })).check(&host("skx", &[]), "r412e").events.remove(0);
     assert_eq!((checked.verdict, checked.count), (Verdict::Zero, Some(0)));
     assert!(!checked.causes[0].is_error() && checked.causes[0].message().contains("workload may not cause it"));
 }
 
 #[test]
-fn where_kernel_mode_is_refused_user_mode_is_counted_and_that_is_said() {
+fn where_kernel_mode_is_refused_user_mode_is_counted_with_a_warning() {
     let kernel = FakeKernel::new(|call| if call.attr.exclude_kernel { Ok(RAN) } else { Err(Errno::EACCES) });
     let report = kernel.check(&host("skx", &[]), "cycles,cycles:u,task-clock,context-switches");
     assert_eq!(verdicts(&report), [Verdict::Counts; 4]);
-    let said: Vec<_> = report
+    let effects: Vec<_> = report
         .events
         .iter()
         .map(|checked| checked.causes.first().and_then(|cause| cause.message().split(':').next()))
         .collect();
     assert_eq!(
-        said,
+        effects,
         [Some("only user mode is counted"), None, None, Some("it happens only in kernel mode, so it stays 0")]
     );
 }
@@ -164,31 +168,47 @@ fn precise_events_get_a_period_and_capital_p_takes_the_most_there_is() {
 }
 
 #[test]
-fn a_generic_event_goes_to_the_kernel_as_one_unless_it_was_changed() {
-    let kernel = FakeKernel::willing();
-    kernel.check(&host("skx", &[]), "LLC-load-misses,cpu/instructions,cmask=1/");
+fn a_generic_event_is_opened_by_the_code_that_encode_prints() {
+    let (target, kernel) = (host("skx", &[]), FakeKernel::willing());
+    let offcore_mask = events(&target, "LLC-load-misses")[0].config1();
+    kernel.check(&target, "LLC-load-misses,cpu/instructions,cmask=1/");
     let calls: Vec<_> =
         kernel.calls().iter().map(|call| (call.attr.type_id, call.attr.config[0], call.attr.config[1])).collect();
-    assert_eq!(calls, [(3, 0x10002, 0), (4, 0x10000c0, 0)]);
+    assert_eq!(calls, [(4, 0x1b7, offcore_mask), (4, 0x10000c0, 0)]);
+    assert_ne!(offcore_mask, 0);
 }
 
 #[test]
-fn the_descriptor_limit_is_raised_when_needed_and_named_when_reached() {
-    for (hard, verdict) in [(100, Verdict::Counts), (10, Verdict::Fails)] {
+fn a_generic_event_that_the_driver_does_not_publish_is_not_supported() {
+    let without = |name, event: &str| {
+        let whole = host(name, &[]);
+        host(name, &[(&format!("sys/bus/event_source/devices/{}/events/{event}", whole.cores()[0].name()), "-")])
+    };
+    for (name, alias) in [("skx", "cache-misses"), ("n1", "l1d_cache_refill")] {
         let kernel = FakeKernel::willing();
-        kernel.0.limits.set((10, hard));
-        let checked = kernel.check(&host("skx", &[]), CAS).events.remove(0);
-        assert_eq!((checked.verdict, kernel.0.limits.get().0), (verdict, hard));
-        assert_eq!(checked.errno, (hard == 10).then_some(Errno::EMFILE));
+        let report = kernel.check(&without(name, alias), "cache-misses,instructions");
+        assert_eq!((verdicts(&report), kernel.calls().len()), (vec![Verdict::Fails, Verdict::Counts], 1));
+        assert_eq!(report.events[0].causes[0].code(), "not-supported");
+        // A driver that publishes nothing says nothing about the core.
+        assert_eq!(verdicts(&kernel.check(&without(name, ""), "cache-misses")), [Verdict::Counts]);
     }
+}
+
+#[test]
+fn the_descriptor_limit_is_named_when_it_is_reached() {
+    let kernel = FakeKernel::willing();
+    kernel.state().descriptor_limit = 10;
+    let checked = kernel.check(&host("skx", &[]), CAS).events.remove(0);
+    assert_eq!((checked.verdict, checked.errno), (Verdict::Fails, Some(Errno::EMFILE)));
+    assert_eq!(checked.causes[0].code(), "descriptor-limit");
 }
 
 #[test]
 fn another_cpus_hardware_events_are_not_opened() {
     for (cpu, verdict, opened) in [("zen3", Verdict::OtherCpu, vec![1]), ("skx", Verdict::Counts, vec![4, 1])] {
         let (target, kernel) = (Target::for_cpu(cpu).unwrap(), FakeKernel::willing());
-        let machine = Machine::modelled(&target, host("skx", &[]), Box::new(kernel.clone()));
-        let reports = run::check(&machine, &[&events(&target, "rc0,page-faults")], Workload::BuiltIn).unwrap();
+        let local = LocalHost::with_kernel(&target, host("skx", &[]), Box::new(kernel.clone()));
+        let reports = run::check(&local, &[&events(&target, "rc0,page-faults")], Workload::BuiltIn).unwrap();
         assert_eq!(verdicts(&reports[0]), [verdict, Verdict::Counts]);
         assert_eq!(kernel.calls().iter().map(|call| call.attr.type_id).collect::<Vec<_>>(), opened);
         assert!(kernel.calls().iter().all(|call| call.place == Place::THIS_THREAD));
@@ -199,7 +219,7 @@ fn another_cpus_hardware_events_are_not_opened() {
 fn a_snapshot_from_another_boot_is_opened_with_todays_types() {
     let (old, kernel) =
         (host("skx", &[("sys/bus/event_source/devices/uncore_imc_0/type", "99")]), FakeKernel::willing());
-    let machine = Machine::modelled(&old, host("skx", &[]), Box::new(kernel.clone()));
-    run::check(&machine, &[&events(&old, "uncore_imc_0/event=4/")], Workload::BuiltIn).unwrap();
+    let local = LocalHost::with_kernel(&old, host("skx", &[]), Box::new(kernel.clone()));
+    run::check(&local, &[&events(&old, "uncore_imc_0/event=4/")], Workload::BuiltIn).unwrap();
     assert_eq!(places(&kernel), [(29, Some(0)), (29, Some(2))]);
 }

@@ -2,10 +2,10 @@
 
 use proptest::test_runner::RngSeed;
 
-use crate::event::{Braces, Event};
+use crate::event::{Braces, Event, Position};
 use crate::machine::Target;
-use crate::plan::counters::{Conditions, Counters};
 use crate::plan::planner::plan;
+use crate::plan::{Conditions, Counters};
 use crate::testing::events;
 
 use proptest::prelude::*;
@@ -27,7 +27,8 @@ fn brute_force(target: &Target, events: &[Event], conditions: Conditions) -> usi
     let fits = |set: usize| {
         let members = events.iter().enumerate().filter(|(position, _)| set >> position & 1 == 1);
         let group = Some(Braces { id: 0, modifiers: Default::default() });
-        let members: Vec<_> = members.map(|(_, event)| Event { group, ..event.clone() }).collect();
+        let members: Vec<_> =
+            members.map(|(_, event)| Event { group, position: Position::Member, ..event.clone() }).collect();
         !plan(target, &members, conditions).is_refused()
     };
     let fits: Vec<_> = (0..1 << events.len()).map(fits).collect();
@@ -55,7 +56,7 @@ proptest! {
         let planned = plan(&target, &events, conditions);
 
         prop_assert_eq!(planned.groups.len(), brute_force(&target, &events, conditions));
-        let mut inputs: Vec<_> = planned.groups.iter().flat_map(|group| &group.members).filter_map(|member| member.input).collect();
+        let mut inputs: Vec<_> = planned.groups.iter().flat_map(|group| &group.inputs).flatten().copied().collect();
         inputs.sort_unstable();
         prop_assert_eq!(inputs, (0..events.len()).collect::<Vec<_>>());
     }

@@ -1,13 +1,14 @@
 //! What `stat` makes of repeats, and of a modelled host's counters.
 
-use crate::count::{Count, Descriptor, Errno, Kernel, Machine, Place, Session, Watch};
+use crate::count::syscall::Reading;
+use crate::count::tests::fake::FakeKernel;
+use crate::count::{Session, Subject};
 use crate::event::Attr;
-use crate::machine::Target;
 use crate::metric::{Constants, Request};
 use crate::perf_output::{CountValue, EventCount, Reach, Sample};
 use crate::report::analyst::{Analyst, Report};
-use crate::run::{Repeats, Roster};
-use crate::testing::HostFolder;
+use crate::run::{Repeats, Roster, RosterEvent};
+use crate::testing::host;
 
 #[test]
 fn the_spread_is_the_standard_error_of_the_mean() {
@@ -23,61 +24,21 @@ fn the_spread_is_the_standard_error_of_the_mean() {
     assert_eq!((mean.elapsed, mean.elapsed_spread_percent, mean.repeats), (Some(2.0), Some(0.0), Some(3)));
 }
 
-/// A kernel on which a function says what each counter reads.
-struct Scripted(fn(&Attr) -> Count);
-struct Fixed(Count);
-
-impl Descriptor for Fixed {
-    fn number(&self) -> i32 {
-        3
-    }
-
-    fn switch(&self, _on: bool) -> Result<(), Errno> {
-        Ok(())
-    }
-
-    fn read(&self) -> Result<Count, Errno> {
-        Ok(self.0)
-    }
-}
-
-impl Kernel for Scripted {
-    fn open(&self, attr: &Attr, _place: Place, _leader: Option<i32>) -> Result<Box<dyn Descriptor>, Errno> {
-        Ok(Box::new(Fixed(self.0(attr))))
-    }
-
-    fn descriptor_limit(&self) -> u64 {
-        1024
-    }
-
-    fn raise_descriptor_limit(&self) -> bool {
-        false
-    }
-
-    fn affinity(&self) -> Vec<u32> {
-        vec![0]
-    }
-
-    fn set_affinity(&self, _cpus: &[u32]) -> Result<(), Errno> {
-        Ok(())
-    }
-}
-
 /// What `stat -e EVENTS -M RECIPE` makes of a modelled host's counters.
-fn modelled(host: &str, events: &str, recipe: &str, read: fn(&Attr) -> Count) -> Report {
-    let folder = HostFolder::new(host);
-    let choose = || Target::for_host(folder.path()).unwrap();
-    let target = choose();
+fn modelled(host_name: &str, events: &str, recipe: &str, read: fn(&Attr) -> Reading) -> Report {
+    let target = host(host_name, &[]);
     let (mut roster, mut request, constants) = (Roster::new(&target), Request::new(&target), Constants::new(&target));
     roster.add_events(events);
     let asked = request.select(recipe, &constants, &|_| None).figures;
     roster.add_figures(request.set(), &asked, &constants);
-    let machine = Machine::modelled(&target, choose(), Box::new(Scripted(read)));
-    let mut session = Session::open(&machine, &roster.plan().groups, &Watch::Command).unwrap();
-    let (entries, tallies) = (roster.entries(session.slots()), session.read().tallies);
+    let local = FakeKernel::new(move |call| Ok(read(&call.attr))).host(&target);
+    let mut session = Session::open_tolerantly(&local, roster.plan().groups(), &Subject::Command, &[]).unwrap();
+    let events = roster.events_of(&session);
     let mut analyst = Analyst::new(&target, request, constants, asked);
-    entries.iter().for_each(|entry| analyst.introduce(&entry.text, &entry.event));
-    let readings = entries.iter().map(|entry| entry.reading(&tallies)).collect();
+    for counted in &events {
+        analyst.introduce(&counted.text, &counted.event);
+    }
+    let readings = RosterEvent::readings(&events, &session.read().unwrap());
     analyst.add(Sample { elapsed: Some(1.0), reach: Reach::Task, readings, ..Sample::default() }).remove(0)
 }
 
@@ -88,7 +49,7 @@ fn figure(report: &Report, name: &str) -> Option<f64> {
 #[test]
 fn boxes_and_sockets_are_summed_and_scaled_once() {
     let report =
-        modelled("skx", "uncore_imc/cas_count_read/", "dram", |_| Count { value: 1 << 14, enabled: 9, running: 9 });
+        modelled("skx", "uncore_imc/cas_count_read/", "dram", |_| Reading { value: 1 << 14, enabled: 9, running: 9 });
     let [reads, writes] = &report.sample.readings[..] else { panic!("the reads are counted twice") };
     // Six controllers on each of two sockets, and a mebibyte each.
     assert_eq!((reads.count, reads.unit.as_deref()), (CountValue::Counted(12.0), Some("MiB")));
@@ -99,24 +60,26 @@ fn boxes_and_sockets_are_summed_and_scaled_once() {
 #[test]
 fn multiplexed_counts_are_scaled_and_a_counter_that_never_ran_gives_no_figure() {
     let report = modelled("skl", "task-clock", "loads", |attr| match attr.config[0] {
-        0x81d0 => Count { value: 250, enabled: 100, running: 25 },
-        0x2d1 => Count { value: 0, enabled: 100, running: 0 },
-        _ => Count { value: 100, enabled: 100, running: 100 },
+        0x81d0 => Reading { value: 250, enabled: 100, running: 25 },
+        0x2d1 => Reading { value: 0, enabled: 100, running: 0 },
+        _ => Reading { value: 100, enabled: 100, running: 100 },
     });
     let row = |name: &str| report.sample.readings.iter().find(|reading| reading.event.ends_with(name)).unwrap();
     assert_eq!((row("ALL_LOADS").count, row("ALL_LOADS").percent_running), (CountValue::Counted(1000.0), Some(25.0)));
     assert_eq!(row("L2_HIT").count, CountValue::NotCounted);
     let figures = ["loads_l1", "loads_l2", "loads_unexplained"].map(|name| figure(&report, name));
     assert_eq!(figures, [Some(0.1), None, None]);
-    assert!(["multiplexed", "not-counted"].iter().all(|&code| report.findings.iter().any(|said| said.code() == code)));
+    assert!(
+        ["multiplexed", "not-counted"].iter().all(|&code| report.findings.iter().any(|finding| finding.code() == code))
+    );
 }
 
 #[test]
 fn the_core_types_of_a_hybrid_simply_add_up() {
     // The software counters time the stay on each CPU, and the events run for less than that.
     let report = modelled("adl", "cache-misses", "llc", |attr| match attr.type_id {
-        1 => Count { value: 0, enabled: 1000, running: 10 },
-        _ => Count { value: 100, enabled: 1000, running: 50 },
+        1 => Reading { value: 0, enabled: 1000, running: 10 },
+        _ => Reading { value: 100, enabled: 1000, running: 50 },
     });
     let parts: Vec<_> = report.sample.readings[..2].iter().map(|reading| reading.count.value().unwrap()).collect();
     assert_eq!(figure(&report, "generic_cache_misses"), Some(parts[0] + parts[1]));
