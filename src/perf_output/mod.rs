@@ -1,10 +1,19 @@
-//! Reads what `perf stat` printed.
+//! Reads what `perf stat` printed, a line at a time and in flat memory.
+//!
+//! [`PerfReader`] passes each line through three stages:
+//!
+//! 1. `repair` undoes what logs, mail programs and web pages have done to it.
+//! 2. `classify` says what kind of line it is. A row of counts has one of the layouts `text`, `separated` and `json`.
+//! 3. `assemble` collects the rows of each run or interval, and `runs` numbers and times the samples that result.
 
+mod assemble;
+mod classify;
 mod json;
+mod locale;
 mod number;
 mod paste;
 mod reader;
-mod reflow;
+mod repair;
 mod row;
 mod runs;
 mod sample;

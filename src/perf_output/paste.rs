@@ -18,17 +18,18 @@ const ENTITIES: [(&str, char); 9] = [
 
 /// The line as perf printed it, except that every kind of space is a plain one.
 pub(super) fn restore(line: &str) -> Cow<'_, str> {
-    let suspect = |byte: u8| !byte.is_ascii() || matches!(byte, b'\x1b' | b'\x1a' | b'&' | b'<' | b'`' | b'\\' | b'*');
-    // Without an early exit, this is vectorised.
-    if !line.bytes().fold(false, |found, byte| found | suspect(byte)) {
-        return Cow::Borrowed(unquoted(line));
+    let may_need_repair =
+        |byte: u8| !byte.is_ascii() || matches!(byte, b'\x1b' | b'\x1a' | b'&' | b'<' | b'`' | b'\\' | b'*');
+    // Most lines need nothing. `fold` has no early exit, so the compiler can test many bytes at once.
+    if !line.bytes().fold(false, |found, byte| found | may_need_repair(byte)) {
+        return Cow::Borrowed(without_quote_marks(line));
     }
     let mut restored = String::with_capacity(line.len());
     let mut rest = line;
     while let Some(first) = rest.chars().next() {
         let (character, length) = match first {
-            '\x1b' => (None, escape_sequence(rest)),
-            '<' => tag(rest).map_or((Some('<'), 1), |length| (None, length)),
+            '\x1b' => (None, escape_length(rest)),
+            '<' => tag_length(rest).map_or((Some('<'), 1), |length| (None, length)),
             '&' => entity(rest).map_or((Some('&'), 1), |(character, length)| (Some(character), length)),
             // Markdown's escapes, and its bold type.
             '\\' if rest[1..].starts_with(['<', '>', '#', '_', '[', ']', '(', ')', '-']) => (None, 1),
@@ -46,11 +47,11 @@ pub(super) fn restore(line: &str) -> Cow<'_, str> {
         }
         rest = &rest[length..];
     }
-    Cow::Owned(unquoted(&restored).to_owned())
+    Cow::Owned(without_quote_marks(&restored).to_owned())
 }
 
 /// Without a mail's quote marks, to any depth, and the terminal's echo of Ctrl-C.
-fn unquoted(mut line: &str) -> &str {
+fn without_quote_marks(mut line: &str) -> &str {
     while let Some(rest) = line.trim_start().strip_prefix(['>', '|']).or_else(|| line.strip_prefix("^C")) {
         line = rest;
     }
@@ -58,14 +59,14 @@ fn unquoted(mut line: &str) -> &str {
 }
 
 /// The length of the colour or cursor code that the text starts with.
-fn escape_sequence(text: &str) -> usize {
+fn escape_length(text: &str) -> usize {
     let Some(body) = text.strip_prefix("\x1b[") else { return 1 };
     let parameters = body.bytes().take_while(|byte| (b' '..=b'?').contains(byte)).count();
     2 + parameters + usize::from(body.as_bytes().get(parameters).is_some_and(u8::is_ascii))
 }
 
 /// The length of the HTML tag that the text starts with. `<not counted>` is not one, though editors close it.
-fn tag(text: &str) -> Option<usize> {
+fn tag_length(text: &str) -> Option<usize> {
     if text.starts_with("</not>") {
         return Some("</not>".len());
     }
@@ -78,18 +79,22 @@ fn tag(text: &str) -> Option<usize> {
 /// The character of the HTML entity that the text starts with, and the entity's length.
 fn entity(text: &str) -> Option<(char, usize)> {
     // A page that is quoted on another page has been escaped twice.
-    let twice = text.strip_prefix("&amp;").and_then(named).map(|(character, length)| (character, length + 5));
-    twice.or_else(|| named(&text[1..]).map(|(character, length)| (character, length + 1)))
+    for opening in ["&amp;", "&"] {
+        if let Some((character, length)) = text.strip_prefix(opening).and_then(entity_after_ampersand) {
+            return Some((character, opening.len() + length));
+        }
+    }
+    None
 }
 
-fn named(text: &str) -> Option<(char, usize)> {
+fn entity_after_ampersand(text: &str) -> Option<(char, usize)> {
     let name = &text[..text.bytes().take(10).position(|byte| byte == b';')?];
     let character = match name.strip_prefix('#') {
         Some(code) => char::from_u32(match code.strip_prefix(['x', 'X']) {
             Some(hex) => u32::from_str_radix(hex, 16).ok()?,
             None => code.parse().ok()?,
         })?,
-        None => ENTITIES.iter().find(|(own, _)| *own == name)?.1,
+        None => ENTITIES.iter().find(|(entity, _)| *entity == name)?.1,
     };
     Some((character, name.len() + 1))
 }

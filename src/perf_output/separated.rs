@@ -2,8 +2,10 @@
 //!
 //! perf quotes nothing, so the separator may also stand inside an event's name and be the decimal mark.
 
-use super::number::{DECIMAL_MARKS, Number, digits, with_decimals};
-use super::row::{Cell, ParsedLine, looks_like_event};
+use std::borrow::Cow;
+
+use super::number::{DECIMAL_MARKS, Number, decimal_length, leading_digits};
+use super::row::{CountField, CountLine, looks_like_event};
 use super::{number, row};
 
 const LONGEST_SEPARATOR: usize = 8;
@@ -14,155 +16,206 @@ const MOST_PERCENT: f64 = 110.0;
 /// The separators that are tried on perf before 4.1, whose rows do not show theirs so plainly.
 const USUAL_SEPARATORS: [&str; 4] = [",", ";", "\t", "|"];
 
-/// The two fields that follow the event, which give away the separator and the decimal mark.
-struct Times<'a> {
+/// How many places in a line are tried as the end of a row, since each try reads the whole line.
+const MOST_TRIES: usize = 8;
+
+/// The nanoseconds and the share that follow the event. They give away the separator and the decimal mark.
+struct RunningTime<'a> {
+    /// The fields that come before them.
     before: &'a str,
     separator: &'a str,
-    share: Number,
+    percent: Number,
 }
 
-fn times(line: &str) -> impl Iterator<Item = Times<'_>> {
+/// Each place in the line that could be the running time.
+fn running_times(line: &str) -> impl Iterator<Item = RunningTime<'_>> {
     let bytes = line.as_bytes();
-    let starts = (1..line.len()).filter(|&at| bytes[at].is_ascii_digit() && !bytes[at - 1].is_ascii_digit());
-    // The search is bounded, because trying a place costs as much as the line is long.
-    let found = starts.filter_map(|at| {
-        let rest = &line[at + digits(&line[at..])..];
-        let length = rest.bytes().take(LONGEST_SEPARATOR + 1).position(|byte| byte.is_ascii_digit())?;
-        let (separator, rest) = rest.split_at(length);
-        let before = line[..at].strip_suffix(separator)?;
-        let whole = Some(digits(rest)).filter(|&whole| whole <= 3)?;
-        let decimals = rest[whole..].strip_prefix(DECIMAL_MARKS).map_or(0, digits);
-        // A spreadsheet drops the zeros at the end of a share.
-        let marked = (1..=2).contains(&decimals).then(|| with_decimals(rest, DECIMAL_MARKS));
-        let mut ends = marked.into_iter().chain([whole]);
-        let end = ends.find(|&end| rest[end..].is_empty() || rest[end..].starts_with(separator))?;
-        Some(Times {
-            before,
-            separator,
-            share: number::decimal(&rest[..end]).filter(|share| share.value <= MOST_PERCENT)?,
-        })
-    });
-    found.take(8)
+    let starts_number = |&index: &usize| bytes[index].is_ascii_digit() && !bytes[index - 1].is_ascii_digit();
+    (1..line.len()).filter(starts_number).filter_map(|start| running_time_at(line, start)).take(MOST_TRIES)
+}
+
+fn running_time_at(line: &str, start: usize) -> Option<RunningTime<'_>> {
+    let rest = &line[start + leading_digits(&line[start..])..];
+    let separator_length = rest.bytes().take(LONGEST_SEPARATOR + 1).position(|byte| byte.is_ascii_digit())?;
+    let (separator, rest) = rest.split_at(separator_length);
+    let before = line[..start].strip_suffix(separator)?;
+    let whole_digits = leading_digits(rest);
+    if whole_digits > 3 {
+        return None;
+    }
+    // A spreadsheet drops the zeros at the end of a share.
+    let decimals = rest[whole_digits..].strip_prefix(DECIMAL_MARKS).map_or(0, leading_digits);
+    let with_decimals = (1..=2).contains(&decimals).then(|| decimal_length(rest, DECIMAL_MARKS));
+    let ends_field = |&length: &usize| rest[length..].is_empty() || rest[length..].starts_with(separator);
+    let length = with_decimals.into_iter().chain([whole_digits]).find(ends_field)?;
+    let percent = number::decimal(&rest[..length])?;
+    (percent.value <= MOST_PERCENT).then_some(RunningTime { before, separator, percent })
 }
 
 /// Without the quotes that a spreadsheet adds, and without its grouping of the digits inside them.
-pub(super) fn unquoted(line: &str) -> String {
-    let part = |(position, text): (usize, &str)| match number::count(text) {
-        Some((number, "")) if position % 2 == 1 && text.contains(',') => number.value.to_string(),
-        _ => text.to_owned(),
-    };
-    line.split('"').enumerate().map(part).collect()
+pub(super) fn unquoted(line: &str) -> Cow<'_, str> {
+    if !line.contains('"') {
+        return Cow::Borrowed(line);
+    }
+    let mut unquoted = String::new();
+    for (index, text) in line.split('"').enumerate() {
+        let is_quoted = index % 2 == 1;
+        match number::count(text) {
+            Some((number, "")) if is_quoted && text.contains(',') => unquoted += &number.value.to_string(),
+            _ => unquoted += text,
+        }
+    }
+    Cow::Owned(unquoted)
 }
 
-pub(super) fn row(line: &str) -> Option<ParsedLine> {
-    times(line).find_map(|Times { before, separator, share }| {
-        let mut row = fields(before, separator, share.decimal_mark)?;
-        row.unmistakable = share.decimal_mark.is_some() && !row.lost_status || looks_like_event(&row.reading.event);
-        row.set_percent(share);
-        row.unmistakable.then_some(row)
-    })
+pub(super) fn row(line: &str) -> Option<CountLine> {
+    for RunningTime { before, separator, percent } in running_times(line) {
+        let dialect = Dialect { separator, decimal_mark: percent.decimal_mark };
+        let Some(mut row) = dialect.row(before) else { continue };
+        if percent.decimal_mark.is_some() && !row.has_lost_status || looks_like_event(&row.reading.event) {
+            row.is_confirmed = true;
+            row.set_percent_running(percent);
+            return Some(row);
+        }
+    }
+    None
 }
 
-/// A row that ends with its event.
-pub(super) fn old_row(line: &str) -> Option<ParsedLine> {
-    let mut rows = USUAL_SEPARATORS.iter().filter_map(|separator| {
+/// A row of perf before 4.1, which ends with its event.
+pub(super) fn old_row(line: &str) -> Option<CountLine> {
+    for separator in USUAL_SEPARATORS {
         let line = line.trim_end_matches(separator);
-        fields(line, separator, None).or_else(|| fields(line, separator, Some(',')))
-    });
-    rows.find(|row| looks_like_event(&row.reading.event) && !row.lost_status && row.reading.place.cgroup.is_none())
+        let read_with = |decimal_mark| Dialect { separator, decimal_mark }.row(line);
+        let Some(row) = read_with(None).or_else(|| read_with(Some(','))) else { continue };
+        if looks_like_event(&row.reading.event) && !row.has_lost_status && row.reading.place.cgroup.is_none() {
+            return Some(CountLine { is_confirmed: row.time.is_some(), ..row });
+        }
+    }
+    None
 }
 
 /// Whether the line has a row's shape, although a program or a spreadsheet has spoilt some of it.
 pub(super) fn is_damaged(line: &str) -> bool {
-    let ends_as_row = times(line).any(|Times { before, separator, share }| {
-        let mut fields = before.split(separator).skip(2);
-        share.decimal_mark.is_some() && separator != " " && fields.any(looks_like_event)
+    let ends_as_row = running_times(line).any(|RunningTime { before, separator, percent }| {
+        percent.decimal_mark.is_some() && separator != " " && before.split(separator).skip(2).any(looks_like_event)
     });
-    ends_as_row
-        || USUAL_SEPARATORS.iter().any(|separator| {
-            let fields = line.split(separator).map(|field| field.trim_matches([' ', '"']));
-            let is_event = |field: &&str| looks_like_event(field) || field.contains('/') && field.contains('=');
-            let is_number = |field: &&str| field.starts_with(char::is_numeric);
-            let mut after_event = fields.clone().skip(2).skip_while(|field| !is_event(field));
-            let has_numbers =
-                fields.clone().filter(is_number).count() >= 2 && after_event.any(|field| is_number(&field));
-            has_numbers && fields.count() >= FEWEST_FIELDS
-        })
+    ends_as_row || USUAL_SEPARATORS.iter().any(|separator| has_fields_of_row(line, separator))
 }
 
-/// The fields up to the nanoseconds.
-fn fields(text: &str, separator: &str, decimal_mark: Option<char>) -> Option<ParsedLine> {
-    let text = text.trim_start_matches(' ');
-    let timed = number::timestamp(text).and_then(|(time, rest)| Some((time, rest.strip_prefix(separator)?)));
-    let summary = text.strip_prefix("summary").and_then(|rest| rest.strip_prefix(separator));
-    let text = timed.map(|(_, rest)| rest).or(summary).unwrap_or(text);
-
-    let after = |end: usize| text[end..].strip_prefix(separator);
-    let at = |end: usize, rest: &str| {
-        let mut row = counted(rest, separator, decimal_mark)?;
-        row.reading.place.part = Some(text[..end].to_owned());
-        Some(row)
-    };
-    let mut row = match row::topology(text).and_then(|end| Some((end, after(end)?))) {
-        Some((end, rest)) => {
-            let after_counters = rest[digits(rest)..].strip_prefix(separator).filter(|_| !text.starts_with("CPU"));
-            after_counters.and_then(|rest| at(end, rest)).or_else(|| at(end, rest))
-        }
-        None => counted(text, separator, decimal_mark)
-            .or_else(|| row::thread_ends(text).find_map(|end| at(end, after(end)?))),
-    }?;
-    row.time = timed.map(|(time, _)| time);
-    Some(row)
+fn has_fields_of_row(line: &str, separator: &str) -> bool {
+    let fields = line.split(separator).map(|field| field.trim_matches([' ', '"']));
+    let is_event = |field: &str| looks_like_event(field) || field.contains('/') && field.contains('=');
+    let is_number = |field: &str| field.starts_with(char::is_numeric);
+    fields.clone().count() >= FEWEST_FIELDS
+        && fields.clone().filter(|field| is_number(field)).count() >= 2
+        && fields.skip(2).skip_while(|field| !is_event(field)).any(is_number)
 }
 
-fn counted(text: &str, separator: &str, decimal_mark: Option<char>) -> Option<ParsedLine> {
-    let (count, rest) = match row::status(text) {
-        Some(found) => found,
-        None if text.starts_with(separator) && decimal_mark.is_some() => (Cell::Empty, text),
-        None => {
-            let marks: &[char] = match &decimal_mark {
-                Some(mark) => std::slice::from_ref(mark),
-                None if separator == "," => &['.'],
-                None => DECIMAL_MARKS,
-            };
-            let (number, rest) = text.split_at(with_decimals(text, marks));
-            (Cell::Number(number::decimal(number)?), rest)
+/// How the fields of a line are written.
+#[derive(Clone, Copy)]
+struct Dialect<'a> {
+    separator: &'a str,
+    /// None if the line does not show it.
+    decimal_mark: Option<char>,
+}
+
+impl Dialect<'_> {
+    /// Reads the fields up to the running time.
+    fn row(self, text: &str) -> Option<CountLine> {
+        let text = text.trim_start_matches(' ');
+        if let Some((time, rest)) = number::timestamp(text)
+            && let Some(rest) = rest.strip_prefix(self.separator)
+        {
+            return Some(CountLine { time: Some(time), ..self.with_place(rest)? });
         }
-    };
-    let rest = rest.strip_prefix(separator).or_else(|| rest.trim_start_matches(' ').strip_prefix(separator))?;
-    let (rest, spread) = without_spread(rest, separator);
-    // Before perf 3.14 there was no unit.
-    let is_unit = |word: &str| !looks_like_event(word) && !word.contains(['/', '=']);
-    let (unit, rest) = rest.split_once(separator).filter(|(unit, _)| is_unit(unit)).unwrap_or(("", rest));
-    let (event, cgroup) = event_and_cgroup(rest, separator);
-    let spaced = event.split(' ').skip(1).any(|word| !word.starts_with(['[', '(', '0']));
-    if spaced || !event.starts_with(char::is_alphanumeric) || unit.starts_with(|c: char| c.is_ascii_digit()) {
-        return None;
+        let after_summary = text.strip_prefix("summary").and_then(|rest| rest.strip_prefix(self.separator));
+        self.with_place(after_summary.unwrap_or(text))
     }
-    let mut row = ParsedLine::new(event, count);
-    row.set_unit(unit);
-    row.reading.place.cgroup = Some(cgroup).filter(|cgroup| !cgroup.is_empty()).map(str::to_owned);
-    spread.into_iter().for_each(|spread| row.set_spread(spread));
-    Some(row).filter(|row| row.reading.event.contains(char::is_alphabetic) && !cgroup.contains('#'))
-}
 
-fn without_spread<'a>(text: &'a str, separator: &str) -> (&'a str, Option<Number>) {
-    let is_digit = |c: char| c.is_ascii_digit();
-    let split = text.strip_suffix('%').and_then(|text| {
+    fn with_place(self, text: &str) -> Option<CountLine> {
+        let split_field = |length: usize| Some((&text[..length], text[length..].strip_prefix(self.separator)?));
+        let row_in = |part: &str, rest: &str| Some(self.count_and_names(rest)?.in_part(part));
+        let Some((part, rest)) = row::topology_length(text).and_then(split_field) else {
+            let mut threads = row::thread_lengths(text).filter_map(split_field);
+            return self.count_and_names(text).or_else(|| threads.find_map(|(thread, rest)| row_in(thread, rest)));
+        };
+        // Above one CPU, the number of counters that were summed usually comes next.
+        if !part.starts_with("CPU")
+            && let Some(after_counters) = rest[leading_digits(rest)..].strip_prefix(self.separator)
+            && let Some(row) = row_in(part, after_counters)
+        {
+            return Some(row);
+        }
+        row_in(part, rest)
+    }
+
+    fn count_and_names(self, text: &str) -> Option<CountLine> {
+        let (count, rest) = self.count_field(text)?;
+        let rest =
+            rest.strip_prefix(self.separator).or_else(|| rest.trim_start_matches(' ').strip_prefix(self.separator))?;
+        let (rest, spread) = self.split_spread(rest).unwrap_or((rest, None));
+        // Before perf 3.14 there was no unit.
+        let (unit, rest) = match rest.split_once(self.separator) {
+            Some((unit, after)) if !looks_like_event(unit) && !unit.contains(['/', '=']) => (unit, after),
+            _ => ("", rest),
+        };
+        let (event, cgroup) = self.event_and_cgroup(rest);
+        if !may_be_event(event) || unit.starts_with(|c: char| c.is_ascii_digit()) || cgroup.contains('#') {
+            return None;
+        }
+        let mut row = CountLine::new(event, count);
+        row.set_unit(unit);
+        if !cgroup.is_empty() {
+            row.reading.place.cgroup = Some(cgroup.to_owned());
+        }
+        if let Some(percent) = spread {
+            row.set_spread(percent);
+        }
+        row.reading.event.contains(char::is_alphabetic).then_some(row)
+    }
+
+    fn count_field(self, text: &str) -> Option<(CountField, &str)> {
+        if let Some(status) = row::status(text) {
+            return Some(status);
+        }
+        if text.starts_with(self.separator) && self.decimal_mark.is_some() {
+            return Some((CountField::Empty, text));
+        }
+        let length = match self.decimal_mark {
+            Some(mark) => decimal_length(text, &[mark]),
+            None if self.separator == "," => decimal_length(text, &['.']),
+            None => decimal_length(text, DECIMAL_MARKS),
+        };
+        Some((CountField::Number(number::decimal(&text[..length])?), &text[length..]))
+    }
+
+    /// The text before a last field such as `0.40%`, and that field's number.
+    fn split_spread(self, text: &str) -> Option<(&str, Option<Number>)> {
+        let is_digit = |c: char| c.is_ascii_digit();
+        let text = text.strip_suffix('%')?;
         let before = text.trim_end_matches(is_digit).strip_suffix(DECIMAL_MARKS)?.trim_end_matches(is_digit);
-        Some((before.strip_suffix(separator)?, number::decimal(&text[before.len()..])))
-    });
-    split.unwrap_or((text, None))
+        Some((before.strip_suffix(self.separator)?, number::decimal(&text[before.len()..])))
+    }
+
+    /// Splits at the first separator that cannot be part of the event. The cgroup is empty if there is none.
+    fn event_and_cgroup(self, text: &str) -> (&str, &str) {
+        let occurs_in_names = matches!(self.separator, ":" | "-" | "." | "_" | "/");
+        let mut is_among_terms = false;
+        for (index, character) in text.char_indices() {
+            if !is_among_terms
+                && let Some(after) = text[index..].strip_prefix(self.separator)
+                && !after.starts_with(['[', '('])
+                && (!occurs_in_names || after.starts_with('/'))
+            {
+                return (&text[..index], after);
+            }
+            is_among_terms ^= character == '/';
+        }
+        (text, "")
+    }
 }
 
-fn event_and_cgroup<'a>(text: &'a str, separator: &str) -> (&'a str, &'a str) {
-    let within_names = matches!(separator, ":" | "-" | "." | "_" | "/");
-    let mut slashes = 0;
-    let end = text.char_indices().find_map(|(at, character)| {
-        let after = text[at..].strip_prefix(separator).filter(|_| slashes % 2 == 0);
-        slashes += usize::from(character == '/');
-        let ends = |after: &&str| !after.starts_with(['[', '(']) && (!within_names || after.starts_with('/'));
-        after.filter(ends).map(|after| (&text[..at], after))
-    });
-    end.unwrap_or((text, ""))
+/// An event has a second word only in `cas_count_read [uncore_imc_0]`, `task-clock (msec)` and `raw 0x412e`.
+fn may_be_event(text: &str) -> bool {
+    text.starts_with(char::is_alphanumeric) && text.split(' ').skip(1).all(|word| word.starts_with(['[', '(', '0']))
 }

@@ -8,11 +8,17 @@ use crate::testing::{fixture, rows, seeded};
 
 use proptest::prelude::*;
 
-/// The counts in a text, and the codes of what was said about it.
+/// The counts in a text, and the codes of its diagnostics. These end with the error, if there is one.
 fn read(text: &str) -> (Vec<String>, Vec<String>) {
-    let (samples, said) = PerfReader::read(text);
-    let counts = samples.iter().flat_map(|sample| sample.readings.iter().map(move |reading| shown(sample, reading)));
-    (counts.collect(), said.iter().map(|diagnostic| diagnostic.code().to_owned()).collect())
+    let mut reader = PerfReader::default();
+    let fed = text.lines().zip(1..).try_for_each(|(line, number)| reader.feed(number, line));
+    let error = fed.and_then(|()| reader.finish()).err();
+    let mut counts = Vec::new();
+    while let Some(sample) = reader.next_sample() {
+        counts.extend(sample.readings.iter().map(|reading| shown(&sample, reading)));
+    }
+    let diagnostics = reader.take_diagnostics().into_iter().chain(error);
+    (counts, diagnostics.map(|diagnostic| diagnostic.code().to_owned()).collect())
 }
 
 fn shown(sample: &Sample, reading: &EventCount) -> String {
@@ -91,10 +97,10 @@ fn a_margin_or_other_line_ends_change_no_count() {
     }
     fn wrapped(line: &str, width: usize) -> String {
         let end = line.char_indices().take(width).filter(|&(_, c)| c == ' ').last().map_or(0, |(at, _)| at);
-        match line.trim_end().chars().count() <= width || line[..end].trim().is_empty() {
-            true => format!("> {line}"),
-            false => format!("> {}\n{}", &line[..end], wrapped(line[end..].trim_start(), width)),
+        if line.trim_end().chars().count() <= width || line[..end].trim().is_empty() {
+            return format!("> {line}");
         }
+        format!("> {}\n{}", &line[..end], wrapped(line[end..].trim_start(), width))
     }
     let changes: [(&str, Change); 9] = [
         ("numbered", |text| each(text, |number, line| format!("{number:6}\t{line}"))),
@@ -120,7 +126,9 @@ fn samples_come_out_while_the_input_goes_on() {
     let unmarked_run = |n: usize| format!("5,,{},9,100.00,,", ["page-faults", "cycles", "branches"][n % 3]);
     for (line, least) in [(&interval as &dyn Fn(usize) -> String, 9_990), (&unmarked_run, 2_000)] {
         let mut reader = PerfReader::default();
-        (1..=10_000).for_each(|number| reader.feed(number, &line(number)).unwrap());
+        for number in 1..=10_000 {
+            reader.feed(number, &line(number)).unwrap();
+        }
         assert!(std::iter::from_fn(|| reader.next_sample()).count() >= least);
     }
 }
@@ -168,8 +176,8 @@ proptest! {
 
     #[test]
     fn any_text_gives_counts_or_an_error(text in PIECES) {
-        let (counts, said) = read(&text);
-        prop_assert_eq!(counts.is_empty(), said.contains(&"no-counts".to_owned()));
+        let (counts, codes) = read(&text);
+        prop_assert_eq!(counts.is_empty(), codes.contains(&"no-counts".to_owned()));
     }
 }
 
@@ -178,7 +186,7 @@ fn a_row_with_one_spoilt_number_is_never_dropped_in_silence() {
     for spoilt in
         ["27,,cycles,1500,n/a,,", "27,,cycles,1500,,,", "27,,cycles,#REF!,75.00,,", "２７,,cycles,１５,７５.００,,"]
     {
-        let (counts, said) = read(&format!("{spoilt}\n31,,instructions,1500,75.00,,\n"));
-        assert_eq!((counts.len(), said), (1, vec!["skipped-line".to_owned()]), "{spoilt}");
+        let (counts, codes) = read(&format!("{spoilt}\n31,,instructions,1500,75.00,,\n"));
+        assert_eq!((counts.len(), codes), (1, vec!["skipped-line".to_owned()]), "{spoilt}");
     }
 }

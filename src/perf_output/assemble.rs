@@ -1,0 +1,257 @@
+//! The third stage: collects the rows of each run or interval into a sample.
+
+use std::mem::take;
+
+use super::classify::{Context, Line, OtherLine};
+use super::locale::Locale;
+use super::row::{CountLine, is_topology};
+use super::runs::Runs;
+use super::sample::{EventCount, Reach, Sample};
+use super::text::Elapsed;
+use crate::diagnostic::{Code, Diagnostic};
+
+/// Rows with no heading are judged at every multiple of this, to keep memory flat.
+const BATCH_ROWS: usize = 1 << 12;
+const MAX_DAMAGED_ROW_WARNINGS: usize = 5;
+/// How many places are tried as the start of a second run, since each try reads all the rows.
+const MAX_RUN_LENGTHS_TRIED: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Assembler {
+    block: Block,
+    unconfirmed: UnconfirmedRows,
+    /// Whether a percentage on a line by itself belongs to the last row.
+    last_row_may_continue: bool,
+    cpu_id: Option<String>,
+    locale: Locale,
+    damaged_rows: usize,
+    has_noted_lost_status: bool,
+    pub runs: Runs,
+}
+
+/// The run or interval that is being read.
+#[derive(Default)]
+struct Block {
+    heading: Option<Sample>,
+    rows: Vec<CountLine>,
+    /// Whether something other than perf's rows has come since the heading.
+    is_interrupted: bool,
+}
+
+/// Rows with nothing around them to show that perf printed them. They are used if an elapsed time follows them, or
+/// if the file has nothing better.
+#[derive(Default)]
+struct UnconfirmedRows {
+    rows: Vec<CountLine>,
+    /// Who printed the last full batch of them.
+    author: Option<Author>,
+}
+
+#[derive(Clone, Copy)]
+enum Author {
+    Perf,
+    Program,
+}
+
+impl Assembler {
+    /// Where the next line stands.
+    pub(super) fn context(&self) -> Context {
+        let heading = self.block.heading.as_ref().map(|heading| heading.reach);
+        Context { heading, is_among_rows: heading.is_some() && !self.block.is_interrupted }
+    }
+
+    /// How many rows the current run or interval has so far.
+    pub(super) fn open_rows(&self) -> usize {
+        self.block.rows.len()
+    }
+
+    pub(super) fn add(&mut self, line_number: usize, line: Line) {
+        match line {
+            Line::Nothing => {}
+            Line::Heading(heading) => {
+                self.close_block();
+                self.unconfirmed.rows.clear();
+                self.block.heading = Some(heading);
+            }
+            Line::Row(row) => self.add_row(CountLine { line_number, ..row }),
+            Line::Rows(rows) => {
+                for row in rows {
+                    self.add_row(CountLine { line_number, ..row });
+                }
+            }
+            Line::Elapsed(elapsed) => self.end_run(&elapsed),
+            Line::CpuId(id) => {
+                self.close_block();
+                self.cpu_id = Some(id);
+            }
+            Line::StartTime => {
+                self.close_block();
+                self.runs.end_intervals();
+            }
+            Line::Other(line) => self.add_other_line(line_number, line),
+        }
+    }
+
+    /// Ends the input.
+    pub(super) fn finish(&mut self) {
+        match self.unconfirmed.author {
+            Some(Author::Perf) => self.block.rows.append(&mut self.unconfirmed.rows),
+            Some(Author::Program) => self.unconfirmed.rows.clear(),
+            None => {}
+        }
+        self.close_block();
+        if self.runs.is_empty() {
+            self.block.rows = take(&mut self.unconfirmed.rows);
+            self.close_block();
+        }
+        self.runs.release();
+        if let Some(CountLine { line_number, .. }) = self.unconfirmed.rows.first() {
+            let message =
+                format!("line {line_number} looks like a count but stands outside any run, so it is left out");
+            self.runs.diagnostics.push(Diagnostic::note(Code::SkippedLine, message));
+        }
+        self.runs.diagnostics.extend(self.locale.take_warning());
+    }
+
+    fn add_row(&mut self, mut row: CountLine) {
+        self.last_row_may_continue = true;
+        if row.has_lost_status {
+            row.guess_status();
+            self.note_lost_status(&row);
+        }
+        if row.is_confirmed {
+            self.unconfirmed.rows.clear();
+            if self.block.rows.last().is_some_and(|last| last.time != row.time) {
+                self.close_block();
+            }
+            self.block.rows.push(row);
+        } else {
+            self.unconfirmed.rows.push(row);
+            if self.unconfirmed.rows.len() == BATCH_ROWS {
+                self.judge_unconfirmed_rows();
+            }
+        }
+        let has_full_batch = !self.block.rows.is_empty() && self.block.rows.len().is_multiple_of(BATCH_ROWS);
+        if has_full_batch && self.block.heading.is_none() && self.unconfirmed.rows.is_empty() {
+            self.close_complete_runs();
+        }
+    }
+
+    fn note_lost_status(&mut self, row: &CountLine) {
+        if self.has_noted_lost_status {
+            return;
+        }
+        self.has_noted_lost_status = true;
+        let (event, status) = (&row.reading.event, row.reading.count.status().replace('-', " "));
+        let message = format!("line {}: {event} has no count, and is taken as {status}", row.line_number);
+        let help = "web pages drop perf's <not counted> and <not supported> as if they were tags";
+        self.runs.diagnostics.push(Diagnostic::note(Code::LostStatus, message).with_help(help));
+    }
+
+    /// So many rows with no heading are a program's, such as du's, unless they are by CPU or are old runs of `-x`.
+    fn judge_unconfirmed_rows(&mut self) {
+        let rows = &mut self.unconfirmed.rows;
+        let is_by_cpu = rows.iter().all(|row| implied_reach(&row.reading) == Reach::Cpus);
+        let has_old_layout = rows.iter().all(|row| row.reading.percent_running.is_none());
+        if is_by_cpu || has_old_layout && run_lengths(rows).next().is_some() {
+            self.block.rows.append(rows);
+            self.unconfirmed.author = Some(Author::Perf);
+        } else {
+            rows.clear();
+            self.unconfirmed.author = Some(Author::Program);
+        }
+    }
+
+    fn add_other_line(&mut self, line_number: usize, line: OtherLine) {
+        let is_damaged = line.damaged_row.is_some();
+        if line.is_metric_title || is_damaged {
+            self.last_row_may_continue = false;
+        }
+        if line.percentages.is_empty() {
+            let is_foreign = is_damaged || !line.has_comment;
+            self.block.is_interrupted |= is_foreign && !self.block.rows.is_empty();
+        } else if self.last_row_may_continue
+            && let Some(last) = self.unconfirmed.rows.last_mut().or(self.block.rows.last_mut())
+            && last.reading.percent_running.is_none_or(|percent| percent == 100.0)
+        {
+            line.percentages.apply_to(last);
+        }
+        if let Some(text) = line.damaged_row {
+            self.warn_of_damaged_row(line_number, &text);
+        }
+    }
+
+    fn warn_of_damaged_row(&mut self, line_number: usize, text: &str) {
+        self.damaged_rows += 1;
+        if self.damaged_rows <= MAX_DAMAGED_ROW_WARNINGS {
+            let message = format!("line {line_number} looks like a count but cannot be read, so it is left out");
+            self.runs.diagnostics.push(Diagnostic::warning(Code::SkippedLine, message).at(text, 0..text.len()));
+        }
+    }
+
+    fn end_run(&mut self, elapsed: &Elapsed) {
+        // The elapsed time confirms the rows before it, as in a paste that starts below the heading.
+        if !self.unconfirmed.rows.is_empty() {
+            self.close_block();
+            self.block.rows = take(&mut self.unconfirmed.rows);
+        }
+        let run = self.block.heading.get_or_insert_default();
+        run.elapsed = Some(elapsed.seconds.value);
+        run.elapsed_spread_percent = elapsed.spread_percent;
+        if let Some(first) = self.block.rows.first_mut() {
+            first.decimal_mark = elapsed.seconds.decimal_mark.or(first.decimal_mark);
+        }
+        self.close_block();
+    }
+
+    /// Nothing marks the end of a run of `-x`, so a long file of them is split where the events repeat.
+    fn close_complete_runs(&mut self) {
+        let rows = &mut self.block.rows;
+        let Some(length) = run_lengths(rows).next() else { return };
+        if length <= rows.len() / 2 && rows[0].time.is_none() {
+            let unfinished = rows.split_off(rows.len() / length * length);
+            self.close_block();
+            self.block.rows = unfinished;
+        }
+    }
+
+    fn close_block(&mut self) {
+        let Block { heading, rows, .. } = take(&mut self.block);
+        self.last_row_may_continue = false;
+        let Some(first) = rows.first() else { return };
+        let may_be_several_runs = heading.is_none() && first.time.is_none();
+        let mut blank =
+            Sample { time: first.time, cpu: self.cpu_id.clone(), is_stretched: true, ..heading.unwrap_or_default() };
+        if blank.reach == Reach::Unknown {
+            blank.reach = implied_reach(&first.reading);
+        }
+        let mut length = rows.len();
+        if may_be_several_runs {
+            length = run_lengths(&rows).find(|&length| rows.len().is_multiple_of(length)).unwrap_or(rows.len());
+        }
+        let runs = rows.len() / length;
+        let mut readings = self.locale.readings(rows).into_iter();
+        for _ in 0..runs {
+            self.runs.add(Sample { readings: readings.by_ref().take(length).collect(), ..blank.clone() });
+        }
+    }
+}
+
+/// Each number of rows after which the same events repeat in the same places, the shortest first.
+fn run_lengths(rows: &[CountLine]) -> impl Iterator<Item = usize> {
+    let is_same =
+        |a: &CountLine, b: &CountLine| a.reading.event == b.reading.event && a.reading.place == b.reading.place;
+    let restarts = (1..rows.len()).filter(move |&length| is_same(&rows[0], &rows[length]));
+    restarts
+        .take(MAX_RUN_LENGTHS_TRIED)
+        .filter(move |&length| rows.iter().zip(&rows[length..]).all(|(a, b)| is_same(a, b)))
+}
+
+/// What a row's place shows about the counters, where no heading says it.
+fn implied_reach(reading: &EventCount) -> Reach {
+    match &reading.place.part {
+        Some(part) if !is_topology(part) => Reach::Task,
+        None if reading.place.cgroup.is_none() => Reach::Unknown,
+        _ => Reach::Cpus,
+    }
+}

@@ -1,0 +1,122 @@
+//! The first stage: gives back the lines that perf printed.
+//!
+//! `paste` restores the characters of a line. This file removes a margin, and splits lines that were run together.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::number::leading_digits;
+use super::row::{is_topology, is_unit, looks_like_event};
+use super::text::HEADING;
+use super::{number, paste, row};
+
+#[derive(Default)]
+pub(super) struct Repairer {
+    /// What stands in front of every line of the run: a log's time, a line number, a comment mark or `Ann>`.
+    margin: String,
+}
+
+impl Repairer {
+    /// The lines that perf printed for this one. There are several where a web page has dropped the line ends.
+    pub(super) fn repair<'a>(&self, text: &'a str, is_in_run: bool) -> Vec<Cow<'a, str>> {
+        let line = match paste::restore(text) {
+            Cow::Borrowed(line) => Cow::Borrowed(self.trim(line)),
+            Cow::Owned(line) => Cow::Owned(self.trim(&line).to_owned()),
+        };
+        if (is_in_run || line.contains(HEADING))
+            && let Some(lines) = split_joined_lines(&line)
+        {
+            return lines.into_iter().map(Cow::Owned).collect();
+        }
+        vec![line]
+    }
+
+    /// perf starts its heading on a fresh line, so whatever precedes it is the margin.
+    pub(super) fn learn_margin(&mut self, heading: &str) {
+        heading.split_once(HEADING).map_or("", |(before, _)| before).trim().clone_into(&mut self.margin);
+    }
+
+    pub(super) fn forget_margin(&mut self) {
+        self.margin.clear();
+    }
+
+    /// A heading keeps its margin, so that `learn_margin` can see it.
+    fn trim<'a>(&self, line: &'a str) -> &'a str {
+        if line.contains(HEADING) { line } else { self.strip_margin(line).unwrap_or(line) }.trim_end()
+    }
+
+    /// The margin's numbers and spacing may differ from line to line.
+    fn strip_margin<'a>(&self, line: &'a str) -> Option<&'a str> {
+        let (mut margin, mut rest) = (self.margin.as_str(), line);
+        while let Some(first) = margin.chars().next() {
+            rest = rest.trim_start();
+            if first.is_ascii_digit() {
+                margin = &margin[leading_digits(margin)..];
+                rest = rest.strip_prefix(|c: char| c.is_ascii_digit())?;
+                rest = &rest[leading_digits(rest)..];
+            } else {
+                margin = &margin[first.len_utf8()..];
+                rest = rest.strip_prefix(first)?;
+            }
+            margin = margin.trim_start();
+        }
+        Some(rest)
+    }
+}
+
+/// None if the line holds no more than one heading or row.
+fn split_joined_lines(line: &str) -> Option<Vec<String>> {
+    let (heading, rest) = line.split_at(heading_length(line)?);
+    let mut lines = Vec::new();
+    if !heading.is_empty() {
+        lines.push(heading.to_owned());
+    }
+    let words: Vec<_> = rest.split_whitespace().collect();
+    let mut starts: Vec<_> = (0..words.len()).filter_map(|index| row_start(&words, index)).collect();
+    if lines.len() + starts.len() < 2 {
+        return None;
+    }
+    starts.extend([0, words.len()]);
+    for (start, end) in starts.into_iter().sorted().dedup().tuple_windows() {
+        lines.push(words[start..end].join(" "));
+    }
+    Some(lines)
+}
+
+/// Where the line's heading ends: 0 if it has none, and None if the heading is cut short.
+fn heading_length(line: &str) -> Option<usize> {
+    let Some(start) = line.find(HEADING) else { return Some(0) };
+    ["':", " runs):"].iter().filter_map(|ending| Some(start + line[start..].find(ending)? + ending.len())).min()
+}
+
+/// If the word at `index` is the last of a count, the index of the first word of that count's row.
+fn row_start(words: &[&str], mut index: usize) -> Option<usize> {
+    let word_before = |index: usize, distance: usize| index.checked_sub(distance).map_or("", |earlier| words[earlier]);
+    let precedes_name = match words[index + 1..] {
+        ["seconds", ..] | ["+-", _, "seconds", ..] => true,
+        [unit, event, ..] if is_unit(unit) => looks_like_event(event),
+        [event, ..] => looks_like_event(event),
+        [] => false,
+    };
+    if !precedes_name {
+        return None;
+    }
+    if row::status(&format!("{} {}", word_before(index, 1), words[index])).is_some() {
+        index -= 1;
+    } else if !number::count(words[index]).is_some_and(|(_, rest)| rest.is_empty()) {
+        return None;
+    }
+    // Spaces may group the count's digits.
+    let is_number = |word: &str| !word.is_empty() && leading_digits(word) == word.len();
+    while leading_digits(words[index]) == 3 && is_number(word_before(index, 1)) && word_before(index, 1).len() <= 3 {
+        index -= 1;
+    }
+    match word_before(index, 1) {
+        // The number belongs to a comment or is a spread.
+        "#" | "+-" => None,
+        word if is_topology(word) => Some(index - 1),
+        word if is_number(word) && is_topology(word_before(index, 2)) => Some(index - 2),
+        _ => Some(index),
+    }
+}
