@@ -42,9 +42,7 @@ impl Target {
 
 /// As `Target::decode`, with an explanation of each code that no event has.
 pub(crate) fn decode(target: &Target, input: &str) -> Decoded {
-    // Here, bare digits can only be a code. They are hex, as they would be after perf's `r`.
-    let is_bare = !input.trim().is_empty() && input.trim().bytes().all(|byte| byte.is_ascii_hexdigit());
-    let mut resolution = resolve(target, &if is_bare { format!("r{}", input.trim()) } else { input.to_owned() });
+    let mut resolution = resolve(target, &with_raw_prefixes(input));
     let mut codes = Vec::new();
     for event in std::mem::take(&mut resolution.events) {
         let (explanation, names) = (Explanation::of(&event), names_of(target, &event));
@@ -61,4 +59,18 @@ pub(crate) fn decode(target: &Target, input: &str) -> Decoded {
         codes.push((explanation, names));
     }
     Decoded { codes, diagnostics: resolution.diagnostics }
+}
+
+/// To `decode`, an item of bare digits can only be a code. They are hex, as they would be after perf's `r`.
+fn with_raw_prefixes(list: &str) -> String {
+    let mut items = Vec::new();
+    let mut slashes = 0;
+    for item in list.split(',') {
+        let digits = item.trim();
+        let is_inside_terms = slashes % 2 == 1;
+        let is_bare = !is_inside_terms && !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+        items.push(if is_bare { format!("r{digits}") } else { item.to_owned() });
+        slashes += item.matches('/').count();
+    }
+    items.join(",")
 }

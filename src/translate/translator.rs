@@ -5,11 +5,12 @@ use super::carry::carry_warning;
 use super::choice::{Available, choose};
 use super::destination::Destination;
 use super::origin::Origin;
-use crate::catalog::{Architectural, Model, models_with};
+use crate::catalog::{Architectural, Model, ModelSet, models_with};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::encode::Resolution;
 use crate::event::{Event, Source, Style, perf_argument};
 use crate::machine::Target;
+use crate::syntax::{self, Raw};
 use crate::{encode, explain};
 
 /// What stands for one event on the other CPU.
@@ -60,7 +61,7 @@ impl<'t> Translator<'t> {
         let translation = self.translate_from(from, input);
         if from.is_live()
             && translation.counterparts.is_empty()
-            && let Some(model) = self.model_with_name(input)
+            && let Some(model) = self.model_with_names(input)
         {
             let mut translation = self.translate_from(&Target::for_model(model), input);
             let message = format!("this host has no such event, so it is read as one of {}", model.title());
@@ -71,12 +72,21 @@ impl<'t> Translator<'t> {
         translation
     }
 
-    /// The destination's model if it has the name that the input starts with, or else the last model that has it.
-    fn model_with_name(&self, input: &str) -> Option<Model> {
-        let shorter_names = input.rmatch_indices(':').map(|(end, _)| &input[..end]);
-        let models = [input].into_iter().chain(shorter_names).map(models_with).find(|models| !models.is_empty())?;
+    /// A model that has the vendor's names in an input: the destination's if it does, and otherwise the last one.
+    pub(super) fn model_with_names(&self, input: &str) -> Option<Model> {
+        let mut owners_of_each_name = Vec::new();
+        for spec in syntax::parse(input).ok()? {
+            let is_code = spec.terms.is_some() || Raw::parse(spec.head.split(b":.")[0]).is_some();
+            if is_code {
+                return None;
+            }
+            // A name that no table has, such as `cycles`, does not narrow the choice.
+            owners_of_each_name.extend(models_with_name(spec.head.text));
+        }
+        let has_all_names = |model: &Model| owners_of_each_name.iter().all(|owners| owners.contains(*model));
+        let models: Vec<_> = owners_of_each_name.first()?.iter().filter(has_all_names).collect();
         let destination = self.destination.target.cpu_model();
-        if models.contains(destination) { Some(destination) } else { models.iter().last() }
+        if models.contains(&destination) { Some(destination) } else { models.last().copied() }
     }
 
     fn translate_from(&self, from: &Target, input: &str) -> Translation {
@@ -178,6 +188,12 @@ impl<'t> Translator<'t> {
         }
         error.with_help(format!("`pmuevt search --cpu {model} WORD...` finds its events by topic"))
     }
+}
+
+/// The models that have the longest name that the text starts with. What follows a colon may be a modifier.
+fn models_with_name(text: &str) -> Option<ModelSet> {
+    let shorter_names = text.rmatch_indices(':').map(|(end, _)| &text[..end]);
+    [text].into_iter().chain(shorter_names).map(models_with).find(|models| !models.is_empty())
 }
 
 fn raw_code(event: &Event) -> String {

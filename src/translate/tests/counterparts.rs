@@ -63,6 +63,22 @@ fn modifiers_labels_boxes_and_groups_are_kept() {
     assert_eq!(perf("skx", "adl", "{cycles,instructions}"), perf_argument(&grouped, Style::Register));
 }
 
+#[test]
+fn the_cpu_of_a_list_is_guessed_from_all_its_names_and_never_for_a_code() {
+    let target = Target::for_cpu("spr").unwrap();
+    let translator = Translator::to(&target);
+    let guess = |input: &str| translator.model_with_names(input).map(|model| model.name());
+    let (old_name, amd_name) = ("MEM_LOAD_UOPS_RETIRED.LLC_HIT", "ex_ret_instr");
+    assert_eq!(guess("L1D.REPLACEMENT:u"), Some(target.model()));
+    let lists = [
+        format!("{{L1D.REPLACEMENT,{old_name}:u}},cycles"),
+        format!("{old_name}:u,r412e"),
+        format!("{old_name},{amd_name}"),
+    ];
+    assert_eq!(guess(&lists[0]), Some(guess(old_name).unwrap()));
+    assert_eq!((guess(&lists[1]), guess(&lists[2]), guess("cycles")), (None, None, None));
+}
+
 proptest! {
     #![proptest_config(seeded(48))]
 

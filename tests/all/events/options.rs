@@ -53,7 +53,7 @@ fn a_list_gives_what_separate_words_give() {
         ("show --cpu zen4", "LLC-misses:u,cycles,LLC-loads,instructions"),
         ("show --cpu adl", "L1-dcache-load-misses,cycles"),
         ("encode --cpu skx", "cycles,L1D.REPLACEMENT"),
-        ("decode --cpu skx", "r412e,r151"),
+        ("decode --cpu skx", "r412e,151,0x4300c0"),
         ("list --cpu skx", "L1D.REPL,dtlb_load*"),
         ("translate --cpu skx --to spr", "cycles,L1D.REPLACEMENT"),
         ("plan --cpu skx", "cycles,L1D.REPLACEMENT"),
