@@ -118,6 +118,7 @@ pub use machine::{Target, TargetBuilder};
 pub use perf_event_open_sys;
 
 pub use plan::{Conditions, Group, Plan};
+pub use search::{Hit, Matches};
 
 /// The result of any call that can fail.
 pub type Result<T> = std::result::Result<T, Diagnostic>;

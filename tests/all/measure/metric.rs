@@ -27,7 +27,11 @@ fn top_down_is_led_by_slots() {
 fn an_unknown_name_gets_the_nearest() {
     for (cpu, name, nearest) in [("skx", "tma_retirin", "tma_retiring"), ("zen4", "TopdownL1", "PipelineL1")] {
         let run = run(&["metric", name, "--cpu", cpu]);
-        assert!(run.status == 1 && run.said().contains(&format!("did you mean {nearest}")), "{}", run.stderr);
+        assert!(
+            run.status == 1 && run.unwrapped_stderr().contains(&format!("did you mean {nearest}")),
+            "{}",
+            run.stderr
+        );
     }
 }
 

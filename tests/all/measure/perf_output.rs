@@ -23,7 +23,7 @@ fn a_file_without_counts_is_an_error() {
     {
         let run = Run::of(pmuevt(&["report", "--cpu", "skl"]).stdin(text));
         assert_eq!((run.status, run.stdout.as_str()), (2, ""));
-        assert!(run.said().contains("no counts"), "{}", run.stderr);
+        assert!(run.unwrapped_stderr().contains("no counts"), "{}", run.stderr);
     }
     assert_eq!(run(&["report", "/no/such/file"]).status, 2);
 }
@@ -33,7 +33,7 @@ fn a_long_line_is_named_and_the_rest_is_read() {
     let text = "x".repeat(70_000) + "\n1,,page-faults,9,100.00,,\n";
     let run = Run::of(pmuevt(&["report", "--cpu", "skl"]).stdin(text));
     assert!(run.status == 0 && run.stdout.contains("page-faults"));
-    assert!(run.said().contains("line 1: the line is longer than the limit of 64 KiB"), "{}", run.stderr);
+    assert!(run.unwrapped_stderr().contains("line 1: the line is longer than the limit of 64 KiB"), "{}", run.stderr);
 }
 
 #[test]

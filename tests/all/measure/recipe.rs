@@ -55,8 +55,8 @@ fn a_cpu_that_cannot_answer_offers_the_nearest_thing() {
     assert!(figures(&zen).contains(&"fills_dram") && codes(&zen).contains(&"fills-not-loads"));
     let none = run(&["recipe", "loads", "--cpu", "a53"]);
     assert_eq!((none.status, none.stdout.as_str()), (1, ""));
-    assert!(none.said().contains("the nearest is"), "{}", none.stderr);
-    assert!(run(&["recipe", "drams", "--cpu", "skx"]).said().contains("dram, loads, traffic and llc"));
+    assert!(none.unwrapped_stderr().contains("the nearest is"), "{}", none.stderr);
+    assert!(run(&["recipe", "drams", "--cpu", "skx"]).unwrapped_stderr().contains("dram, loads, traffic and llc"));
 }
 
 #[test]

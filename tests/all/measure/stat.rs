@@ -75,7 +75,7 @@ fn a_run_that_never_starts_leaves_the_file_alone() {
 #[test]
 fn a_full_disk_is_an_error() {
     let run = run(&["stat", "-e", "cs", "-o", "/dev/full", "true"]);
-    assert!(run.status == 2 && run.said().contains("cannot write"), "{}", run.stderr);
+    assert!(run.status == 2 && run.unwrapped_stderr().contains("cannot write"), "{}", run.stderr);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn repeats_run_the_command_each_time_and_name_its_failures() {
     let run = run(&["stat", "-r", "3", "-e", "page-faults", "sh", "-c", "echo run; exit 4"]);
     assert_eq!((run.status, run.stdout.as_str()), (4, "run\nrun\nrun\n"));
     assert!(
-        run.said().contains("mean of 3 runs") && run.said().contains("failed in 3 of the 3 runs"),
+        run.unwrapped_stderr().contains("mean of 3 runs") && run.said().contains("failed in 3 of the 3 runs"),
         "{}",
         run.stderr
     );
