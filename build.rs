@@ -22,13 +22,29 @@ mod table;
 #[path = "build/tsv.rs"]
 mod tsv;
 
-use sheet::Out;
+use sheet::Output;
 
 /// An error's text names the file and the row.
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
+/// Records are written as they lie in the memory of the machine that builds, and the library reads them in place.
+fn check_byte_order() -> Result<()> {
+    let builder = if cfg!(target_endian = "big") { "big" } else { "little" };
+    let target = std::env::var("CARGO_CFG_TARGET_ENDIAN")?;
+    if target != builder {
+        let cause = "the event tables are compiled in the byte order of the machine that builds them";
+        let remedy = format!("build on a {target}-endian machine");
+        return Err(format!(
+            "cannot build for a {target}-endian target on a {builder}-endian machine: {cause}; {remedy}"
+        )
+        .into());
+    }
+    Ok(())
+}
+
 fn compile() -> Result<()> {
-    let mut out = Out::new(models::Models::read()?)?;
+    check_byte_order()?;
+    let mut out = Output::new(models::Models::read()?)?;
     models::compile(&mut out)?;
     events::compile(&mut out)?;
     facts::compile(&mut out)?;

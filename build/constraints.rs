@@ -3,36 +3,53 @@
 use std::collections::BTreeSet;
 
 use crate::sheet::Cell;
-use crate::tsv::{self, Row};
-use crate::{Out, Result};
+use crate::tsv::{self, TsvRow};
+use crate::{Output, Result};
 
 /// Where each kind of counter starts in a `CounterSet`.
 const FIRST_FIXED: u32 = 32;
 const FIRST_METRIC: u32 = 48;
 
-pub(crate) fn compile(out: &mut Out) -> Result<()> {
-    let [counters, constraints, registers] =
-        ["counters", "constraints", "registers"].map(|name| tsv::read(&format!("data/{name}.tsv")));
-    let (counters, constraints, registers) = (counters?, constraints?, registers?);
+/// How many counters of one kind a cell may name.
+const MAX_COUNTERS: u32 = 16;
+const ALL_GENERAL_COUNTERS: u64 = (1 << FIRST_FIXED) - 1;
+
+/// The parts of an event's code that a rule can compare.
+const EVENT_MASK: u64 = 0xff;
+const EVENT_AND_UMASK_MASK: u64 = 0xffff;
+
+pub(crate) fn compile(out: &mut Output) -> Result<()> {
+    let counters = tsv::read("data/counters.tsv")?;
+    let constraints = tsv::read("data/constraints.tsv")?;
+    let registers = tsv::read("data/registers.tsv")?;
+
     let rules: Vec<_> = constraints.iter().chain(&registers).collect();
     let users: Vec<_> = counters.iter().collect();
     check_rule_sets(&users, &rules, "is not in constraints.tsv or registers.tsv")?;
     check_rule_sets(&rules, &users, "is not used by counters.tsv")?;
 
-    let mut rows = Vec::new();
-    for row in &counters {
+    write_counters(out, &counters)?;
+    write_constraints(out, &constraints)?;
+    write_registers(out, &registers)
+}
+
+fn write_counters(out: &mut Output, rows: &[TsvRow]) -> Result<()> {
+    let mut sources = Vec::new();
+    for row in rows {
         let fields = out.fields(row, &[("models", Cell::Models), ("pmu", Cell::Text), ("rules", Cell::Text)])?;
         let general = if row.get("general")? == "unlimited" { None } else { Some(row.number("general")?) };
         let without_smt = Some(row.number("without_smt")?).filter(|&count| count > 0);
         let fixed = counter_set(row, "fixed")? << FIRST_FIXED;
-        rows.push(format!(
-            "CountersRow {{ {fields}, general: {general:?}, without_smt: {without_smt:?}, fixed: CounterSet({fixed:#x}) }}"
-        ));
+        sources.push(format!(
+"CountersRow {{ {fields}, general: {general:?}, without_smt: {without_smt:?}, fixed: CounterSet({fixed:#x}) }}"
+));
     }
-    out.rows("counters", &rows)?;
+    out.rows("counters", &sources)
+}
 
-    let mut rows = Vec::new();
-    for row in &constraints {
+fn write_constraints(out: &mut Output, rows: &[TsvRow]) -> Result<()> {
+    let mut sources = Vec::new();
+    for row in rows {
         let fields = out.fields(row, &[("rules", Cell::Text), ("when", Cell::Variant("When"))])?;
         let quirk = match row.get("quirk")? {
             "" => "None".to_owned(),
@@ -42,25 +59,30 @@ pub(crate) fn compile(out: &mut Out) -> Result<()> {
             "free" => "None".to_owned(),
             _ => format!("Some(CounterSet({:#x}))", counter_set(row, "counters")?),
         };
-        let whole =
-            |codes| format!("ConstraintRow {{ {fields}, codes: {codes}, counters: {counters}, quirk: {quirk} }}");
-        rows.extend(codes(row)?.into_iter().map(whole));
+        for item in row.get("codes")?.split(' ') {
+            let codes = codes_source(row, item)?;
+            sources.push(format!("ConstraintRow {{ {fields}, codes: {codes}, counters: {counters}, quirk: {quirk} }}"));
+        }
     }
-    out.rows("constraints", &rows)?;
+    out.rows("constraints", &sources)
+}
 
-    let mut rows = Vec::new();
-    for row in &registers {
+fn write_registers(out: &mut Output, rows: &[TsvRow]) -> Result<()> {
+    let mut sources = Vec::new();
+    for row in rows {
         let fields = out.fields(row, &[("rules", Cell::Text), ("register", Cell::Text)])?;
-        let masks = row.get("bits")?.split(' ').map(|mask| hex(row, mask)).collect::<Result<Vec<_>>>()?;
+        let masks = row.get("bits")?.split(' ').map(|mask| row.hex(mask)).collect::<Result<Vec<_>>>()?;
         let (first, last, copies) = (masks[0], masks[masks.len() - 1], masks.len());
         let bits = format!("copies: {copies}, first_bits: {first:#x}, other_bits: {last:#x}");
-        rows.extend(codes(row)?.into_iter().map(|codes| format!("RegisterRow {{ {fields}, codes: {codes}, {bits} }}")));
+        for item in row.get("codes")?.split(' ') {
+            sources.push(format!("RegisterRow {{ {fields}, codes: {}, {bits} }}", codes_source(row, item)?));
+        }
     }
-    out.rows("registers", &rows)
+    out.rows("registers", &sources)
 }
 
 /// Fails at the first of `rows` that names a rule set which none of `others` names.
-fn check_rule_sets(rows: &[&Row], others: &[&Row], complaint: &str) -> Result<()> {
+fn check_rule_sets(rows: &[&TsvRow], others: &[&TsvRow], complaint: &str) -> Result<()> {
     let mut known = BTreeSet::new();
     for row in others {
         known.extend(row.get("rules")?.split_whitespace());
@@ -73,42 +95,45 @@ fn check_rule_sets(rows: &[&Row], others: &[&Row], complaint: &str) -> Result<()
     Ok(())
 }
 
-fn hex(row: &Row, digits: &str) -> Result<u64> {
-    u64::from_str_radix(digits, 16).map_err(|_| row.error(format!("{digits} is not a hex number")))
-}
-
-/// The source of a `Codes` for each item of the row's `codes` cell.
-fn codes(row: &Row) -> Result<Vec<String>> {
-    let one = |item: &str| {
-        let (first, last, mask) = match (item.split_once('/'), item.split_once('-')) {
-            _ if item == "*" => (0, 0, 0),
-            (Some((value, mask)), _) => (hex(row, value)?, hex(row, value)?, hex(row, mask)?),
-            (_, Some((first, last))) => (hex(row, first)?, hex(row, last)?, 0xff),
-            _ => (hex(row, item)?, hex(row, item)?, if item.len() > 2 { 0xffff } else { 0xff }),
-        };
-        if first > last || last & !mask != 0 {
-            return Err(row.error(format!("{item} can match no event")));
-        }
-        Ok(format!("Codes {{ first: {first:#x}, last: {last:#x}, mask: {mask:#x} }}"))
+/// The source of a `Codes`, from one item of a `codes` cell: `*`, `VALUE/MASK`, `FIRST-LAST` or a single code.
+fn codes_source(row: &TsvRow, item: &str) -> Result<String> {
+    let (first, last, mask) = if item == "*" {
+        (0, 0, 0)
+    } else if let Some((value, mask)) = item.split_once('/') {
+        (row.hex(value)?, row.hex(value)?, row.hex(mask)?)
+    } else if let Some((first, last)) = item.split_once('-') {
+        (row.hex(first)?, row.hex(last)?, EVENT_MASK)
+    } else {
+        let has_umask = item.len() > 2;
+        (row.hex(item)?, row.hex(item)?, if has_umask { EVENT_AND_UMASK_MASK } else { EVENT_MASK })
     };
-    row.get("codes")?.split(' ').map(one).collect()
+    if first > last || last & !mask != 0 {
+        return Err(row.error(format!("{item} can match no event")));
+    }
+    Ok(format!("Codes {{ first: {first:#x}, last: {last:#x}, mask: {mask:#x} }}"))
 }
 
 /// A cell such as `f0 0-3`, as the bits of a `CounterSet`.
-fn counter_set(row: &Row, column: &str) -> Result<u64> {
-    row.get(column)?.split_whitespace().try_fold(0, |set, item| {
-        let (base, run) = match item.split_at_checked(1) {
-            _ if item == "any" => return Ok(set | ((1 << FIRST_FIXED) - 1)),
-            Some(("f", run)) => (FIRST_FIXED, run),
-            Some(("m", run)) => (FIRST_METRIC, run),
+fn counter_set(row: &TsvRow, column: &str) -> Result<u64> {
+    let mut set = 0;
+    for item in row.get(column)?.split_whitespace() {
+        if item == "any" {
+            set |= ALL_GENERAL_COUNTERS;
+            continue;
+        }
+        let (first_bit, range) = match item.split_at_checked(1) {
+            Some(("f", range)) => (FIRST_FIXED, range),
+            Some(("m", range)) => (FIRST_METRIC, range),
             _ => (0, item),
         };
-        let (first, last) = run.split_once('-').unwrap_or((run, run));
-        match (first.parse::<u32>(), last.parse::<u32>()) {
-            (Ok(first), Ok(last)) if first <= last && last < 16 => {
-                Ok((first..=last).fold(set, |set, n| set | 1 << (base + n)))
-            }
-            _ => Err(row.error(format!("{column}: {item} is not a counter"))),
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let counters = match (first.parse::<u32>(), last.parse::<u32>()) {
+            (Ok(first), Ok(last)) if first <= last && last < MAX_COUNTERS => first..=last,
+            _ => return Err(row.error(format!("{column}: {item} is not a counter"))),
+        };
+        for counter in counters {
+            set |= 1 << (first_bit + counter);
         }
-    })
+    }
+    Ok(set)
 }

@@ -1,23 +1,27 @@
 //! Compiles the data behind product names, renames and search.
 
 use crate::sheet::Cell;
-use crate::{Out, Result, tsv};
+use crate::{Output, Result, tsv};
 
-pub(crate) fn compile(out: &mut Out) -> Result<()> {
+pub(crate) fn compile(out: &mut Output) -> Result<()> {
     products(out)?;
     renames(out)?;
     out.sheet("synonyms", "SynonymRow", &[("words", Cell::Text), ("related", Cell::Text)])?;
     out.sheet("topics", "TopicRow", &[("questions", Cell::Text), ("recipe", Cell::Text), ("events", Cell::Text)])
 }
 
-fn products(out: &mut Out) -> Result<()> {
+fn products(out: &mut Output) -> Result<()> {
     let mut rules = Vec::new();
     for row in tsv::read("data/products.tsv")? {
         let pattern = row.get("pattern")?;
         let regex = format!(r"\b(?:{})\b", pattern.replace(' ', " ?"));
         regex_lite::Regex::new(&regex).map_err(|error| row.error(error))?;
         let models = out.fields(&row, &[("models", Cell::Models)])?;
-        rules.push(format!("Rule {{ cue: {}, regex: {}, {models} }}", out.text(cue(pattern)), out.text(&regex)));
+        rules.push(format!(
+            "ProductPattern {{ cue: {}, regex: {}, {models} }}",
+            out.text(cue(pattern)),
+            out.text(&regex)
+        ));
     }
     out.rows("products", &rules)
 }
@@ -34,7 +38,7 @@ fn cue(pattern: &str) -> &str {
     if has_alternatives || pattern[end..].starts_with(['?', '*', '{']) { "" } else { &pattern[..end] }
 }
 
-fn renames(out: &mut Out) -> Result<()> {
+fn renames(out: &mut Output) -> Result<()> {
     let mut sets = Vec::new();
     let mut members = Vec::new();
     for row in tsv::read("data/renames.tsv")? {
@@ -50,10 +54,10 @@ fn renames(out: &mut Out) -> Result<()> {
         }
         for name in names.iter().filter(|name| !name.contains('+')) {
             let key = name.to_ascii_lowercase().replace(['_', '.', ':'], "");
-            members.push(format!("Member {{ key: {}, set: {} }}", out.text(&key), sets.len()));
+            members.push(format!("RenameMember {{ key: {}, set: {} }}", out.text(&key), sets.len()));
         }
         let columns = [("likeness", Cell::Variant("Likeness")), ("names", Cell::Text), ("note", Cell::Text)];
-        sets.push(format!("Set {{ {} }}", out.fields(&row, &columns)?));
+        sets.push(format!("RenameSet {{ {} }}", out.fields(&row, &columns)?));
     }
     out.rows("rename-sets", &sets)?;
     out.rows("rename-members", &members)

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use crate::table::{Dialect, Fixes, ImageBuilder, Reader, Table, read_mapfile};
-use crate::{Out, Result};
+use crate::{Output, Result};
 
 const ROOT: &str = "data/linux";
 
 /// The image holds a table for each model, in order; then the software events and common metrics;
 /// then Armv8's common events; then the tables of Arm's system PMUs.
-pub(crate) fn compile(out: &mut Out) -> Result<()> {
+pub(crate) fn compile(out: &mut Output) -> Result<()> {
     let root = Path::new(ROOT);
     let mut fixes = Fixes::parse(&std::fs::read_to_string("data/table-fixes.tsv")?)?;
     let mut tables: Vec<Option<Table>> = (0..out.models.count()).map(|_| None).collect();
@@ -25,7 +25,9 @@ pub(crate) fn compile(out: &mut Out) -> Result<()> {
     fixes.all_applied()?;
 
     let mut image = ImageBuilder::default();
-    tables.into_iter().for_each(|table| image.add(table.unwrap_or_default()));
+    for table in tables {
+        image.add(table.unwrap_or_default());
+    }
     let arm = Reader::for_architecture(&root.join("arm64"))?;
     image.add(arm.folder(&root.join("common/common"))?);
     let mut common = Table::default();
@@ -37,6 +39,7 @@ pub(crate) fn compile(out: &mut Out) -> Result<()> {
     write(out, &image)
 }
 
+/// The folders named `sys`, which hold the events of PMUs outside the cores.
 fn system_folders(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in std::fs::read_dir(folder)? {
@@ -50,7 +53,7 @@ fn system_folders(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-fn write(out: &Out, image: &ImageBuilder) -> Result<()> {
+fn write(out: &Output, image: &ImageBuilder) -> Result<()> {
     let index = image.index();
     let mut starts = phf_codegen::Map::new();
     let mut start = 0;

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use crate::sheet::Cell::{Models, Number, Text, Variant};
-use crate::table::{Bits, CpuId, number, parse_terms};
-use crate::{Out, Result, tsv};
+use crate::sheet::DIAGNOSTIC_COLUMNS;
+use crate::table::{Bits, CpuId, parse_terms};
+use crate::tsv::TsvRow;
+use crate::{Output, Result, tsv};
 
-pub(crate) fn compile(out: &mut Out) -> Result<()> {
+pub(crate) fn compile(out: &mut Output) -> Result<()> {
     pmus(out)?;
     generic_events(out)?;
     caveats(out)?;
@@ -30,7 +32,7 @@ pub(crate) fn compile(out: &mut Out) -> Result<()> {
     out.sheet("architectural-events", "Architectural", &architectural)
 }
 
-fn pmus(out: &mut Out) -> Result<()> {
+fn pmus(out: &mut Output) -> Result<()> {
     let (mut fields, mut formats) = (Vec::new(), HashMap::new());
     for row in tsv::read("data/formats.tsv")? {
         let start = fields.len();
@@ -51,7 +53,7 @@ fn pmus(out: &mut Out) -> Result<()> {
     out.rows("pmus", &pmus)
 }
 
-fn generic_events(out: &mut Out) -> Result<()> {
+fn generic_events(out: &mut Output) -> Result<()> {
     let mut rows = Vec::new();
     for row in tsv::read("data/generic-events.tsv")? {
         let mapping = match row.get("config")? {
@@ -66,36 +68,30 @@ fn generic_events(out: &mut Out) -> Result<()> {
 }
 
 /// One row for each code that a caveat lists.
-fn caveats(out: &mut Out) -> Result<()> {
+fn caveats(out: &mut Output) -> Result<()> {
     let mut rows = Vec::new();
     for row in tsv::read("data/caveats.tsv")? {
-        let columns = [
-            ("models", Models),
-            ("when", Variant("When")),
-            ("severity", Variant("Severity")),
-            ("code", Variant("Code")),
-            ("message", Text),
-            ("help", Text),
-        ];
-        let fields = out.fields(&row, &columns)?;
+        let fields = out.fields(&row, &DIAGNOSTIC_COLUMNS)?;
         for code in row.get("events")?.split_whitespace() {
-            let hex = |digits| number(&format!("0x{digits}")).ok_or_else(|| row.error(format!("{code} is not a code")));
             let (event, umask) = code.split_once('/').unwrap_or((code, "*"));
-            let umask = if umask == "*" { None } else { Some(hex(umask)?) };
-            rows.push(format!("Caveat {{ {fields}, event: {}, umask: {umask:?} }}", hex(event)?));
+            let (event, umask) = (row.hex(event)?, hex_or_any(&row, umask)?);
+            rows.push(format!("Caveat {{ {fields}, event: {event}, umask: {umask:?} }}"));
         }
     }
     out.rows("caveats", &rows)
 }
 
-fn precise(out: &mut Out) -> Result<()> {
+fn precise(out: &mut Output) -> Result<()> {
     let mut rows = Vec::new();
     for row in tsv::read("data/precise.tsv")? {
-        let event = Some(row.get("event")?).filter(|&event| event != "*");
-        let event =
-            event.map(|digits| u64::from_str_radix(digits, 16).map_err(|error| row.error(error))).transpose()?;
+        let event = hex_or_any(&row, row.get("event")?)?;
         let fields = out.fields(&row, &[("models", Models), ("text", Text)])?;
         rows.push(format!("PreciseRow {{ {fields}, event: {event:?} }}"));
     }
     out.rows("precise", &rows)
+}
+
+/// A hexadecimal number, or None for `*`, which stands for any.
+fn hex_or_any(row: &TsvRow, text: &str) -> Result<Option<u64>> {
+    if text == "*" { Ok(None) } else { row.hex(text).map(Some) }
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crate::sheet::Cell;
 use crate::table::{CpuId, IdPattern, read_mapfile};
-use crate::tsv::{self, Row};
-use crate::{Out, Result};
+use crate::tsv::{self, TsvRow};
+use crate::{Output, Result};
 
 const FILE: &str = "data/cpus.tsv";
 
@@ -13,7 +13,7 @@ const FILE: &str = "data/cpus.tsv";
 const DRIVERS: [(&str, &str); 4] = [("intel", "Intel"), ("amd", "Amd"), ("arm64", "Arm64"), ("armv7", "Armv7")];
 
 /// The rows of data/cpus.tsv. A model's number is its position.
-pub(crate) struct Models(Vec<Row>);
+pub(crate) struct Models(Vec<TsvRow>);
 
 impl Models {
     pub(crate) fn read() -> Result<Self> {
@@ -26,7 +26,7 @@ impl Models {
 
     /// The number of the model with this name.
     pub(crate) fn position(&self, name: &str) -> Result<usize> {
-        let position = self.0.iter().position(|row| row.get("name").is_ok_and(|own| own == name));
+        let position = self.0.iter().position(|row| row.get("name").is_ok_and(|listed| listed == name));
         Ok(position.ok_or(format!("{FILE} lacks the model {name}"))?)
     }
 
@@ -36,37 +36,57 @@ impl Models {
 
     /// The models that a `models` cell names, one bit each.
     pub(crate) fn set(&self, cell: &str) -> Result<u128, String> {
-        cell.split_whitespace().try_fold(0, |set, item| match item.strip_prefix('-') {
-            Some(item) => Ok(set & !self.intersection(item)?),
-            None => Ok(set | self.intersection(item)?),
-        })
-    }
-
-    fn intersection(&self, item: &str) -> Result<u128, String> {
-        item.split('&').try_fold(u128::MAX, |set, part| {
-            let Some((first, last)) = part.split_once("..") else { return Ok(set & self.called(part)?) };
-            let (first, last) = (self.called(first)?.trailing_zeros(), self.called(last)?.ilog2());
-            if first > last {
-                return Err(format!("{part} runs backwards"));
+        let mut set = 0;
+        for item in cell.split_whitespace() {
+            match item.strip_prefix('-') {
+                Some(excluded) => set &= !self.intersection(excluded)?,
+                None => set |= self.intersection(item)?,
             }
-            Ok(set & (u128::MAX << first) & (u128::MAX >> (127 - last)))
-        })
+        }
+        Ok(set)
     }
 
-    /// A name, else a tag, else an alias.
-    fn called(&self, word: &str) -> Result<u128, String> {
-        let having = |column| {
-            let has = |row: &Row| {
-                row.get(column).is_ok_and(|cell| cell.split(' ').any(|own| own.split('=').next() == Some(word)))
+    /// The models that every part of an item such as `skl..gnr&server` names.
+    fn intersection(&self, item: &str) -> Result<u128, String> {
+        let mut set = u128::MAX;
+        for part in item.split('&') {
+            set &= match part.split_once("..") {
+                Some((first, last)) => self.range(first, last)?,
+                None => self.named(part)?,
             };
-            self.0.iter().enumerate().filter(|(_, row)| has(row)).fold(0, |set, (bit, _)| set | 1u128 << bit)
-        };
-        let found = ["name", "tags", "aliases"].into_iter().map(having).find(|&set| set != 0);
-        found.ok_or_else(|| format!("{FILE} has no model or tag {word}"))
+        }
+        Ok(set)
+    }
+
+    /// The models from one row of the file to another, with both ends.
+    fn range(&self, first: &str, last: &str) -> Result<u128, String> {
+        let (low, high) = (self.named(first)?.trailing_zeros(), self.named(last)?.ilog2());
+        if low > high {
+            return Err(format!("{first}..{last} runs backwards"));
+        }
+        Ok((u128::MAX << low) & (u128::MAX >> (u128::BITS - 1 - high)))
+    }
+
+    /// The models that have a word as their name, or failing that as a tag, or failing that as an alias.
+    fn named(&self, word: &str) -> Result<u128, String> {
+        // An alias may be followed by `=` and the id of the CPU that it stands for.
+        let has_word = |cell: &str| cell.split(' ').any(|listed| listed.split('=').next() == Some(word));
+        for column in ["name", "tags", "aliases"] {
+            let mut set = 0;
+            for (position, row) in self.0.iter().enumerate() {
+                if row.get(column).is_ok_and(has_word) {
+                    set |= 1 << position;
+                }
+            }
+            if set != 0 {
+                return Ok(set);
+            }
+        }
+        Err(format!("{FILE} has no model or tag {word}"))
     }
 }
 
-pub(crate) fn compile(out: &mut Out) -> Result<()> {
+pub(crate) fn compile(out: &mut Output) -> Result<()> {
     let columns = ["name", "aliases", "title", "tags"].map(|column| (column, Cell::Text));
     let mut models = Vec::new();
     for row in tsv::read(FILE)? {
@@ -84,8 +104,8 @@ pub(crate) fn compile(out: &mut Out) -> Result<()> {
         }
     }
     for (model, row) in out.models.0.iter().enumerate() {
-        let pinned = row.get("aliases")?.split(' ').filter_map(|alias| Some(alias.split_once('=')?.1));
-        for id in pinned.chain(Some(row.get("id")?).filter(|id| !id.is_empty())) {
+        let ids_of_aliases = row.get("aliases")?.split(' ').filter_map(|alias| Some(alias.split_once('=')?.1));
+        for id in ids_of_aliases.chain(Some(row.get("id")?).filter(|id| !id.is_empty())) {
             CpuId::parse(id).ok_or_else(|| row.error(format!("{id} is not a CPU id")))?;
         }
         if let Some(pattern) = IdPattern::parse(row.get("id")?) {

@@ -1,10 +1,11 @@
 //! Compiles the recipes, and checks that their files refer to each other rightly.
 
 use crate::sheet::Cell::{Models, Text, Variant};
-use crate::{Out, Result, tsv};
+use crate::sheet::DIAGNOSTIC_COLUMNS;
+use crate::{Output, Result, tsv};
 
 /// Every word in a column must be the name of a row in another file.
-fn check(file: &str, column: &str, names_in: &str) -> Result<()> {
+fn check_references(file: &str, column: &str, names_in: &str) -> Result<()> {
     let named = tsv::read(&format!("data/recipes/{names_in}.tsv"))?;
     for row in tsv::read(&format!("data/recipes/{file}.tsv"))? {
         for word in row.get(column)?.split_whitespace() {
@@ -16,12 +17,12 @@ fn check(file: &str, column: &str, names_in: &str) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn compile(out: &mut Out) -> Result<()> {
-    check("recipes", "sections", "sections")?;
-    check("recipes", "fallback", "sections")?;
-    check("figures", "section", "sections")?;
-    check("notes", "section", "sections")?;
-    check("formulas", "figure", "figures")?;
+pub(crate) fn compile(out: &mut Output) -> Result<()> {
+    check_references("recipes", "sections", "sections")?;
+    check_references("recipes", "fallback", "sections")?;
+    check_references("figures", "section", "sections")?;
+    check_references("notes", "section", "sections")?;
+    check_references("formulas", "figure", "figures")?;
 
     out.sheet("recipes/recipes", "Recipe", &["name", "sections", "fallback", "question"].map(|name| (name, Text)))?;
     out.sheet("recipes/sections", "Section", &[("name", Text), ("layout", Variant("Layout")), ("title", Text)])?;
@@ -36,14 +37,6 @@ pub(crate) fn compile(out: &mut Out) -> Result<()> {
         ("note", Text),
     ];
     out.sheet("recipes/formulas", "FormulaRow", &formula)?;
-    let note = [
-        ("section", Text),
-        ("models", Models),
-        ("when", Variant("When")),
-        ("severity", Variant("Severity")),
-        ("code", Variant("Code")),
-        ("message", Text),
-        ("help", Text),
-    ];
+    let note = [&[("section", Text)][..], &DIAGNOSTIC_COLUMNS].concat();
     out.sheet("recipes/notes", "NoteRow", &note)
 }

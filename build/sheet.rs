@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::Result;
 use crate::models::Models;
 use crate::table::Pool;
-use crate::tsv::{self, Row};
+use crate::tsv::{self, TsvRow};
 
 /// How a column becomes a field of the same name.
 #[derive(Clone, Copy)]
@@ -20,35 +20,48 @@ pub(crate) enum Cell {
     Variant(&'static str),
 }
 
+/// The columns of a file whose rows each describe a diagnostic, and say where and when it applies.
+pub(crate) const DIAGNOSTIC_COLUMNS: [(&str, Cell); 6] = [
+    ("models", Cell::Models),
+    ("when", Cell::Variant("When")),
+    ("severity", Cell::Variant("Severity")),
+    ("code", Cell::Variant("Code")),
+    ("message", Cell::Text),
+    ("help", Cell::Text),
+];
+
 /// The build's output folder, and the string pool that all sheets share.
-pub(crate) struct Out {
+pub(crate) struct Output {
     pub models: Models,
     folder: PathBuf,
     pool: Pool,
 }
 
-impl Out {
+impl Output {
     pub(crate) fn new(models: Models) -> Result<Self> {
         Ok(Self { models, folder: std::env::var("OUT_DIR")?.into(), pool: Pool::default() })
     }
 
-    /// Compiles data/NAME.tsv into an array of the struct `kind`, for `sheet!("NAME")`.
-    pub(crate) fn sheet(&mut self, name: &str, kind: &str, columns: &[(&str, Cell)]) -> Result<()> {
+    /// Compiles data/NAME.tsv into an array of the named struct, for `sheet!("NAME")`.
+    pub(crate) fn sheet(&mut self, name: &str, struct_name: &str, columns: &[(&str, Cell)]) -> Result<()> {
         let mut rows = Vec::new();
         for row in tsv::read(&format!("data/{name}.tsv"))? {
-            rows.push(format!("{kind} {{ {} }}", self.fields(&row, columns)?));
+            rows.push(format!("{struct_name} {{ {} }}", self.fields(&row, columns)?));
         }
         self.rows(name, &rows)
     }
 
     /// The source of some columns of a row, as a struct's fields.
-    pub(crate) fn fields(&mut self, row: &Row, columns: &[(&str, Cell)]) -> Result<String> {
-        let fields = columns.iter().map(|&(column, cell)| Ok(format!("{column}: {}", self.cell(row, column, cell)?)));
-        Ok(fields.collect::<Result<Vec<_>>>()?.join(", "))
+    pub(crate) fn fields(&mut self, row: &TsvRow, columns: &[(&str, Cell)]) -> Result<String> {
+        let mut fields = Vec::new();
+        for &(column, cell) in columns {
+            fields.push(format!("{column}: {}", self.cell(row, column, cell)?));
+        }
+        Ok(fields.join(", "))
     }
 
     /// The source of one cell's value.
-    pub(crate) fn cell(&mut self, row: &Row, column: &str, cell: Cell) -> Result<String> {
+    pub(crate) fn cell(&mut self, row: &TsvRow, column: &str, cell: Cell) -> Result<String> {
         let text = row.get(column)?;
         Ok(match cell {
             Cell::Text => self.text(text),

@@ -6,13 +6,13 @@ use std::rc::Rc;
 use crate::Result;
 
 /// One row, which knows its place for error messages.
-pub(crate) struct Row {
+pub(crate) struct TsvRow {
     place: String,
     header: Rc<csv::StringRecord>,
     cells: csv::StringRecord,
 }
 
-impl Row {
+impl TsvRow {
     /// The cell in the named column; `-` reads as empty.
     pub(crate) fn get(&self, column: &str) -> Result<&str> {
         let index = self.header.iter().position(|name| name == column);
@@ -28,24 +28,28 @@ impl Row {
         }
     }
 
+    /// Reads hexadecimal digits, without `0x`, that come from this row.
+    pub(crate) fn hex(&self, digits: &str) -> Result<u64> {
+        u64::from_str_radix(digits, 16).map_err(|_| self.error(format!("{digits} is not a hex number")))
+    }
+
     pub(crate) fn error(&self, cause: impl Display) -> Box<dyn std::error::Error> {
         format!("{}: {cause}", self.place).into()
     }
 }
 
-pub(crate) fn read(path: &str) -> Result<Vec<Row>> {
+pub(crate) fn read(path: &str) -> Result<Vec<TsvRow>> {
     let text = std::fs::read_to_string(path).map_err(|error| format!("{path}: {error}"))?;
-    // Comments are blanked here because csv would leave them out of its line numbers.
+    // Comments are dropped here and not by the csv crate, whose line numbers would then be wrong.
     let lines: Vec<_> = text.lines().zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).collect();
     let body = lines.iter().map(|(line, _)| *line).collect::<Vec<_>>().join("\n");
     let mut reader = csv::ReaderBuilder::new().delimiter(b'\t').quoting(false).from_reader(body.as_bytes());
     let header = Rc::new(reader.headers()?.clone());
-    let numbered = reader.records().zip(lines.iter().skip(1));
-    numbered
-        .map(|(cells, (_, line))| {
-            let place = format!("{path}:{line}");
-            let cells = cells.map_err(|_| format!("{place}: expected {} cells", header.len()))?;
-            Ok(Row { place, header: Rc::clone(&header), cells })
-        })
-        .collect()
+    let mut rows = Vec::new();
+    for (cells, (_, line_number)) in reader.records().zip(lines.iter().skip(1)) {
+        let place = format!("{path}:{line_number}");
+        let cells = cells.map_err(|_| format!("{place}: expected {} cells", header.len()))?;
+        rows.push(TsvRow { place, header: Rc::clone(&header), cells });
+    }
+    Ok(rows)
 }

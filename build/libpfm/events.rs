@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::flag_bits;
-use super::record::{self, Event, Flags, Name, Umask};
+use super::record::{self, Event, NameRecord, Umask};
 use crate::table::{Pool, Span};
-use crate::tsv::Row;
-use crate::{Out, Result};
+use crate::tsv::TsvRow;
+use crate::{Output, Result};
 
 /// The encoders keep one bit for each group.
 const MAX_GROUPS: u8 = 31;
@@ -15,17 +14,20 @@ const MAX_GROUPS: u8 = 31;
 pub(super) struct Events {
     events: Vec<Event>,
     umasks: Vec<Umask>,
-    names: Vec<Name>,
+    names: Vec<NameRecord>,
     pool: Pool,
 }
 
 impl Events {
     /// Adds the rows of one file, and returns the events of each of its tables.
-    pub(super) fn add_tables(&mut self, rows: &[Row]) -> Result<HashMap<String, Span>> {
+    pub(super) fn add_tables(&mut self, rows: &[TsvRow]) -> Result<HashMap<String, Span>> {
         let mut tables = HashMap::new();
         let mut table = "";
         for row in rows {
-            table = Some(row.get("table")?).filter(|name| !name.is_empty()).unwrap_or(table);
+            // Only the first row of a table names it, and only an event has a position.
+            if !row.get("table")?.is_empty() {
+                table = row.get("table")?;
+            }
             if row.get("position")?.is_empty() {
                 self.add_umask(row)?;
             } else {
@@ -37,8 +39,8 @@ impl Events {
         Ok(tables)
     }
 
-    fn add_event(&mut self, row: &Row) -> Result<()> {
-        self.names.push(Name { hash: record::hash(row.get("name")?), event: self.events.len() as u32 });
+    fn add_event(&mut self, row: &TsvRow) -> Result<()> {
+        self.names.push(NameRecord { hash: record::name_hash(row.get("name")?), event: self.events.len() as u32 });
         self.events.push(Event {
             code: row.number("code")?,
             name: self.pool.add(row.get("name")?),
@@ -56,7 +58,7 @@ impl Events {
         Ok(())
     }
 
-    fn add_umask(&mut self, row: &Row) -> Result<()> {
+    fn add_umask(&mut self, row: &TsvRow) -> Result<()> {
         let event = self.events.last_mut().ok_or_else(|| row.error("a umask comes before any event"))?;
         self.umasks.push(Umask {
             code: row.number("code")?,
@@ -80,7 +82,7 @@ impl Events {
         self.events[table.range()].iter().fold(0, |set, event| set | event.modifiers)
     }
 
-    pub(super) fn write(mut self, out: &Out) -> Result<()> {
+    pub(super) fn write(mut self, out: &Output) -> Result<()> {
         self.names.sort_unstable();
         out.image("libpfm/events", &self.events)?;
         out.image("libpfm/umasks", &self.umasks)?;
@@ -89,14 +91,25 @@ impl Events {
     }
 }
 
-fn flags(row: &Row) -> Result<Flags> {
-    flag_bits(row, |word| Some(Flags::named(word)?.0)).map(Flags)
+/// The words of the `flags` column as a set: `one-group` is `ONE_GROUP`.
+pub(super) fn flags<F: bitflags::Flags>(row: &TsvRow) -> Result<F> {
+    let mut flags = F::empty();
+    for word in row.get("flags")?.split_whitespace() {
+        let name = word.to_ascii_uppercase().replace('-', "_");
+        flags.insert(F::from_name(&name).ok_or_else(|| row.error(format!("unknown flag {word}")))?);
+    }
+    Ok(flags)
 }
 
-fn narrow<T: TryFrom<u64>>(row: &Row, column: &str) -> Result<T> {
+/// A column's number, in the narrower type of the field that it goes to.
+fn narrow<T: TryFrom<u64>>(row: &TsvRow, column: &str) -> Result<T> {
     T::try_from(row.number(column)?).map_err(|_| row.error(format!("{column} is too large")))
 }
 
-fn group(row: &Row, column: &str) -> Result<u8> {
-    Some(narrow(row, column)?).filter(|&group| group <= MAX_GROUPS).ok_or_else(|| row.error("too many groups"))
+fn group(row: &TsvRow, column: &str) -> Result<u8> {
+    let group = narrow(row, column)?;
+    if group > MAX_GROUPS {
+        return Err(row.error("too many groups"));
+    }
+    Ok(group)
 }

@@ -9,10 +9,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::sheet::Cell;
 use crate::table::Span;
-use crate::tsv::{self, Row};
-use crate::{Out, Result};
-use events::Events;
-use record::{Cpus, PmuFlags};
+use crate::tsv::{self, TsvRow};
+use crate::{Output, Result};
+use events::{Events, flags};
+use record::{CpuRange, PmuFlags};
 
 const MODIFIER_COLUMNS: [(&str, Cell); 12] = [
     ("encoder", Cell::Variant("Encoder")),
@@ -40,16 +40,37 @@ const PMU_COLUMNS: [(&str, Cell); 8] = [
     ("registers", Cell::Text),
 ];
 
-pub(crate) fn compile(out: &mut Out) -> Result<()> {
+/// The folders of data/libpfm, with their variants of `Build`.
+const BUILDS: [(&str, &str); 2] = [("x86", "X86"), ("arm64", "Arm64")];
+
+/// What cpus.tsv needs to know of a PMU that it names.
+#[derive(Clone, Copy)]
+struct ListedPmu {
+    /// Its position in the sheet of PMUs.
+    number: u16,
+    is_core: bool,
+}
+
+/// Which CPUs have which PMUs.
+#[derive(Default)]
+struct Detection {
+    ranges: Vec<CpuRange>,
+    /// The PMUs of each range, one list after another.
+    pmu_numbers: Vec<u16>,
+    /// The lowest CPU number that has each core PMU.
+    first_cpus: BTreeMap<String, u32>,
+}
+
+pub(crate) fn compile(out: &mut Output) -> Result<()> {
     out.sheet("libpfm-modifiers", "Modifier", &MODIFIER_COLUMNS)?;
     let modifiers = known_modifiers()?;
     let mut events = Events::default();
-    let (mut pmus, mut cpus, mut detected) = (Vec::new(), Vec::new(), Vec::new());
-    let mut first_cpus = BTreeMap::new();
-    for (folder, architecture) in [("x86", "X86"), ("arm64", "Arm64")] {
+    let mut detection = Detection::default();
+    let mut pmus = Vec::new();
+    for (folder, build) in BUILDS {
         let read = |file| tsv::read(&format!("data/libpfm/{folder}/{file}.tsv"));
         let tables = events.add_tables(&read("events")?)?;
-        let mut numbers = HashMap::new();
+        let mut by_name = HashMap::new();
         for row in read("pmus")? {
             let table = match row.get("table")? {
                 "" => Span::default(),
@@ -60,29 +81,16 @@ pub(crate) fn compile(out: &mut Out) -> Result<()> {
                 let index = unknown.trailing_zeros();
                 return Err(row.error(format!("modifier {index} has no row in data/libpfm-modifiers.tsv")));
             }
-            numbers.insert(row.get("name")?.to_owned(), (row.get("type")? != "core", pmus.len() as u16));
-            pmus.push(pmu_source(out, &row, architecture, table)?);
+            let listed = ListedPmu { number: pmus.len() as u16, is_core: row.get("type")? == "core" };
+            by_name.insert(row.get("name")?.to_owned(), listed);
+            pmus.push(pmu_source(out, &row, build, table)?);
         }
         for row in read("cpus")? {
-            let run = cpu_run(&row, &numbers, &mut detected)?;
-            for name in row.get("pmus")?.split(' ').filter(|&name| !numbers[name].0) {
-                let without_variant = name.split('/').next().unwrap_or(name);
-                let first = first_cpus.entry(without_variant.to_owned()).or_insert(run.first);
-                *first = run.first.min(*first);
-            }
-            cpus.push(run);
+            detection.add(&row, &by_name)?;
         }
     }
-    cpus.sort_by_key(|run| run.first);
     out.rows("libpfm/pmus", &pmus)?;
-    let mut cores = Vec::new();
-    for (name, number) in first_cpus {
-        let cpu = record::cpu_of_number(number).to_string();
-        cores.push(format!("LibpfmCore {{ name: {}, cpu: {} }}", out.text(&name), out.text(&cpu)));
-    }
-    out.rows("libpfm/cores", &cores)?;
-    out.image("libpfm/cpus", &cpus)?;
-    out.image("libpfm/detected", &detected)?;
+    detection.write(out)?;
     events.write(out)
 }
 
@@ -95,40 +103,60 @@ fn known_modifiers() -> Result<HashMap<String, u32>> {
     Ok(known)
 }
 
-/// The bits that the words of the `flags` column stand for.
-fn flag_bits(row: &Row, bit: impl Fn(&str) -> Option<u32>) -> Result<u32> {
-    let mut words = row.get("flags")?.split_whitespace();
-    words.try_fold(0, |bits, word| Ok(bits | bit(word).ok_or_else(|| row.error(format!("unknown flag {word}")))?))
-}
-
-fn pmu_source(out: &mut Out, row: &Row, architecture: &str, table: Span) -> Result<String> {
+fn pmu_source(out: &mut Output, row: &TsvRow, build: &str, table: Span) -> Result<String> {
     let (name, variant) = row.get("name")?.split_once('/').unwrap_or((row.get("name")?, "0"));
     Ok(format!(
-        "PmuRecord {{ name: {}, variant: {variant}, architecture: Architecture::{architecture}, kind: {}, \
-         table: {table:?}, total: {}, flags: PmuFlags({}), {} }}",
+        "PmuRecord {{ name: {}, variant: {variant}, build: Build::{build}, kind: {}, \
+         table: {table:?}, total: {}, flags: PmuFlags::from_bits_retain({}), {} }}",
         out.text(name),
         out.cell(row, "type", Cell::Variant("Kind"))?,
         row.number("events")?,
-        flag_bits(row, |word| Some(PmuFlags::named(word)?.0))?,
+        flags::<PmuFlags>(row)?.bits(),
         out.fields(row, &PMU_COLUMNS)?,
     ))
 }
 
-/// `numbers` has each PMU's number, after whether it is other than a core. The cores are put first.
-fn cpu_run(row: &Row, numbers: &HashMap<String, (bool, u16)>, detected: &mut Vec<u16>) -> Result<Cpus> {
-    let vendor = match row.get("vendor")? {
-        "GenuineIntel" => record::INTEL,
-        "AuthenticAMD" => record::AMD,
-        "Arm" => record::ARM,
-        other => return Err(row.error(format!("unknown vendor {other}"))),
-    };
-    let start = detected.len();
-    let numbered = |name| numbers.get(name).copied().ok_or_else(|| row.error(format!("no PMU {name}")));
-    let mut pmus = row.get("pmus")?.split(' ').map(numbered).collect::<Result<Vec<_>>>()?;
-    pmus.sort_by_key(|&(is_other, _)| is_other);
-    detected.extend(pmus.iter().map(|&(_, number)| number));
-    let number = |column| -> Result<u32> {
-        Ok(record::cpu_number(vendor, row.number("family")? as u32, row.number(column)? as u32))
-    };
-    Ok(Cpus { first: number("first")?, last: number("last")?, pmus: Span::of(start..detected.len()) })
+impl Detection {
+    /// Adds a row of cpus.tsv.
+    fn add(&mut self, row: &TsvRow, by_name: &HashMap<String, ListedPmu>) -> Result<()> {
+        let vendor = match row.get("vendor")? {
+            "GenuineIntel" => record::INTEL,
+            "AuthenticAMD" => record::AMD,
+            "Arm" => record::ARM,
+            other => return Err(row.error(format!("unknown vendor {other}"))),
+        };
+        let family = row.number("family")? as u32;
+        let first = record::cpu_number(vendor, family, row.number("first")? as u32);
+        let last = record::cpu_number(vendor, family, row.number("last")? as u32);
+
+        let mut pmus = Vec::new();
+        for name in row.get("pmus")?.split(' ') {
+            let pmu = *by_name.get(name).ok_or_else(|| row.error(format!("no PMU {name}")))?;
+            if pmu.is_core {
+                let without_variant = name.split('/').next().unwrap_or(name);
+                let lowest = self.first_cpus.entry(without_variant.to_owned()).or_insert(first);
+                *lowest = first.min(*lowest);
+            }
+            pmus.push(pmu);
+        }
+        // A search for an event tries the cores first.
+        pmus.sort_by_key(|pmu| !pmu.is_core);
+
+        let start = self.pmu_numbers.len();
+        self.pmu_numbers.extend(pmus.iter().map(|pmu| pmu.number));
+        self.ranges.push(CpuRange { first, last, pmus: Span::of(start..self.pmu_numbers.len()) });
+        Ok(())
+    }
+
+    fn write(mut self, out: &mut Output) -> Result<()> {
+        let mut cores = Vec::new();
+        for (name, number) in self.first_cpus {
+            let cpu = record::cpu_of_number(number).to_string();
+            cores.push(format!("LibpfmCore {{ name: {}, cpu: {} }}", out.text(&name), out.text(&cpu)));
+        }
+        out.rows("libpfm/cores", &cores)?;
+        self.ranges.sort_by_key(|range| range.first);
+        out.image("libpfm/cpus", &self.ranges)?;
+        out.image("libpfm/detected", &self.pmu_numbers)
+    }
 }

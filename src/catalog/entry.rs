@@ -3,7 +3,7 @@
 use super::images::Image;
 use super::model::{Model, ModelSet};
 use super::statics::{Text, sheet};
-use crate::table::{EventRecord, WORDS, flag};
+use crate::table::{EventFlags, EventRecord, WORDS};
 
 /// The bits of an x86 event select register that hold the event number and the umask.
 pub(crate) const EVENT_AND_UMASK: u64 = 0xffff;
@@ -72,12 +72,12 @@ impl Entry {
         Some(f64::from(self.record.retire_latency)).filter(|&cycles| cycles > 0.0)
     }
 
-    fn has(self, flag: u16) -> bool {
-        self.record.flags & flag != 0
+    fn has(self, flag: EventFlags) -> bool {
+        self.record.flags.contains(flag)
     }
 
     pub(crate) fn is_deprecated(self) -> bool {
-        self.has(flag::DEPRECATED)
+        self.has(EventFlags::DEPRECATED)
     }
 
     /// The event that a deprecated one's description points to.
@@ -89,30 +89,30 @@ impl Entry {
 
     /// Tables from Ice Lake on no longer say, because every event can be.
     pub(crate) fn can_be_precise(self) -> bool {
-        self.has(flag::CAN_BE_PRECISE)
+        self.has(EventFlags::CAN_BE_PRECISE)
     }
 
     pub(crate) fn must_be_precise(self) -> bool {
-        self.has(flag::MUST_BE_PRECISE)
+        self.has(EventFlags::MUST_BE_PRECISE)
     }
 
     /// Whether a precise sample holds the data's address.
     pub(crate) fn has_data_address(self) -> bool {
-        self.has(flag::DATA_ADDRESS)
+        self.has(EventFlags::DATA_ADDRESS)
     }
 
     pub(crate) fn is_experimental(self) -> bool {
-        self.has(flag::EXPERIMENTAL)
+        self.has(EventFlags::EXPERIMENTAL)
     }
 
     /// Whether perf's own table has it wrong.
     pub(crate) fn is_corrected(self) -> bool {
-        self.has(flag::CORRECTED)
+        self.has(EventFlags::CORRECTED)
     }
 
     /// The event number and the umask that count the same on the second offcore response register.
     pub(crate) fn second_offcore_code(self) -> Option<u64> {
-        self.has(flag::HAS_TWIN).then_some(self.record.other_code.into())
+        self.has(EventFlags::HAS_SECOND_OFFCORE_CODE).then_some(self.record.other_code.into())
     }
 
     /// The entry's config words, moved to the second offcore response register, if it has a code for that.
@@ -135,7 +135,7 @@ impl Entry {
 
     /// The table's stand-in code for a fixed counter, which is not the one to program.
     pub(crate) fn pseudo_code(self) -> Option<u64> {
-        self.has(flag::HAS_PSEUDO_CODE).then_some(self.record.other_code.into())
+        self.has(EventFlags::HAS_PSEUDO_CODE).then_some(self.record.other_code.into())
     }
 }
 

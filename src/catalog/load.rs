@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::images::Image;
 use super::model::Model;
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::table::{CpuId, Dialect, Fixes, ImageBuilder, MapRow, Reader, Table, TableError, read_mapfile};
+use crate::table::{CpuId, Dialect, Fixes, ImageBuilder, MapfileRow, Reader, Table, TableError, read_mapfile};
 
 /// Where a mapfile may be, so that any level of a Linux tree will do.
 const PLACES: [&str; 4] = ["", "arch", "pmu-events/arch", "tools/perf/pmu-events/arch"];
@@ -76,7 +76,7 @@ impl Overlay {
 }
 
 /// The rows of every mapfile in the folder, each with the folder that its path starts from.
-fn rows(folder: &Path) -> Result<Vec<(PathBuf, MapRow)>, Diagnostic> {
+fn rows(folder: &Path) -> Result<Vec<(PathBuf, MapfileRow)>, Diagnostic> {
     let roots = PLACES.iter().flat_map(|place| ["", "x86", "arm64"].map(|arch| folder.join(place).join(arch)));
     let roots: Vec<_> = roots.filter(|root| root.join("mapfile.csv").exists()).collect();
     if roots.is_empty() {
@@ -92,7 +92,7 @@ fn rows(folder: &Path) -> Result<Vec<(PathBuf, MapRow)>, Diagnostic> {
     Ok(rows)
 }
 
-fn read_linux(root: &Path, row: &MapRow) -> Result<Table, TableError> {
+fn read_linux(root: &Path, row: &MapfileRow) -> Result<Table, TableError> {
     let mut table = Reader::for_architecture(root)?.folder(&root.join(&row.path))?;
     // Newer tables may have the same faults as the built-in ones.
     Fixes::parse(include_str!("../../data/table-fixes.tsv"))?.apply(row.folder(), &mut table);

@@ -7,14 +7,14 @@ use super::statics::{Text, sheet};
 use crate::table::{CpuId, Vendor};
 
 /// A row of data/products.tsv.
-struct Rule {
+struct ProductPattern {
     /// Text that every match holds. Compiling all the patterns would take longer than the rest of a command.
     cue: Text,
     regex: Text,
     models: ModelSet,
 }
 
-static RULES: &[Rule] = sheet!("products");
+static PATTERNS: &[ProductPattern] = sheet!("products");
 
 const FILLER: &str = "intel amd arm aws genuine r tm cpu processor processors series family pro embedded";
 /// Far more than any CPU's name.
@@ -60,10 +60,10 @@ fn by_name(text: &str) -> Vec<Model> {
     if let Some((model, _)) = Model::named(&words) {
         return vec![model];
     }
-    let matches = |rule: &&Rule| {
+    let matches = |rule: &&ProductPattern| {
         words.contains(rule.cue.as_str()) && Regex::new(&rule.regex).is_ok_and(|regex| regex.is_match(&words))
     };
-    RULES.iter().find(matches).map(|rule| rule.models.iter().collect()).unwrap_or_default()
+    PATTERNS.iter().find(matches).map(|rule| rule.models.iter().collect()).unwrap_or_default()
 }
 
 /// The value of the `model name` line, if the text has one, without the clock rate.

@@ -12,20 +12,20 @@ pub(crate) enum Likeness {
 }
 
 /// A row of data/renames.tsv.
-struct Set {
+struct RenameSet {
     likeness: Likeness,
     names: Text,
     note: Text,
 }
 
 /// A name of a set, in lower case and without separators.
-struct Member {
+struct RenameMember {
     key: Text,
     set: u16,
 }
 
-static SETS: &[Set] = sheet!("rename-sets");
-static MEMBERS: &[Member] = sheet!("rename-members");
+static SETS: &[RenameSet] = sheet!("rename-sets");
+static MEMBERS: &[RenameMember] = sheet!("rename-members");
 
 /// Longer than any event's name. Patterns can multiply a made-up name without end, so both it and their number are bounded.
 const LONGEST_NAME: usize = 128;
@@ -107,7 +107,7 @@ fn letters(name: &str) -> impl Iterator<Item = (usize, u8)> {
     name.bytes().map(|byte| byte.to_ascii_lowercase()).enumerate().filter(|(_, byte)| !b"_.:".contains(byte))
 }
 
-impl Set {
+impl RenameSet {
     fn note(&self) -> Option<&'static str> {
         Some(self.note.as_str()).filter(|note| !note.is_empty())
     }

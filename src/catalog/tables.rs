@@ -5,11 +5,11 @@ use super::images::{BUILT_IN, Image};
 use super::load::Overlay;
 use super::metric::Metric;
 use super::model::{Model, ModelSet};
-use crate::table::{IndexRecord, PLAIN, TableRecord, index_key, name_key};
+use crate::table::{FOLDED, IndexRecord, TableRecord, index_key, name_key};
 
 /// Whether two spellings are the same name: case does not matter, and `:` is `.`.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    let plain = |byte: u8| PLAIN[usize::from(byte)];
+    let plain = |byte: u8| FOLDED[usize::from(byte)];
     a.len() == b.len() && a.bytes().zip(b.bytes()).fold(0, |differences, (a, b)| differences | plain(a) ^ plain(b)) == 0
 }
 

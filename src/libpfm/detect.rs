@@ -1,7 +1,7 @@
 //! What libpfm asks of the machine that it runs on, answered for this host, another host or a CPU model.
 
 use super::perf_event::RAW;
-use super::pmu::{Architecture, Kind, Pmu};
+use super::pmu::{Build, Kind, Pmu};
 use super::record::{Event, Flags};
 use crate::machine::{Host, Target, cpuinfo_values};
 use crate::table::{CpuId, Vendor, number};
@@ -32,8 +32,8 @@ impl<'a> Machine<'a> {
     /// On an Arm host, `cpuinfo` replaces /proc/cpuinfo.
     pub(crate) fn of(target: &'a Target, cpuinfo: Option<String>) -> Self {
         let (cpu, host) = (target.cpu(), target.host());
-        let architecture = Architecture::of(&cpu);
-        let cpus = match (host.filter(|_| architecture == Architecture::Arm64), cpuinfo) {
+        let build = Build::of(&cpu);
+        let cpus = match (host.filter(|_| build == Build::Arm64), cpuinfo) {
             (Some(_), Some(cpuinfo)) => arm_cores(&cpuinfo),
             (Some(host), None) => [vec![cpu], arm_cores(&host.read("proc/cpuinfo").unwrap_or_default())].concat(),
             (None, _) => vec![cpu],
@@ -45,8 +45,8 @@ impl<'a> Machine<'a> {
         &self.cpus
     }
 
-    pub(super) fn architecture(&self) -> Architecture {
-        Architecture::of(&self.cpu)
+    pub(super) fn build(&self) -> Build {
+        Build::of(&self.cpu)
     }
 
     pub(super) fn has_perf_events(&self) -> bool {

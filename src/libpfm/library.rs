@@ -4,7 +4,7 @@ use super::detect::{Architectural, Machine};
 use super::encoded::Encoded;
 use super::modifier::Layer;
 use super::perf_event::PerfEvent;
-use super::pmu::{Architecture, Encoder, Kind, Pmu};
+use super::pmu::{Build, Encoder, Kind, Pmu};
 use super::record::{Flags, PmuFlags};
 use super::refusal::{Error, Refusal};
 use super::request::Pieces;
@@ -37,7 +37,7 @@ impl Settings {
 pub(crate) struct Library<'a> {
     machine: Machine<'a>,
     settings: Settings,
-    architecture: Architecture,
+    build: Build,
     has_perf_events: bool,
     /// In search order.
     pmus: Vec<Pmu>,
@@ -45,12 +45,13 @@ pub(crate) struct Library<'a> {
 
 impl<'a> Library<'a> {
     pub(crate) fn new(machine: Machine<'a>, settings: Settings) -> Self {
-        let own = machine.architecture();
-        let is_forced = |architecture| Pmu::of(architecture).any(|pmu| settings.forces(pmu));
-        let is_foreign = settings.forced.is_some() && !is_forced(own) && is_forced(own.other());
-        let architecture = if is_foreign { own.other() } else { own };
+        // Forcing a PMU that only another build has selects that build.
+        let native = machine.build();
+        let has_forced_pmu =
+            |build: &Build| settings.forced.is_some() && Pmu::of(*build).any(|pmu| settings.forces(pmu));
+        let build = std::iter::once(native).chain(native.others()).find(has_forced_pmu).unwrap_or(native);
         let has_perf_events = machine.has_perf_events();
-        let mut library = Self { machine, settings, architecture, has_perf_events, pmus: Vec::new() };
+        let mut library = Self { machine, settings, build, has_perf_events, pmus: Vec::new() };
         library.detect();
         library
     }
@@ -59,7 +60,7 @@ impl<'a> Library<'a> {
         let by_identity: Vec<_> = self.machine.cpus().iter().flat_map(Pmu::on).collect();
         let devices = std::cell::LazyCell::new(|| self.machine.devices().filter(|_| self.has_perf_events));
         let mut pmus = Vec::with_capacity(1024);
-        for listed in Pmu::of(self.architecture).filter(|&pmu| !self.settings.disables(pmu)) {
+        for listed in Pmu::of(self.build).filter(|&pmu| !self.settings.disables(pmu)) {
             let own = by_identity.iter().find(|own| own.id() == listed.id()).filter(|_| self.settings.forced.is_none());
             let mut pmu = *own.unwrap_or(&listed);
             let architectural =
@@ -95,23 +96,24 @@ impl<'a> Library<'a> {
         pmu.absent = absent.fold(0, |set, event| set | 1u128.unbounded_shl(event.position.into()));
         let core = earlier.iter().find(|core| core.is_detected && core.kind() == Kind::Core);
         if pmu.is_detected && core.is_some_and(|core| !core.is(PmuFlags::HYPERVISOR)) {
-            pmu.flags.0 &= !PmuFlags::HYPERVISOR.0;
+            pmu.flags.remove(PmuFlags::HYPERVISOR);
         }
         pmu
     }
 
-    /// The PMUs of this architecture's build of libpfm, by their ids.
+    /// The PMUs of this build of libpfm, by their ids.
     pub(crate) fn supported(&self) -> Vec<Pmu> {
         by_id(self.pmus.clone())
     }
 
-    /// The hardware PMUs that only the other architecture's build has, by their ids.
+    /// The hardware PMUs that only other builds have, by their ids.
     pub(crate) fn foreign(&self) -> Vec<Pmu> {
         by_id(self.foreign_pmus().collect())
     }
 
     fn foreign_pmus(&self) -> impl Iterator<Item = Pmu> {
-        Pmu::of(self.architecture.other()).filter(|&pmu| pmu.kind() != Kind::Generic && !self.settings.disables(pmu))
+        let pmus = self.build.others().flat_map(Pmu::of);
+        pmus.filter(|&pmu| pmu.kind() != Kind::Generic && !self.settings.disables(pmu))
     }
 
     /// The PMU that LIBPFM_FORCE_PMU chose.

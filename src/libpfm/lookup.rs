@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::detect::perfmon_version;
 use super::modifier::Layer;
 use super::parsed::{Device, Named};
-use super::pmu::{Architecture, Encoder, Kind, Pmu};
+use super::pmu::{Build, Encoder, Kind, Pmu};
 use super::record::{Event, Flags, PmuFlags, Umask};
 use super::refusal::{Error, Refusal};
 use super::request::{IsForeign, Pieces};
@@ -97,14 +97,13 @@ fn searched(cpu: &CpuId) -> impl Iterator<Item = Pmu> + use<> {
 /// The PMUs that belong to no one model.
 fn common(cpu: &CpuId) -> impl Iterator<Item = Pmu> {
     static COMMON: LazyLock<Vec<Pmu>> = LazyLock::new(|| {
-        let pmus = [Architecture::X86, Architecture::Arm64].into_iter().flat_map(Pmu::of);
+        let pmus = Build::ALL.into_iter().flat_map(Pmu::of);
         let common = pmus.filter(|pmu| pmu.kind() == Kind::Generic || pmu.is(PmuFlags::ARCHITECTURAL));
         common.map(|pmu| pmu.variant(FULLEST_ARCHITECTURAL)).collect()
     });
     // Most searches end before they get here.
     std::iter::once(&COMMON).flat_map(|common| common.iter().copied()).filter(|pmu| {
-        pmu.record.architecture == Architecture::of(cpu)
-            && (pmu.kind() == Kind::Generic || perfmon_version(cpu).is_some())
+        pmu.record.build == Build::of(cpu) && (pmu.kind() == Kind::Generic || perfmon_version(cpu).is_some())
     })
 }
 

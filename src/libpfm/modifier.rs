@@ -1,5 +1,7 @@
 //! The words after an event that are not umasks, such as `c=1` and `u`.
 
+use strum::EnumCount;
+
 use super::pmu::{Encoder, Pmu};
 use super::record::{Event, PmuFlags};
 use crate::catalog::{Text, sheet};

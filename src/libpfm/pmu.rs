@@ -1,28 +1,33 @@
 //! libpfm's PMUs, and the CPUs that have them.
 
-use super::record::{Cpus, Event, PmuFlags};
+use super::record::{CpuRange, Event, PmuFlags};
 use super::table::Namesakes;
 use super::{record, table};
 use crate::catalog::{Text, image, sheet};
-use crate::table::{CpuId, Span, Vendor};
+use crate::table::{CpuId, Span};
 
+/// One of the builds of libpfm. Each is compiled with the PMUs of its architecture only.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Architecture {
+pub(super) enum Build {
     X86,
     Arm64,
 }
 
-impl Architecture {
+impl Build {
+    pub(super) const ALL: [Self; 2] = [Self::X86, Self::Arm64];
+
+    /// The build that runs on a CPU. One that could not be identified is taken to be like the machine that we run on.
     pub(super) fn of(cpu: &CpuId) -> Self {
         match cpu {
+            CpuId::X86 { .. } => Self::X86,
             CpuId::Arm { .. } => Self::Arm64,
             CpuId::Unknown if cfg!(target_arch = "aarch64") => Self::Arm64,
-            _ => Self::X86,
+            CpuId::Unknown => Self::X86,
         }
     }
 
-    pub(super) fn other(self) -> Self {
-        if self == Self::X86 { Self::Arm64 } else { Self::X86 }
+    pub(super) fn others(self) -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(move |&build| build != self)
     }
 }
 
@@ -35,7 +40,7 @@ pub(crate) enum Kind {
 }
 
 /// The ways in which libpfm makes codes of an event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount)]
 pub(crate) enum Encoder {
     Intel,
     Amd,
@@ -49,10 +54,7 @@ pub(crate) enum Encoder {
     PerfRaw,
 }
 
-impl Encoder {
-    pub(super) const COUNT: usize = Self::PerfRaw as usize + 1;
-}
-
+/// A row of pmus.tsv.
 #[derive(Debug)]
 pub(super) struct PmuRecord {
     pub name: Text,
@@ -64,7 +66,7 @@ pub(super) struct PmuRecord {
     pub id: u16,
     /// How many events libpfm says that it has, which on some PMUs counts those of related models.
     pub total: u16,
-    pub architecture: Architecture,
+    pub build: Build,
     pub kind: Kind,
     pub encoder: Encoder,
     pub variant: u8,
@@ -72,6 +74,9 @@ pub(super) struct PmuRecord {
     pub codes: u8,
     pub perfmon: u8,
 }
+
+/// libpfm's index of an event has the id of its PMU above this many bits.
+const INDEX_PMU_SHIFT: u32 = 21;
 
 static PMUS: &[PmuRecord] = sheet!("libpfm/pmus");
 
@@ -92,28 +97,20 @@ impl Pmu {
         Self { record, flags: record.flags, absent: 0, counters: record.counters, is_detected: false }
     }
 
-    /// Every PMU and variant of both architectures, in search order.
+    /// Every PMU and variant of every build, in search order.
     pub(super) fn all() -> impl Iterator<Item = Self> + Clone {
         PMUS.iter().map(Self::new)
     }
 
     /// The PMUs of one of libpfm's builds, as they are before detection.
-    pub(super) fn of(architecture: Architecture) -> impl Iterator<Item = Self> + Clone {
-        Self::all().filter(move |pmu| pmu.record.architecture == architecture && pmu.record.variant == 0)
+    pub(super) fn of(build: Build) -> impl Iterator<Item = Self> + Clone {
+        Self::all().filter(move |pmu| pmu.record.build == build && pmu.record.variant == 0)
     }
 
     /// The hardware PMUs that libpfm detects by a CPU's identity alone: the cores, then the others in search order.
     pub(super) fn on(cpu: &CpuId) -> impl Iterator<Item = Self> + Clone + use<> {
-        let number = match *cpu {
-            CpuId::X86 { vendor: vendor @ (Vendor::Intel | Vendor::Amd), family, model, stepping } => {
-                let vendor = if vendor == Vendor::Intel { record::INTEL } else { record::AMD };
-                record::cpu_number(vendor, family, model << 4 | stepping & 0xf)
-            }
-            CpuId::Arm { midr } => record::cpu_number(record::ARM, midr >> 24, midr & 0xfff0),
-            _ => 0,
-        };
-        let run = cpus().get(cpus().partition_point(|run| run.last < number)).filter(|run| run.first <= number);
-        run.map_or(&[][..], detected).iter().map(|&number| Self::new(&PMUS[number as usize]))
+        let range = record::number_of_cpu(cpu).and_then(range_with);
+        range.map_or(&[][..], pmu_numbers).iter().map(|&number| Self::new(&PMUS[number as usize]))
     }
 
     /// This PMU with one of its other tables.
@@ -156,7 +153,7 @@ impl Pmu {
     }
 
     pub(super) fn is(self, flag: PmuFlags) -> bool {
-        self.flags.has(flag)
+        self.flags.contains(flag)
     }
 
     fn lacks(self, event: &Event) -> bool {
@@ -174,21 +171,28 @@ impl Pmu {
     /// libpfm's IDX. Its tables are made without the events that the machine lacks, so the later ones move up.
     pub(crate) fn index_of(self, event: &Event) -> u32 {
         let earlier = self.absent & !u128::MAX.unbounded_shl(event.position.into());
-        u32::from(self.id()) << 21 | (u32::from(event.position) - earlier.count_ones())
+        (u32::from(self.id()) << INDEX_PMU_SHIFT) | (u32::from(event.position) - earlier.count_ones())
     }
 
     /// The first CPU on which libpfm detects this PMU.
     pub(crate) fn first_cpu(self) -> Option<CpuId> {
-        let has_it = |run: &&Cpus| detected(run).iter().any(|&number| PMUS[number as usize].id == self.id());
-        Some(record::cpu_of_number(cpus().iter().find(has_it)?.first))
+        let has_pmu =
+            |range: &&CpuRange| pmu_numbers(range).iter().any(|&number| PMUS[number as usize].id == self.id());
+        Some(record::cpu_of_number(cpu_ranges().iter().find(has_pmu)?.first))
     }
 }
 
-fn cpus() -> &'static [Cpus] {
+fn cpu_ranges() -> &'static [CpuRange] {
     image!("libpfm/cpus")
 }
 
-fn detected(run: &Cpus) -> &'static [u16] {
+fn range_with(cpu_number: u32) -> Option<&'static CpuRange> {
+    let position = cpu_ranges().partition_point(|range| range.last < cpu_number);
+    cpu_ranges().get(position).filter(|range| range.first <= cpu_number)
+}
+
+/// The positions in `PMUS` of the PMUs that a range of CPUs has.
+fn pmu_numbers(range: &CpuRange) -> &'static [u16] {
     let numbers: &[u16] = image!("libpfm/detected");
-    &numbers[run.pmus.range()]
+    &numbers[range.pmus.range()]
 }

@@ -1,103 +1,87 @@
 //! The records that build/libpfm writes and this module reads. data/libpfm/README.md explains their fields.
 
+use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 
-use crate::table::{CpuId, Span, Vendor};
+use crate::table::{CpuId, Span, Vendor, midr};
 
-macro_rules! flags {
-    ($(#[$about:meta])* $set:ident { $($(#[$doc:meta])* $flag:ident,)* }) => {
-        $(#[$about])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-        #[repr(transparent)]
-        pub(crate) struct $set(pub u32);
+/// What is special about a PMU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct PmuFlags(u32);
 
-        impl $set {
-            flags!(@bits 0, $($(#[$doc])* $flag,)*);
-
-            /// The flag that data/libpfm writes as this word: `one-group` is `ONE_GROUP`.
-            #[allow(dead_code, reason = "for the build")]
-            pub(crate) fn named(word: &str) -> Option<Self> {
-                match word.to_ascii_uppercase().replace('-', "_").as_str() {
-                    $(stringify!($flag) => Some(Self::$flag),)*
-                    _ => None,
-                }
-            }
-
-            pub(crate) fn has(self, flag: Self) -> bool {
-                self.0 & flag.0 != 0
-            }
-        }
-    };
-    (@bits $bit:expr,) => {};
-    (@bits $bit:expr, $(#[$doc:meta])* $flag:ident, $($rest:tt)*) => {
-        $(#[$doc])*
-        pub(crate) const $flag: Self = Self(1 << $bit);
-        flags!(@bits $bit + 1, $($rest)*);
-    };
-}
-
-flags! {
-    /// What is special about a PMU.
-    PmuFlags {
-        USER,
-        KERNEL,
-        HYPERVISOR,
+bitflags! {
+    impl PmuFlags: u32 {
+        const USER = 1 << 0;
+        const KERNEL = 1 << 1;
+        const HYPERVISOR = 1 << 2;
         /// It takes a number in place of named umasks.
-        RAW_UMASK,
+        const RAW_UMASK = 1 << 3;
         /// It is searched only when a prefix names it.
-        DEPRECATED,
+        const DEPRECATED = 1 << 4;
         /// Intel's architectural PMU, which CPUID describes.
-        ARCHITECTURAL,
+        const ARCHITECTURAL = 1 << 5;
         /// It is detected only if sysfs has its device.
-        NEEDS_DEVICE,
+        const NEEDS_DEVICE = 1 << 6;
         /// Without its device, the perf_event layer takes it for the core PMU.
-        RAW_WITHOUT_DEVICE,
+        const RAW_WITHOUT_DEVICE = 1 << 7;
         /// Without its device, the perf_event layer says "not found" instead of "not supported".
-        NOT_FOUND_WITHOUT_DEVICE,
-        EDGE_NEEDS_THRESHOLD,
+        const NOT_FOUND_WITHOUT_DEVICE = 1 << 8;
+        const EDGE_NEEDS_THRESHOLD = 1 << 9;
         /// Its offcore register has 16 bits.
-        NARROW_OFFCORE,
+        const NARROW_OFFCORE = 1 << 10;
         /// Its events from 0x80 up count an occupancy, with edge and invert bits of their own.
-        OCCUPANCY,
+        const OCCUPANCY = 1 << 11;
         /// Its table-of-requests events count nothing while their second filter is empty.
-        DEFAULT_FILTER,
+        const DEFAULT_FILTER = 1 << 12;
         /// Its selector has AMD's guest and host bits.
-        VIRTUALIZATION,
+        const VIRTUALIZATION = 1 << 13;
     }
 }
 
-flags! {
-    /// What is special about an event or a umask.
-    Flags {
-        PRECISE,
-        HW_SAMPLING,
-        SPECULATIVE,
-        NON_SPECULATIVE,
+/// What is special about an event or a umask.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Flags(u32);
+
+bitflags! {
+    impl Flags: u32 {
+        const PRECISE = 1 << 0;
+        const HW_SAMPLING = 1 << 1;
+        const SPECULATIVE = 1 << 2;
+        const NON_SPECULATIVE = 1 << 3;
         /// The umask stands in when its group is left empty.
-        DEFAULT,
+        const DEFAULT = 1 << 4;
         /// The umask's group may be left empty, or the event exists only if sysfs lists it.
-        OPTIONAL,
+        const OPTIONAL = 1 << 5;
         /// The umask combines with no other of its group.
-        ALONE,
+        const ALONE = 1 << 6;
         /// The event takes umasks from one group only.
-        ONE_GROUP,
-        EXCLUDES_LATER_GROUPS,
+        const ONE_GROUP = 1 << 7;
+        const EXCLUDES_LATER_GROUPS = 1 << 8;
         /// The umask combines only with its own group and group 0.
-        EXCLUDES_OTHER_GROUPS,
-        NEEDS_GROUP,
+        const EXCLUDES_OTHER_GROUPS = 1 << 9;
+        const NEEDS_GROUP = 1 << 10;
         /// The low byte of the umask's code is the event number.
-        REPLACES_EVENT,
-        NO_MODIFIERS,
-        OFFCORE,
-        LOAD_LATENCY,
-        FRONT_END,
-        FRONT_END_THRESHOLD,
+        const REPLACES_EVENT = 1 << 11;
+        const NO_MODIFIERS = 1 << 12;
+        const OFFCORE = 1 << 13;
+        const LOAD_LATENCY = 1 << 14;
+        const FRONT_END = 1 << 15;
+        const FRONT_END_THRESHOLD = 1 << 16;
         /// The event's first filter is given even if it is empty.
-        ALWAYS_FILTER,
+        const ALWAYS_FILTER = 1 << 17;
         /// The kernel wants the event's first filter in the high half of `config`.
-        FILTER_IN_SELECTOR,
+        const FILTER_IN_SELECTOR = 1 << 18;
         /// NetBurst's replay event, most of whose umasks are not bits of the register.
-        REPLAY,
+        const REPLAY = 1 << 19;
+    }
+}
+
+impl Flags {
+    /// Whether any of these flags is set.
+    pub(crate) fn has(self, flags: Self) -> bool {
+        self.intersects(flags)
     }
 }
 
@@ -138,15 +122,15 @@ pub(crate) struct Umask {
 /// An entry of the index of event names, which is sorted by hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Name {
+pub(crate) struct NameRecord {
     pub hash: u32,
     pub event: u32,
 }
 
-/// The PMUs of a run of CPUs.
+/// The PMUs of a range of CPU numbers.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Cpus {
+pub(crate) struct CpuRange {
     pub first: u32,
     pub last: u32,
     /// A run of the list of PMU numbers.
@@ -158,23 +142,48 @@ pub(crate) const INTEL: u32 = 1;
 pub(crate) const AMD: u32 = 2;
 pub(crate) const ARM: u32 = 3;
 
-/// One number for a CPU, such that the runs of cpus.tsv are ranges.
+/// A CPU's number holds its vendor, then its family, then its model and stepping.
+const VENDOR_SHIFT: u32 = 28;
+const FAMILY_SHIFT: u32 = 16;
+const MAX_FAMILY: u32 = 0xfff;
+const MAX_MODEL_AND_STEPPING: u32 = 0xffff;
+const STEPPING_BITS: u32 = 4;
+const STEPPING_MASK: u32 = 0xf;
+
+/// One number for a CPU, such that each row of cpus.tsv is a range. On Arm the family is the implementer, and the
+/// model is the part.
 pub(crate) fn cpu_number(vendor: u32, family: u32, model_and_stepping: u32) -> u32 {
-    vendor << 28 | family.min(0xfff) << 16 | model_and_stepping.min(0xffff)
+    (vendor << VENDOR_SHIFT) | (family.min(MAX_FAMILY) << FAMILY_SHIFT) | model_and_stepping.min(MAX_MODEL_AND_STEPPING)
+}
+
+/// The number of a CPU, if libpfm knows its vendor.
+pub(crate) fn number_of_cpu(cpu: &CpuId) -> Option<u32> {
+    let (vendor, family, model, stepping) = match *cpu {
+        CpuId::X86 { vendor: Vendor::Intel, family, model, stepping } => (INTEL, family, model, stepping),
+        CpuId::X86 { vendor: Vendor::Amd, family, model, stepping } => (AMD, family, model, stepping),
+        CpuId::Arm { midr } => (ARM, midr::implementer(midr), midr::part(midr), 0),
+        CpuId::X86 { vendor: Vendor::Hygon | Vendor::Other, .. } | CpuId::Unknown => return None,
+    };
+    Some(cpu_number(vendor, family, (model << STEPPING_BITS) | (stepping & STEPPING_MASK)))
 }
 
 /// The CPU that has a number.
 pub(crate) fn cpu_of_number(number: u32) -> CpuId {
-    let (family, rest) = ((number >> 16) & 0xfff, number & 0xffff);
-    let vendor = match number >> 28 {
-        ARM => return CpuId::Arm { midr: (family << 24) | (0xf << 16) | rest },
-        INTEL => Vendor::Intel,
-        _ => Vendor::Amd,
-    };
-    CpuId::X86 { vendor, family, model: rest >> 4, stepping: rest & 0xf }
+    let family = (number >> FAMILY_SHIFT) & MAX_FAMILY;
+    let model = (number & MAX_MODEL_AND_STEPPING) >> STEPPING_BITS;
+    let stepping = number & STEPPING_MASK;
+    match number >> VENDOR_SHIFT {
+        INTEL => CpuId::X86 { vendor: Vendor::Intel, family, model, stepping },
+        AMD => CpuId::X86 { vendor: Vendor::Amd, family, model, stepping },
+        ARM => CpuId::Arm { midr: midr::from_fields(family, 0, model, stepping) },
+        _ => CpuId::Unknown,
+    }
 }
 
-/// FNV-1a over the name without its case.
-pub(crate) fn hash(name: &str) -> u32 {
-    name.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte | 0x20)).wrapping_mul(0x0100_0193))
+/// The FNV-1a hash of a name, the same in either case.
+pub(crate) fn name_hash(name: &str) -> u32 {
+    const OFFSET_BASIS: u32 = 0x811c_9dc5;
+    const PRIME: u32 = 0x0100_0193;
+    const LOWER_CASE_BIT: u8 = 0x20;
+    name.bytes().fold(OFFSET_BASIS, |hash, byte| (hash ^ u32::from(byte | LOWER_CASE_BIT)).wrapping_mul(PRIME))
 }

@@ -1,7 +1,7 @@
 //! Reads the images of libpfm's events and umasks.
 
 use super::record;
-use super::record::{Event, Name, Umask};
+use super::record::{Event, NameRecord, Umask};
 use crate::catalog::image;
 use crate::table::Span;
 
@@ -54,12 +54,12 @@ impl Umask {
 #[derive(Clone, Copy)]
 pub(super) struct Namesakes<'a> {
     pub name: &'a str,
-    entries: &'static [Name],
+    entries: &'static [NameRecord],
 }
 
 impl<'a> Namesakes<'a> {
     pub(super) fn of(name: &'a str) -> Self {
-        let (index, hash): (&[Name], _) = (image!("libpfm/names"), record::hash(name));
+        let (index, hash): (&[NameRecord], _) = (image!("libpfm/names"), record::name_hash(name));
         let rest = &index[index.partition_point(|entry| entry.hash < hash)..];
         Self { name, entries: &rest[..rest.iter().take_while(|entry| entry.hash == hash).count()] }
     }

@@ -18,10 +18,10 @@ impl Bits {
         for range in ranges.split(',') {
             let (low, high) = range.split_once('-').unwrap_or((range, range));
             let (low, high): (u32, u32) = (low.parse().ok()?, high.parse().ok()?);
-            if low > high || high > 63 {
+            if low > high || high >= u64::BITS {
                 return None;
             }
-            mask |= (u64::MAX << low) & (u64::MAX >> (63 - high));
+            mask |= low_bits(high - low + 1) << low;
         }
         Some(Self { word: WORDS.iter().position(|&name| name == word)?, mask })
     }
@@ -35,7 +35,10 @@ impl Bits {
     pub(crate) fn runs(self) -> impl Iterator<Item = (u32, u32)> {
         let mut rest = self.mask;
         std::iter::from_fn(move || {
-            let low = (rest != 0).then(|| rest.trailing_zeros())?;
+            if rest == 0 {
+                return None;
+            }
+            let low = rest.trailing_zeros();
             let width = (rest >> low).trailing_ones();
             rest &= u64::MAX.checked_shl(low + width).unwrap_or(0);
             Some((low, width))
@@ -46,7 +49,7 @@ impl Bits {
     pub(crate) fn spread(self, value: u64) -> Option<u64> {
         let (mut word, mut rest) = (0, value);
         for (low, width) in self.runs() {
-            word |= (rest & u64::MAX >> (64 - width)) << low;
+            word |= (rest & low_bits(width)) << low;
             rest = rest.checked_shr(width).unwrap_or(0);
         }
         (rest == 0).then_some(word)
@@ -56,11 +59,16 @@ impl Bits {
     pub(crate) fn gather(self, words: &[u64]) -> u64 {
         let (mut value, mut filled) = (0, 0);
         for (low, width) in self.runs() {
-            value |= (words[self.word] >> low & u64::MAX >> (64 - width)) << filled;
+            value |= ((words[self.word] >> low) & low_bits(width)) << filled;
             filled += width;
         }
         value
     }
+}
+
+/// A mask of the lowest bits. The width is from 1 to 64.
+fn low_bits(width: u32) -> u64 {
+    u64::MAX >> (u64::BITS - width)
 }
 
 impl std::fmt::Display for Bits {

@@ -4,8 +4,12 @@ use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
-/// The variant and revision fields of a MIDR, which do not change the events.
-const MIDR_REVISION: u32 = 0x00f0_000f;
+use super::midr;
+use super::text::hex_digits;
+
+/// How many model numbers and steppings CPUID has room for.
+const MODELS: u32 = 256;
+const STEPPINGS: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Vendor {
@@ -16,16 +20,18 @@ pub(crate) enum Vendor {
 }
 
 impl Vendor {
+    /// In the order of the variants, because `IdPattern` stores a vendor as its number.
     const NAMES: [(Self, &str); 3] =
         [(Self::Intel, "GenuineIntel"), (Self::Amd, "AuthenticAMD"), (Self::Hygon, "HygonGenuine")];
 
     /// From CPUID's vendor string.
     pub(crate) fn named(name: &str) -> Self {
-        Self::NAMES.iter().find(|(_, own)| own.eq_ignore_ascii_case(name)).map_or(Self::Other, |&(vendor, _)| vendor)
+        let found = Self::NAMES.iter().find(|(_, listed)| listed.eq_ignore_ascii_case(name));
+        found.map_or(Self::Other, |&(vendor, _)| vendor)
     }
 
     pub(crate) fn name(self) -> &'static str {
-        Self::NAMES.iter().find(|(own, _)| *own == self).map_or("OtherVendor", |(_, name)| name)
+        Self::NAMES.iter().find(|(vendor, _)| *vendor == self).map_or("OtherVendor", |(_, name)| name)
     }
 }
 
@@ -40,15 +46,19 @@ pub(crate) enum CpuId {
 impl CpuId {
     /// Reads perf's forms: `GenuineIntel-6-55-4` (decimal family, hex model, optional stepping) or a MIDR.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        if let Some(digits) = text.strip_prefix("0x").or(text.strip_prefix("0X")) {
-            return u32::from_str_radix(digits, 16).ok().filter(|midr| midr >> 24 != 0).map(|midr| Self::Arm { midr });
+        if let Some(digits) = hex_digits(text) {
+            let midr = u32::from_str_radix(digits, 16).ok()?;
+            return (midr::implementer(midr) != 0).then_some(Self::Arm { midr });
         }
         let mut parts = text.split('-');
-        let vendor = Some(Vendor::named(parts.next()?)).filter(|&vendor| vendor != Vendor::Other)?;
+        let vendor = Vendor::named(parts.next()?);
         let family = parts.next()?.parse().ok()?;
-        let model = u32::from_str_radix(parts.next()?, 16).ok().filter(|&model| model < 256)?;
-        let stepping = u32::from_str_radix(parts.next().unwrap_or("0"), 16).ok().filter(|&stepping| stepping < 16)?;
-        parts.next().is_none().then_some(Self::X86 { vendor, family, model, stepping })
+        let model = u32::from_str_radix(parts.next()?, 16).ok()?;
+        let stepping = u32::from_str_radix(parts.next().unwrap_or("0"), 16).ok()?;
+        if vendor == Vendor::Other || model >= MODELS || stepping >= STEPPINGS || parts.next().is_some() {
+            return None;
+        }
+        Some(Self::X86 { vendor, family, model, stepping })
     }
 }
 
@@ -68,7 +78,9 @@ impl fmt::Display for CpuId {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct IdPattern {
+    /// One bit for each x86 model number that matches.
     models: [u32; 8],
+    /// One bit for each stepping.
     steppings: u32,
     vendor: u32,
     family: u32,
@@ -81,15 +93,15 @@ pub(crate) struct IdPattern {
 impl IdPattern {
     pub(crate) fn parse(pattern: &str) -> Option<Self> {
         if let Some(CpuId::Arm { midr }) = CpuId::parse(pattern) {
-            return Some(Self { midr: midr & !MIDR_REVISION, ..Self::zeroed() });
+            return Some(Self { midr: midr::without_revision(midr), ..Self::zeroed() });
         }
         let parts = split_outside_brackets(pattern);
         let (&[vendor, family, models], steppings) = parts.split_first_chunk()?;
         let mut parsed = Self { vendor: Vendor::named(vendor) as u32, family: family.parse().ok()?, ..Self::zeroed() };
-        for model in matching(models, 256)? {
+        for model in matching(models, MODELS as usize)? {
             parsed.models[model / 32] |= 1 << (model % 32);
         }
-        for stepping in matching(steppings.first().unwrap_or(&".*"), 16)? {
+        for stepping in matching(steppings.first().unwrap_or(&".*"), STEPPINGS as usize)? {
             parsed.steppings |= 1 << stepping;
         }
         Some(parsed)
@@ -104,10 +116,10 @@ impl IdPattern {
         match *id {
             CpuId::X86 { vendor, family, model, stepping } => {
                 (self.vendor, self.family) == (vendor as u32, family)
-                    && self.models.get(model as usize / 32).is_some_and(|word| word >> (model % 32) & 1 == 1)
-                    && self.steppings >> (stepping % 16) & 1 == 1
+                    && self.models.get(model as usize / 32).is_some_and(|word| word & (1 << (model % 32)) != 0)
+                    && self.steppings & (1 << (stepping % STEPPINGS)) != 0
             }
-            CpuId::Arm { midr } => self.midr != 0 && self.midr == midr & !MIDR_REVISION,
+            CpuId::Arm { midr } => self.midr != 0 && self.midr == midr::without_revision(midr),
             CpuId::Unknown => false,
         }
     }
@@ -116,11 +128,12 @@ impl IdPattern {
     pub(crate) fn ids(&self) -> impl Iterator<Item = CpuId> {
         let vendor = Vendor::NAMES.get(self.vendor as usize).map_or(Vendor::Other, |&(vendor, _)| vendor);
         let (family, stepping) = (self.family, self.steppings.trailing_zeros());
-        let x86 = (0..256).map(move |model| CpuId::X86 { vendor, family, model, stepping });
+        let x86 = (0..MODELS).map(move |model| CpuId::X86 { vendor, family, model, stepping });
         std::iter::once(CpuId::Arm { midr: self.midr }).chain(x86).filter(|id| self.matches(id))
     }
 }
 
+/// Splits at each `-` that is not part of a class such as `[0-4]`.
 fn split_outside_brackets(pattern: &str) -> Vec<&str> {
     let mut depth = 0;
     let separates = |c| {

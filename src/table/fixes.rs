@@ -4,8 +4,11 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::error::TableError;
+use super::parsed::Table;
 use super::quirks::pmu_of_unit;
-use super::{Table, TableError, flag, number};
+use super::records::EventFlags;
+use super::text::number;
 
 const FILE: &str = "data/table-fixes.tsv";
 
@@ -44,6 +47,7 @@ impl Fixes {
 }
 
 impl Fix {
+    /// None if the table lacks the event, or no longer has the wrong value.
     fn apply(&self, table: &mut Table) -> Option<()> {
         let pmu = pmu_of_unit(&self.unit);
         let event = table.events.iter_mut().find(|event| event.name == self.event && event.pmu == pmu)?;
@@ -56,7 +60,7 @@ impl Fix {
             Some(position) => event.terms[position].1 = right,
             None => event.terms.insert(1, (self.term.clone(), right)),
         }
-        event.flags |= flag::CORRECTED;
+        event.flags |= EventFlags::CORRECTED;
         Some(())
     }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::reader::{Event, Metric};
-use super::{
-    EventRecord, GroupRecord, IndexRecord, MetricRecord, Pool, Span, Table, TableRecord, TermRecord, index_key,
-    name_key,
+use super::parsed::{ParsedEvent, ParsedMetric, Table};
+use super::pool::{Pool, Span};
+use super::records::{
+    EventRecord, GroupRecord, IndexRecord, MetricRecord, TableRecord, TermRecord, index_key, name_key,
 };
 
+/// The records of any number of tables. Events that have the same terms share them.
 #[derive(Default)]
 pub(crate) struct ImageBuilder {
     pub pool: Pool,
@@ -30,21 +31,25 @@ impl ImageBuilder {
         for event in &table.events {
             self.pool.add(&event.name);
         }
-        let starts = (self.events.len(), self.metrics.len(), self.groups.len());
-        table.events.iter().for_each(|event| self.add_event(event));
-        table.metrics.iter().for_each(|metric| self.add_metric(metric));
+        let (first_event, first_metric, first_group) = (self.events.len(), self.metrics.len(), self.groups.len());
+        for event in &table.events {
+            self.add_event(event);
+        }
+        for metric in &table.metrics {
+            self.add_metric(metric);
+        }
         for (name, description) in &table.groups {
             self.groups.push(GroupRecord { name: self.pool.add(name), description: self.pool.add(description) });
         }
         self.tables.push(TableRecord {
-            events: Span::of(starts.0..self.events.len()),
-            metrics: Span::of(starts.1..self.metrics.len()),
-            groups: Span::of(starts.2..self.groups.len()),
+            events: Span::of(first_event..self.events.len()),
+            metrics: Span::of(first_metric..self.metrics.len()),
+            groups: Span::of(first_group..self.groups.len()),
             compat: self.pool.add(&table.compat),
         });
     }
 
-    fn add_event(&mut self, event: &Event) {
+    fn add_event(&mut self, event: &ParsedEvent) {
         let pool = &mut self.pool;
         let terms = event.terms.iter().map(|(name, value)| TermRecord { name: pool.add(name), value: *value });
         let terms = *self.known_terms.entry(terms.collect()).or_insert_with_key(|terms| {
@@ -67,7 +72,7 @@ impl ImageBuilder {
         });
     }
 
-    fn add_metric(&mut self, metric: &Metric) {
+    fn add_metric(&mut self, metric: &ParsedMetric) {
         let pool = &mut self.pool;
         self.metrics.push(MetricRecord {
             name: pool.add(&metric.name),
@@ -83,6 +88,7 @@ impl ImageBuilder {
         });
     }
 
+    /// The index from names to events, sorted by key.
     pub(crate) fn index(&self) -> Vec<IndexRecord> {
         let mut index = Vec::with_capacity(self.events.len());
         for (table, record) in self.tables.iter().enumerate() {

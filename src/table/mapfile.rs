@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::error::read_text;
-use super::{IdPattern, TableError};
+use super::cpu_id::IdPattern;
+use super::error::{TableError, read_text};
 
-pub(crate) struct MapRow {
+pub(crate) struct MapfileRow {
     pub pattern: IdPattern,
     /// A folder in Linux's layout, a file in Intel's.
     pub path: String,
@@ -15,14 +15,14 @@ pub(crate) struct MapRow {
     pub core_role: String,
 }
 
-impl MapRow {
+impl MapfileRow {
     /// The model's name in Linux's layout, without Arm's vendor folder.
     pub(crate) fn folder(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 }
 
-pub(crate) fn read_mapfile(path: &Path) -> Result<Vec<MapRow>, TableError> {
+pub(crate) fn read_mapfile(path: &Path) -> Result<Vec<MapfileRow>, TableError> {
     let text = read_text(path)?;
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
@@ -39,7 +39,7 @@ pub(crate) fn read_mapfile(path: &Path) -> Result<Vec<MapRow>, TableError> {
         }
         let pattern = IdPattern::parse(cell(0)).ok_or_else(|| failed(format!("`{}` is not a CPU id", cell(0))))?;
         let path = cell(2).trim_matches('/').to_owned();
-        rows.push(MapRow { pattern, path, kind: cell(3).to_owned(), core_role: cell(6).to_owned() });
+        rows.push(MapfileRow { pattern, path, kind: cell(3).to_owned(), core_role: cell(6).to_owned() });
     }
     Ok(rows)
 }

@@ -1,8 +1,9 @@
-//! The rules that turn a JSON row into terms. They match perf's, except where a comment says why not.
+//! The rules that turn a JSON object into terms. They match perf's, except where a comment says why not.
 
-use super::reader::{Dialect, Event, Metric};
-use super::rows::Row;
-use super::{flag, parse_terms};
+use super::json::JsonObject;
+use super::parsed::{Dialect, ParsedEvent, ParsedMetric};
+use super::records::EventFlags;
+use super::text::parse_terms;
 
 /// Fields that are one term each. A zero is left out.
 const TERMS: [(&str, &str); 13] = [
@@ -33,6 +34,9 @@ const FIXED: [(&str, &[(&str, u64)]); 6] = [
 
 /// The kernel's code for an uncore box's fixed counter.
 const UNCORE_FIXED: u64 = 0xff;
+
+/// Where the umask starts in a code, and where the extension of an event number or a umask starts.
+const SECOND_BYTE: u32 = 8;
 
 /// The PMU family that a `Unit` stands for; empty for every core PMU.
 pub(super) fn pmu_of_unit(unit: &str) -> String {
@@ -68,11 +72,12 @@ fn term_of_msr(msr: u64) -> Result<&'static str, String> {
     }
 }
 
-pub(super) fn event(row: &Row, dialect: Dialect) -> Result<Option<Event>, String> {
-    let Some(name) = row.get("EventName") else { return Ok(None) };
-    let unit = row.text("Unit");
+/// None if the object is not an event, or is one that we leave out.
+pub(super) fn event(object: &JsonObject, dialect: Dialect) -> Result<Option<ParsedEvent>, String> {
+    let Some(name) = object.get("EventName") else { return Ok(None) };
+    let unit = object.text("Unit");
     // Intel gives no code that the kernel takes for these; the built-in tables have them.
-    if row.text("CounterType") == "FREERUN" || unit == "NCU" || row.get("LegacyConfigCode").is_some() {
+    if object.text("CounterType") == "FREERUN" || unit == "NCU" || object.get("LegacyConfigCode").is_some() {
         return Ok(None);
     }
     // Intel spells Cascade Lake's offcore events `OFFCORE_RESPONSE:request=A:response=B`.
@@ -80,89 +85,107 @@ pub(super) fn event(row: &Row, dialect: Dialect) -> Result<Option<Event>, String
     if let Some(odd) = name.chars().find(|&c| !c.is_ascii_alphanumeric() && !"_.-".contains(c)) {
         return Err(format!("an event's name cannot hold {odd:?}"));
     }
-    let (brief, description) = descriptions(row);
-    let mut event = Event {
+    let (brief, description) = descriptions(object);
+    let mut event = ParsedEvent {
         pmu: match dialect {
             Dialect::Intel { core_pmu } if unit.is_empty() => core_pmu.to_owned(),
             _ => pmu_of_unit(&unit),
         },
-        terms: terms(row, dialect)?,
-        counters: row.text("Counter"),
-        errata: row.get("Errata").filter(|errata| errata != "0").unwrap_or_default().into_owned(),
-        scale: scale(row)?,
-        retire_latency: row.text("RetirementLatencyMean").parse().unwrap_or(0.0),
-        flags: flags(row),
+        terms: terms(object, dialect)?,
+        counters: object.text("Counter"),
+        errata: object.get("Errata").filter(|errata| errata != "0").unwrap_or_default().into_owned(),
+        scale: scale(object)?,
+        retire_latency: object.text("RetirementLatencyMean").parse().unwrap_or(0.0),
+        flags: flags(object),
         name,
         brief,
         description,
         other_code: 0,
     };
-    let (codes, umasks) = (row.numbers("EventCode")?, row.numbers("UMask")?);
-    let code = |nth: usize| {
-        let byte = |values: &[u64]| values.get(nth).or(values.first()).map_or(0, |&value| value as u16 & 0xff);
-        byte(&umasks) << 8 | byte(&codes)
-    };
+    let [first_code, second_code] = short_codes(object)?;
     if let Some((_, terms)) = FIXED.iter().find(|(name, _)| name.eq_ignore_ascii_case(&event.name)) {
         event.terms = terms.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
-        if code(0) != 0 && code(0) & 0xff == 0 {
-            (event.other_code, event.flags) = (code(0), event.flags | flag::HAS_PSEUDO_CODE);
+        let [event_number, umask] = first_code.to_le_bytes();
+        if event_number == 0 && umask != 0 {
+            event.other_code = first_code;
+            event.flags |= EventFlags::HAS_PSEUDO_CODE;
         }
-    } else if code(1) != code(0) {
-        (event.other_code, event.flags) = (code(1), event.flags | flag::HAS_TWIN);
+    } else if second_code != first_code {
+        event.other_code = second_code;
+        event.flags |= EventFlags::HAS_SECOND_OFFCORE_CODE;
     }
     Ok(Some(event))
 }
 
-fn terms(row: &Row, dialect: Dialect) -> Result<Vec<(String, u64)>, String> {
+/// The event number and the umask, a byte each. An offcore event lists a code for each of its two registers; for any
+/// other event the two are equal.
+fn short_codes(object: &JsonObject) -> Result<[u16; 2], String> {
+    let (event_numbers, umasks) = (object.numbers("EventCode")?, object.numbers("UMask")?);
+    Ok([0, 1].map(|register| {
+        let low_byte = |values: &[u64]| values.get(register).or(values.first()).map_or(0, |&value| value as u8);
+        u16::from_le_bytes([low_byte(&event_numbers), low_byte(&umasks)])
+    }))
+}
+
+fn terms(object: &JsonObject, dialect: Dialect) -> Result<Vec<(String, u64)>, String> {
     let is_intel = matches!(dialect, Dialect::Intel { .. });
-    if is_intel && row.get("Unit").is_some() && row.text("Counter").eq_ignore_ascii_case("fixed") {
+    if is_intel && object.get("Unit").is_some() && object.text("Counter").eq_ignore_ascii_case("fixed") {
         return Ok(vec![("event".to_owned(), UNCORE_FIXED)]);
     }
-    let code = match (row.get("ConfigCode"), row.get("EventidCode")) {
-        (Some(_), _) => ("config", row.number("ConfigCode")?),
-        (_, Some(_)) => ("eventid", row.number("EventidCode")?),
-        _ => ("event", row.number("EventCode")? | row.number("ExtSel")? << 8),
+    let code = match (object.get("ConfigCode"), object.get("EventidCode")) {
+        (Some(_), _) => ("config", object.number("ConfigCode")?),
+        (_, Some(_)) => ("eventid", object.number("EventidCode")?),
+        _ => ("event", object.number("EventCode")? | (object.number("ExtSel")? << SECOND_BYTE)),
     };
     // On IIO boxes UMaskExt only repeats PortMask and FCMask.
-    let extension = if row.text("Unit") == "IIO" { 0 } else { row.number("UMaskExt")? };
-    let umask = extension << 8 | row.number("UMask")?;
+    let extension = if object.text("Unit") == "IIO" { 0 } else { object.number("UMaskExt")? };
+    let umask = (extension << SECOND_BYTE) | object.number("UMask")?;
     // The power unit's drivers give those bits other names, which differ between models.
-    let mut rest = vec![if is_intel && row.text("Unit") == "PCU" { ("config", umask << 8) } else { ("umask", umask) }];
+    let mut rest = vec![if is_intel && object.text("Unit") == "PCU" {
+        ("config", umask << SECOND_BYTE)
+    } else {
+        ("umask", umask)
+    }];
     for (key, name) in TERMS {
-        rest.push((name, row.number(key)?));
+        rest.push((name, object.number(key)?));
     }
-    let filter = row.text("Filter");
+    let filter = object.text("Filter");
     if is_intel {
         // Intel's Filter is prose. The second filter register is the upper half of config1.
         let shift = if filter.to_lowercase().contains("filter1") { 32 } else { 0 };
-        rest.push(("config1", row.number("FILTER_VALUE")? << shift));
+        rest.push(("config1", object.number("FILTER_VALUE")? << shift));
     } else {
         rest.extend(parse_terms(&filter).ok_or(format!("Filter is `{filter}`, not a list of terms"))?);
     }
-    if let msr @ 1.. = row.number("MSRIndex")? {
-        rest.push((term_of_msr(msr)?, row.number("MSRValue")?));
+    if let msr @ 1.. = object.number("MSRIndex")? {
+        rest.push((term_of_msr(msr)?, object.number("MSRValue")?));
     }
     rest.retain(|&(_, value)| value != 0);
     Ok([code].into_iter().chain(rest).map(|(name, value)| (name.to_owned(), value)).collect())
 }
 
-fn flags(row: &Row) -> u16 {
+fn flags(object: &JsonObject) -> EventFlags {
     let rules = [
-        ("Deprecated", "1", flag::DEPRECATED),
-        ("PEBS", "1", flag::CAN_BE_PRECISE),
-        ("Precise", "1", flag::CAN_BE_PRECISE),
-        ("PEBS", "2", flag::CAN_BE_PRECISE | flag::MUST_BE_PRECISE),
-        ("Data_LA", "1", flag::DATA_ADDRESS),
-        ("Experimental", "1", flag::EXPERIMENTAL),
+        ("Deprecated", "1", EventFlags::DEPRECATED),
+        ("PEBS", "1", EventFlags::CAN_BE_PRECISE),
+        ("Precise", "1", EventFlags::CAN_BE_PRECISE),
+        ("PEBS", "2", EventFlags::CAN_BE_PRECISE | EventFlags::MUST_BE_PRECISE),
+        ("Data_LA", "1", EventFlags::DATA_ADDRESS),
+        ("Experimental", "1", EventFlags::EXPERIMENTAL),
     ];
-    let holding = rules.into_iter().filter(|(key, value, _)| row.get(key).is_some_and(|own| own == *value));
-    holding.fold(0, |flags, (.., bits)| flags | bits)
+    let mut flags = EventFlags::empty();
+    for (key, value, implied) in rules {
+        if object.get(key).as_deref() == Some(value) {
+            flags |= implied;
+        }
+    }
+    flags
 }
 
 /// The short description, and the long one if it says more. Some tables misspell the keys.
-fn descriptions(row: &Row) -> (String, String) {
+fn descriptions(object: &JsonObject) -> (String, String) {
     let tidy = |keys: [&str; 2]| {
-        let text = keys.iter().find_map(|key| row.get(key)).unwrap_or_default();
+        let text = keys.iter().find_map(|key| object.get(key)).unwrap_or_default();
         text.split_whitespace().collect::<Vec<_>>().join(" ")
     };
     let brief = tidy(["BriefDescription", "BriefDescript6ion"]);
@@ -174,24 +197,25 @@ fn descriptions(row: &Row) -> (String, String) {
 }
 
 /// `ScaleUnit` is a number followed directly by a unit: `6.103515625E-5MiB/sec`.
-fn scale(row: &Row) -> Result<(f64, String), String> {
-    let Some(text) = row.get("ScaleUnit") else { return Ok((1.0, String::new())) };
+fn scale(object: &JsonObject) -> Result<(f64, String), String> {
+    let Some(text) = object.get("ScaleUnit") else { return Ok((1.0, String::new())) };
     let numeric = text.bytes().take(64).take_while(|byte| b"0123456789.eE+-".contains(byte)).count();
     let split = (1..=numeric).rev().find_map(|end| Some((text[..end].parse().ok()?, text[end..].trim().to_owned())));
     split.ok_or(format!("ScaleUnit is `{text}`, which does not start with a number"))
 }
 
-pub(super) fn metric(row: &Row) -> Result<Option<Metric>, String> {
-    let (Some(name), Some(formula)) = (row.get("MetricName"), row.get("MetricExpr")) else { return Ok(None) };
-    let (brief, description) = descriptions(row);
-    Ok(Some(Metric {
+/// None if the object is not a metric.
+pub(super) fn metric(object: &JsonObject) -> Result<Option<ParsedMetric>, String> {
+    let (Some(name), Some(formula)) = (object.get("MetricName"), object.get("MetricExpr")) else { return Ok(None) };
+    let (brief, description) = descriptions(object);
+    Ok(Some(ParsedMetric {
         name: name.into_owned(),
-        pmu: pmu_of_unit(&row.text("Unit")),
+        pmu: pmu_of_unit(&object.text("Unit")),
         formula: formula.into_owned(),
-        threshold: row.text("MetricThreshold"),
-        groups: row.text("MetricGroup"),
-        constraint: row.text("MetricConstraint"),
-        scale: scale(row)?,
+        threshold: object.text("MetricThreshold"),
+        groups: object.text("MetricGroup"),
+        constraint: object.text("MetricConstraint"),
+        scale: scale(object)?,
         brief,
         description,
     }))

@@ -3,73 +3,29 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::error::read_text;
-use super::rows::{Row, each_row};
-use super::{TableError, quirks};
+use super::error::{TableError, read_text};
+use super::json::{JsonObject, read_objects};
+use super::parsed::{Dialect, Table};
+use super::quirks;
 
-/// Whose layout a file has.
-#[derive(Clone, Copy)]
-pub(crate) enum Dialect {
-    Linux,
-    /// Intel's perfmon repository, where a hybrid has a file for each core PMU.
-    Intel {
-        core_pmu: &'static str,
-    },
-}
-
-#[derive(Default)]
-pub(crate) struct Event {
-    pub name: String,
-    pub pmu: String,
-    pub terms: Vec<(String, u64)>,
-    pub brief: String,
-    pub description: String,
-    pub counters: String,
-    pub errata: String,
-    pub scale: (f64, String),
-    pub retire_latency: f32,
-    pub other_code: u16,
-    pub flags: u16,
-}
-
-pub(crate) struct Metric {
-    pub name: String,
-    pub pmu: String,
-    pub formula: String,
-    pub threshold: String,
-    pub groups: String,
-    pub constraint: String,
-    pub brief: String,
-    pub description: String,
-    pub scale: (f64, String),
-}
-
-#[derive(Default)]
-pub(crate) struct Table {
-    pub events: Vec<Event>,
-    pub metrics: Vec<Metric>,
-    /// Names of metric groups, with their descriptions.
-    pub groups: Vec<(String, String)>,
-    pub compat: String,
-}
-
-/// Holds the architecture's standard events, which a row can name in `ArchStdEvent`.
+/// Holds the architecture's standard events, which an object can name in `ArchStdEvent`.
 #[derive(Default)]
 pub(crate) struct Reader {
-    standard: HashMap<String, Row>,
+    standard: HashMap<String, JsonObject>,
 }
 
 impl Reader {
-    /// For the tables below an architecture's folder, whose own files hold the standard events.
+    /// For the tables below an architecture's folder, whose top-level files hold the standard events.
     pub(crate) fn for_architecture(folder: &Path) -> Result<Self, TableError> {
         let mut standard = HashMap::new();
         for path in json_files(folder)? {
-            let mut keep = |row: Row| {
-                if let Some(name) = row.get("EventName").or(row.get("MetricName")).map(|name| name.to_lowercase()) {
-                    standard.insert(name, row);
+            let mut keep = |object: JsonObject| {
+                if let Some(name) = object.get("EventName").or(object.get("MetricName")).map(|name| name.to_lowercase())
+                {
+                    standard.insert(name, object);
                 }
             };
-            each_row(&read_text(&path)?, &mut keep).map_err(|error| broken(&path, &error))?;
+            read_objects(&read_text(&path)?, &mut keep).map_err(|error| invalid_json(&path, &error))?;
         }
         Ok(Self { standard })
     }
@@ -87,48 +43,49 @@ impl Reader {
         self.text(path, &read_text(path)?, dialect, table)
     }
 
-    /// Adds the rows of a file's text to a table.
+    /// Adds the objects of a file's text to a table.
     pub(crate) fn text(&self, path: &Path, text: &str, dialect: Dialect, table: &mut Table) -> Result<(), TableError> {
+        // The JSON is read to its end even after an error, so that a fault of syntax is the one reported.
         let mut added = Ok(());
-        let mut add = |row: Row| {
+        let mut add = |object: JsonObject| {
             if added.is_ok() {
-                let name = ["EventName", "MetricName", "ArchStdEvent"].iter().find_map(|key| row.get(key));
+                let name = ["EventName", "MetricName", "ArchStdEvent"].iter().find_map(|key| object.get(key));
                 let name = name.unwrap_or_default().into_owned();
-                added = self.add(row, dialect, table).map_err(|cause| {
+                added = self.add(object, dialect, table).map_err(|cause| {
                     let line = text.find(&format!("\"{name}\"")).map(|at| text[..at].matches('\n').count() + 1);
                     TableError::new(path, line, format!("{name}: {cause}"))
                 });
             }
         };
-        let groups = each_row(text, &mut add).map_err(|error| broken(path, &error))?;
+        let groups = read_objects(text, &mut add).map_err(|error| invalid_json(path, &error))?;
         table.groups.extend(groups);
         added
     }
 
-    fn add(&self, mut row: Row, dialect: Dialect, table: &mut Table) -> Result<(), String> {
-        if let Some(name) = row.get("ArchStdEvent") {
+    fn add(&self, mut object: JsonObject, dialect: Dialect, table: &mut Table) -> Result<(), String> {
+        if let Some(name) = object.get("ArchStdEvent") {
             let standard =
                 self.standard.get(&name.to_lowercase()).ok_or("the architecture has no such standard event")?;
-            row.complete_from(standard);
+            object.complete_from(standard);
         }
-        if let Some(compat) = row.get("Compat") {
+        if let Some(compat) = object.get("Compat") {
             table.compat = compat.into_owned();
         }
-        // A row can be both an event and a metric, or neither.
-        table.events.extend(quirks::event(&row, dialect)?);
-        table.metrics.extend(quirks::metric(&row)?);
+        // An object can be both an event and a metric, or neither.
+        table.events.extend(quirks::event(&object, dialect)?);
+        table.metrics.extend(quirks::metric(&object)?);
         Ok(())
     }
 }
 
-fn broken(path: &Path, error: &serde_json::Error) -> TableError {
+fn invalid_json(path: &Path, error: &serde_json::Error) -> TableError {
     TableError::new(path, Some(error.line().max(1)), error)
 }
 
 fn json_files(folder: &Path) -> Result<Vec<PathBuf>, TableError> {
     let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.map_err(|error| TableError::new(folder, None, error))?;
-    // macOS leaves `._NAME` files of its own in archives.
+    // macOS leaves `._NAME` files in archives.
     let hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "json") && !hidden(path));
     paths.sort();

@@ -1,22 +1,29 @@
 //! The fixed-size records of a table image. Text is a `Span` of the image's pool.
 
+use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 
-use super::Span;
+use super::pool::Span;
 
-/// The bits of `EventRecord::flags`.
-pub(crate) mod flag {
-    pub(crate) const DEPRECATED: u16 = 1;
-    pub(crate) const CAN_BE_PRECISE: u16 = 1 << 1;
-    pub(crate) const MUST_BE_PRECISE: u16 = 1 << 2;
-    pub(crate) const DATA_ADDRESS: u16 = 1 << 3;
-    pub(crate) const EXPERIMENTAL: u16 = 1 << 4;
-    /// One of our fixes changed it.
-    pub(crate) const CORRECTED: u16 = 1 << 5;
-    /// `other_code` counts the same, on the second offcore response register.
-    pub(crate) const HAS_TWIN: u16 = 1 << 6;
-    /// `other_code` is the table's stand-in for a fixed counter, which the kernel does not take.
-    pub(crate) const HAS_PSEUDO_CODE: u16 = 1 << 7;
+/// What a table says of an event besides its code.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct EventFlags(u16);
+
+bitflags! {
+    impl EventFlags: u16 {
+        const DEPRECATED = 1;
+        const CAN_BE_PRECISE = 1 << 1;
+        const MUST_BE_PRECISE = 1 << 2;
+        const DATA_ADDRESS = 1 << 3;
+        const EXPERIMENTAL = 1 << 4;
+        /// One of our fixes changed it.
+        const CORRECTED = 1 << 5;
+        /// `other_code` counts the same, on the second offcore response register.
+        const HAS_SECOND_OFFCORE_CODE = 1 << 6;
+        /// `other_code` is the table's stand-in for a fixed counter, which the kernel does not take.
+        const HAS_PSEUDO_CODE = 1 << 7;
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -35,9 +42,9 @@ pub(crate) struct EventRecord {
     pub scale: f64,
     /// In cycles; 0 if the table has none.
     pub retire_latency: f32,
-    /// The umask and the event, a byte each; see `flag`.
+    /// The umask and the event, a byte each; `flags` says what they are for.
     pub other_code: u16,
-    pub flags: u16,
+    pub flags: EventFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
@@ -90,7 +97,7 @@ pub(crate) struct IndexRecord {
 }
 
 /// For each byte, the form in which names are compared: letters in lower case, and `.` for `:`.
-pub(crate) const PLAIN: [u8; 256] = {
+pub(crate) const FOLDED: [u8; 256] = {
     let (mut table, mut byte) = ([0; 256], 0);
     while byte < table.len() {
         table[byte] = if byte as u8 == b':' { b'.' } else { (byte as u8).to_ascii_lowercase() };
@@ -99,9 +106,9 @@ pub(crate) const PLAIN: [u8; 256] = {
     table
 };
 
-/// For each byte, its plain form if it is a letter or a digit, and otherwise 0.
+/// For each byte, its folded form if it is a letter or a digit, and otherwise 0.
 const LETTERS: [u8; 256] = {
-    let (mut table, mut byte) = (PLAIN, 0);
+    let (mut table, mut byte) = (FOLDED, 0);
     while byte < table.len() {
         table[byte] *= table[byte].is_ascii_alphanumeric() as u8;
         byte += 1;
@@ -111,15 +118,18 @@ const LETTERS: [u8; 256] = {
 
 /// A hash of a name's letters and digits, in either case, so that every tool's spelling has the same key.
 pub(crate) fn name_key(name: &str) -> u64 {
-    // The letters are gathered first, so that only each eighth waits for a multiplication. No table has a longer name.
+    // The letters are gathered first and then hashed eight at a time, which needs far fewer multiplications.
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    // No table has a longer name.
     const MOST_LETTERS: usize = 128;
     let (mut letters, mut count) = ([0; MOST_LETTERS], 0);
     for letter in name.bytes().map(|byte| LETTERS[usize::from(byte)]) {
+        // Punctuation is written too, as 0, and the next letter overwrites it. That saves a branch.
         letters[count % MOST_LETTERS] = letter;
         count += usize::from(letter != 0);
     }
     let words = letters.as_chunks().0.iter().take(count.div_ceil(8)).map(|&word| u64::from_le_bytes(word));
-    words.fold(0, |hash: u64, word| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    words.fold(0, |hash: u64, word| (hash.rotate_left(29) ^ word).wrapping_mul(GOLDEN_RATIO))
 }
 
 /// The key under which a table's index has a name.

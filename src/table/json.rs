@@ -6,13 +6,15 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
+use super::text::number;
+
 /// The names of metric groups, with their descriptions.
 type Groups = Vec<(String, String)>;
 
 /// One object of a file.
-pub(super) struct Row(Map<String, Value>);
+pub(super) struct JsonObject(Map<String, Value>);
 
-impl Row {
+impl JsonObject {
     /// A field's text. Intel writes an unused field as `null` or `na`.
     pub(super) fn get(&self, key: &str) -> Option<Cow<'_, str>> {
         match self.0.get(key)? {
@@ -29,7 +31,7 @@ impl Row {
     /// A field's numbers; offcore events list two.
     pub(super) fn numbers(&self, key: &str) -> Result<Vec<u64>, String> {
         let Some(text) = self.get(key) else { return Ok(Vec::new()) };
-        text.split(',').map(super::number).collect::<Option<_>>().ok_or(format!("{key} is `{text}`, not a number"))
+        text.split(',').map(number).collect::<Option<_>>().ok_or(format!("{key} is `{text}`, not a number"))
     }
 
     /// A field's first number, or 0.
@@ -37,7 +39,7 @@ impl Row {
         Ok(self.numbers(key)?.first().copied().unwrap_or(0))
     }
 
-    /// Takes the code of a standard event, and its other fields where this row has none.
+    /// Takes the code of a standard event, and its other fields where this object has none.
     pub(super) fn complete_from(&mut self, standard: &Self) {
         for (key, value) in &standard.0 {
             if key == "EventCode" || self.get(key).is_none() {
@@ -47,16 +49,18 @@ impl Row {
     }
 }
 
-/// Linux's files are lists of rows, but for metricgroups.json; Intel's keep the list under `Events`.
-pub(super) fn each_row(text: &str, found: &mut dyn FnMut(Row)) -> serde_json::Result<Groups> {
+/// Calls `found` with each object of a file, and returns the metric groups that the file describes.
+///
+/// Linux's files are lists of objects, but for metricgroups.json; Intel's keep the list under `Events`.
+pub(super) fn read_objects(text: &str, found: &mut dyn FnMut(JsonObject)) -> serde_json::Result<Groups> {
     let mut json = serde_json::Deserializer::from_str(text);
-    let groups = Rows(found).deserialize(&mut json)?;
+    let groups = ObjectVisitor(found).deserialize(&mut json)?;
     json.end().map(|()| groups)
 }
 
-struct Rows<'a>(&'a mut dyn FnMut(Row));
+struct ObjectVisitor<'a>(&'a mut dyn FnMut(JsonObject));
 
-impl<'de> DeserializeSeed<'de> for Rows<'_> {
+impl<'de> DeserializeSeed<'de> for ObjectVisitor<'_> {
     type Value = Groups;
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Groups, D::Error> {
@@ -64,7 +68,7 @@ impl<'de> DeserializeSeed<'de> for Rows<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Rows<'_> {
+impl<'de> Visitor<'de> for ObjectVisitor<'_> {
     type Value = Groups;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -72,8 +76,8 @@ impl<'de> Visitor<'de> for Rows<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Groups, A::Error> {
-        while let Some(row) = list.next_element()? {
-            self.0(Row(row));
+        while let Some(object) = list.next_element()? {
+            self.0(JsonObject(object));
         }
         Ok(Groups::new())
     }
@@ -82,7 +86,7 @@ impl<'de> Visitor<'de> for Rows<'_> {
         let mut groups = Groups::new();
         while let Some(key) = object.next_key::<String>()? {
             if key == "Events" {
-                object.next_value_seed(Rows(&mut *self.0))?;
+                object.next_value_seed(ObjectVisitor(&mut *self.0))?;
             } else if let Value::String(description) = object.next_value()? {
                 groups.push((key, description));
             }
