@@ -51,10 +51,11 @@ impl<'a> Describer<'a> {
 
     fn entry(&mut self, pmu: Pmu, name: &str) -> Option<Entry> {
         let target = self.target;
-        let vendors = self.counterparts.entry(pmu.record.table).or_insert_with(|| counterpart(pmu, target)).as_ref()?;
-        let tables = || [vendors.tables()].into_iter().chain(vendors.common_tables());
-        let by_name = tables().flat_map(|tables| tables.named(name)).find(|&entry| vendors.has(entry));
-        by_name.or_else(|| by_code(vendors, &on_pmu(pmu, name)?))
+        let vendor_pmu =
+            self.counterparts.entry(pmu.record.table).or_insert_with(|| counterpart(pmu, target)).as_ref()?;
+        let tables = || [vendor_pmu.tables()].into_iter().chain(vendor_pmu.common_tables());
+        let by_name = tables().flat_map(|tables| tables.named(name)).find(|&entry| vendor_pmu.has(entry));
+        by_name.or_else(|| by_code(vendor_pmu, &on_pmu(pmu, name)?))
     }
 }
 
@@ -64,14 +65,14 @@ fn counterpart(pmu: Pmu, target: &Target) -> Option<Arc<machine::Pmu>> {
         Device::Sysfs(family) => target.pmu(family),
         _ => target.cores().first().cloned(),
     };
-    if Pmu::on(&target.cpu()).any(|own| own.id() == pmu.id()) {
+    if Pmu::on(&target.cpu()).any(|native| native.id() == pmu.id()) {
         return find(target);
     }
     find(&Target::for_model(Model::of(&pmu.first_cpu()?)))
 }
 
-fn by_code(vendors: &machine::Pmu, named: &Named) -> Option<Entry> {
-    let codes = vendors.codes();
+fn by_code(vendor_pmu: &machine::Pmu, named: &Named) -> Option<Entry> {
+    let codes = vendor_pmu.codes();
     let (code, entry) = codes.get(codes.partition_point(|(code, _)| code[..3] < named.config[..]))?;
     (code[..3] == named.config).then_some(*entry)
 }
@@ -95,8 +96,8 @@ fn generic(pmu: Pmu, event: &Event, model: Model) -> Cow<'static, str> {
         return "A generic cache event, whose umasks select the operation and the result".into();
     }
     if event.kind == SOFTWARE {
-        let is_it = |entry: &Entry| entry.pmu() == "software" && entry.terms().all(|(_, config)| config == code);
-        return tidy(Tables::software(model).entries().find(is_it).map_or(UNKNOWN, summary));
+        let has_code = |entry: &Entry| entry.pmu() == "software" && entry.terms().all(|(_, config)| config == code);
+        return tidy(Tables::software(model).entries().find(has_code).map_or(UNKNOWN, summary));
     }
     let top_down = "Pipeline slots for top-down analysis, counted in a group that slots leads";
     Generic::with_code(event.kind.into(), code).map_or(top_down.into(), |generic| generic.description().into())

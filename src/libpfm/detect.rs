@@ -1,19 +1,20 @@
 //! What libpfm asks of the machine that it runs on, answered for this host, another host or a CPU model.
 
-use super::perf_event::RAW;
 use super::pmu::{Build, Kind, Pmu};
 use super::record::{Event, Flags};
-use crate::machine::{Host, Target, cpuinfo_values};
-use crate::table::{CpuId, Vendor, number};
+use crate::machine::{Host, TYPE_RAW, Target, cpuinfo_values};
+use crate::table::{CpuId, Vendor, midr, number};
 
 /// The newest architectural PMU that libpfm tells apart, which is taken for Intel CPUs that are newer than libpfm.
 const NEWEST_PERFMON: u8 = 5;
 /// Before this model, family 6 has no architectural PMU.
 const CORE_DUO: u32 = 14;
+/// Every later family has an architectural PMU.
+const NETBURST_FAMILY: u32 = 15;
 
 /// Intel's architectural PMU, as CPUID leaf 0xA describes it.
 #[derive(Clone, Copy)]
-pub(super) struct Architectural {
+pub(super) struct ArchitecturalPmu {
     pub version: u8,
     pub counters: u8,
     /// One bit for each event that the CPU lacks.
@@ -32,11 +33,12 @@ impl<'a> Machine<'a> {
     /// On an Arm host, `cpuinfo` replaces /proc/cpuinfo.
     pub(crate) fn of(target: &'a Target, cpuinfo: Option<String>) -> Self {
         let (cpu, host) = (target.cpu(), target.host());
-        let build = Build::of(&cpu);
-        let cpus = match (host.filter(|_| build == Build::Arm64), cpuinfo) {
-            (Some(_), Some(cpuinfo)) => arm_cores(&cpuinfo),
-            (Some(host), None) => [vec![cpu], arm_cores(&host.read("proc/cpuinfo").unwrap_or_default())].concat(),
-            (None, _) => vec![cpu],
+        let cpus = match (Build::of(&cpu), host, cpuinfo) {
+            (Build::Arm64, Some(_), Some(cpuinfo)) => arm_cores(&cpuinfo),
+            (Build::Arm64, Some(host), None) => {
+                [vec![cpu], arm_cores(&host.read("proc/cpuinfo").unwrap_or_default())].concat()
+            }
+            (Build::Arm64, None, _) | (Build::X86, ..) => vec![cpu],
         };
         Self { cpu, cpus, host }
     }
@@ -62,9 +64,9 @@ impl<'a> Machine<'a> {
     pub(super) fn device_type(&self, pmu: Pmu, device: &str) -> Option<Option<u32>> {
         match self.host {
             Some(host) => host.number(&format!("{}/{device}/type", Host::PMUS)).map(Some),
-            None if !Pmu::on(&self.cpu).any(|own| own.id() == pmu.id()) => None,
+            None if !Pmu::on(&self.cpu).any(|native| native.id() == pmu.id()) => None,
             // The kernel gives the raw type to the first core PMU of an x86 hybrid.
-            None => Some((device == "cpu_core").then_some(RAW)),
+            None => Some((device == "cpu_core").then_some(TYPE_RAW)),
         }
     }
 
@@ -77,13 +79,13 @@ impl<'a> Machine<'a> {
         move |event| modelled || listed.iter().flatten().any(|name| name == event.name())
     }
 
-    pub(super) fn architectural(&self) -> Option<Architectural> {
+    pub(super) fn architectural(&self) -> Option<ArchitecturalPmu> {
         let cpu = &self.cpu;
         let version = perfmon_version(cpu)?;
         match self.host {
             Some(Host::Live) => from_cpuid(),
             Some(host) if !host.list(Host::PMUS).iter().any(|name| name == "cpu" || name == "cpu_core") => None,
-            _ => Some(Architectural { version, counters: core_of(cpu).map_or(0, |core| core.counters), absent: 0 }),
+            _ => Some(ArchitecturalPmu { version, counters: core_of(cpu).map_or(0, |core| core.counters), absent: 0 }),
         }
     }
 }
@@ -95,30 +97,40 @@ fn core_of(cpu: &CpuId) -> Option<Pmu> {
 /// The version of the architectural PMU that a CPU has, as far as its identity tells.
 pub(super) fn perfmon_version(cpu: &CpuId) -> Option<u8> {
     let CpuId::X86 { vendor: Vendor::Intel, family, model, .. } = *cpu else { return None };
-    let unknown = (family == 6 && model >= CORE_DUO || family > 15).then_some(NEWEST_PERFMON);
-    core_of(cpu).map_or(unknown, |core| Some(core.record.perfmon).filter(|&version| version > 0))
+    match core_of(cpu) {
+        Some(core) => (core.record.perfmon > 0).then_some(core.record.perfmon),
+        None => ((family == 6 && model >= CORE_DUO) || family > NETBURST_FAMILY).then_some(NEWEST_PERFMON),
+    }
 }
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-fn from_cpuid() -> Option<Architectural> {
-    let leaf = (raw_cpuid::cpuid!(0).eax >= 0xa).then(|| raw_cpuid::cpuid!(0xa))?;
-    let [version, general, ..] = leaf.eax.to_le_bytes();
+fn from_cpuid() -> Option<ArchitecturalPmu> {
+    const PERFMON_LEAF: u32 = 0xa;
     const ARCHITECTURAL_EVENTS: u32 = 0x7f;
-    // libpfm takes one bit more than the field of fixed counters has.
-    let counters = general.saturating_add(leaf.edx as u8 & 0x3f);
-    (version > 0).then_some(Architectural { version, counters, absent: leaf.ebx & ARCHITECTURAL_EVENTS })
+    /// libpfm takes one bit more than the field has.
+    const FIXED_COUNTERS: u8 = 0x3f;
+
+    if raw_cpuid::cpuid!(0).eax < PERFMON_LEAF {
+        return None;
+    }
+    let leaf = raw_cpuid::cpuid!(PERFMON_LEAF);
+    let [version, general, ..] = leaf.eax.to_le_bytes();
+    let counters = general.saturating_add(leaf.edx as u8 & FIXED_COUNTERS);
+    (version > 0).then_some(ArchitecturalPmu { version, counters, absent: leaf.ebx & ARCHITECTURAL_EVENTS })
 }
 
 #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-fn from_cpuid() -> Option<Architectural> {
+fn from_cpuid() -> Option<ArchitecturalPmu> {
     None
 }
 
 /// Each kind of core that /proc/cpuinfo lists.
 fn arm_cores(cpuinfo: &str) -> Vec<CpuId> {
     let field = |key| cpuinfo_values(cpuinfo, key).map(|value| number(value).unwrap_or(0) as u32);
-    let mut midrs: Vec<_> =
-        field("CPU implementer").zip(field("CPU part")).map(|(by, part)| by << 24 | part << 4).collect();
+    let mut midrs: Vec<_> = field("CPU implementer")
+        .zip(field("CPU part"))
+        .map(|(implementer, part)| midr::from_fields(implementer, 0, part, 0))
+        .collect();
     midrs.sort_unstable();
     midrs.dedup();
     midrs.into_iter().map(|midr| CpuId::Arm { midr }).collect()

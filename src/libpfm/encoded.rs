@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use super::encoders;
-use super::encoders::{Field, Packed};
 use super::modifier::{Modifier, Role};
 use super::pmu::{Encoder, Pmu};
 use super::record::{Event, Flags, Umask};
 use super::refusal::Refusal;
+use super::registers::{Codes, RegisterField};
 use super::request::Request;
 use super::selection::Selection;
 
@@ -17,15 +17,15 @@ const MAX_NAME_BYTES: usize = 255;
 #[derive(Clone, Debug)]
 pub(crate) struct Encoded {
     pub(super) selection: Selection,
-    pub(super) packed: Packed,
+    pub(super) codes: Codes,
 }
 
 impl Encoded {
     pub(super) fn of(request: Request) -> Result<Self, Refusal> {
         let selection = Selection::of(request)?;
-        let packed = encoders::pack(&selection);
-        encoders::check_modifiers(&selection, &packed)?;
-        Ok(Self { selection, packed })
+        let codes = encoders::pack(&selection);
+        encoders::check_modifiers(&selection, &codes)?;
+        Ok(Self { selection, codes })
     }
 
     pub(super) fn request(&self) -> &Request {
@@ -43,7 +43,7 @@ impl Encoded {
 
     /// The values of the registers.
     pub(crate) fn codes(&self) -> &[u64] {
-        self.packed.codes()
+        self.codes.values()
     }
 
     /// The umasks and their defaults, in the table's order.
@@ -59,7 +59,7 @@ impl Encoded {
     }
 
     pub(super) fn prefixed(&self, name: String) -> String {
-        format!("{}::{}", self.pmu().name(), cut(&name))
+        format!("{}::{}", self.pmu().name(), truncated(&name))
     }
 
     /// The event, its umasks and the value of each of the PMU's modifiers.
@@ -75,7 +75,7 @@ impl Encoded {
             let _ = write!(name, ":{:#x}", bits as u32);
         }
         for modifier in self.shown_modifiers() {
-            let value = Field::shown(modifier, self.request()).read(&self.packed.registers);
+            let value = RegisterField::shown(modifier, self.request()).read(&self.codes.registers);
             let _ = write!(name, ":{}={value}", modifier.name);
         }
         name
@@ -92,14 +92,17 @@ impl Encoded {
                 order.into_iter().filter_map(|role| all.clone().find(|modifier| modifier.role == role)).collect()
             }
             _ => {
-                let is_idle =
+                let is_unused_node_filter =
                     |modifier: &Modifier| modifier.role == Role::Node && !modifier.is_in(self.selection.required());
-                self.request().offered().filter(|modifier| !modifier.is_for_perf() && !is_idle(modifier)).collect()
+                self.request()
+                    .offered()
+                    .filter(|modifier| !modifier.is_for_perf() && !is_unused_node_filter(modifier))
+                    .collect()
             }
         }
     }
 }
 
-pub(super) fn cut(name: &str) -> &str {
+pub(super) fn truncated(name: &str) -> &str {
     name.get(..MAX_NAME_BYTES).unwrap_or(name)
 }

@@ -1,16 +1,18 @@
 //! libpfm as `pfm_initialize` leaves it on one machine: which PMUs it has, and which of them it searches.
 
-use super::detect::{Architectural, Machine};
+use std::cell::LazyCell;
+
+use super::detect::{ArchitecturalPmu, Machine};
 use super::encoded::Encoded;
 use super::modifier::Layer;
 use super::perf_event::PerfEvent;
 use super::pmu::{Build, Encoder, Kind, Pmu};
 use super::record::{Flags, PmuFlags};
 use super::refusal::{Error, Refusal};
-use super::request::Pieces;
+use super::request::SplitText;
 
 /// What libpfm takes the architectural PMU to be when it is forced.
-const FORCED_ARCHITECTURAL: Architectural = Architectural { version: 3, counters: 0, absent: 0 };
+const FORCED_ARCHITECTURAL: ArchitecturalPmu = ArchitecturalPmu { version: 3, counters: 0, absent: 0 };
 
 /// The values of libpfm's environment variables.
 #[derive(Clone, Debug, Default)]
@@ -26,7 +28,8 @@ pub(crate) struct Settings {
 impl Settings {
     fn forces(&self, pmu: Pmu) -> bool {
         let start = self.forced.as_deref().and_then(|names| names.split(',').next());
-        start.is_some_and(|start| pmu.name().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)))
+        start
+            .is_some_and(|start| pmu.name().get(..start.len()).is_some_and(|prefix| prefix.eq_ignore_ascii_case(start)))
     }
 
     fn disables(&self, pmu: Pmu) -> bool {
@@ -52,40 +55,45 @@ impl<'a> Library<'a> {
         let build = std::iter::once(native).chain(native.others()).find(has_forced_pmu).unwrap_or(native);
         let has_perf_events = machine.has_perf_events();
         let mut library = Self { machine, settings, build, has_perf_events, pmus: Vec::new() };
-        library.detect();
+        library.pmus = library.detect();
         library
     }
 
-    fn detect(&mut self) {
-        let by_identity: Vec<_> = self.machine.cpus().iter().flat_map(Pmu::on).collect();
-        let devices = std::cell::LazyCell::new(|| self.machine.devices().filter(|_| self.has_perf_events));
+    fn detect(&self) -> Vec<Pmu> {
+        let is_forced = self.settings.forced.is_some();
+        let by_identity: Vec<_> =
+            if is_forced { Vec::new() } else { self.machine.cpus().iter().flat_map(Pmu::on).collect() };
+        let devices = LazyCell::new(|| if self.has_perf_events { self.machine.devices() } else { None });
+        let has_device =
+            |pmu: Pmu| devices.as_ref().is_none_or(|names| names.iter().any(|name| *name == *pmu.record.device));
+
         let mut pmus = Vec::with_capacity(1024);
         for listed in Pmu::of(self.build).filter(|&pmu| !self.settings.disables(pmu)) {
-            let own = by_identity.iter().find(|own| own.id() == listed.id()).filter(|_| self.settings.forced.is_none());
-            let mut pmu = *own.unwrap_or(&listed);
-            let architectural =
-                || self.settings.forced.as_ref().map(|_| FORCED_ARCHITECTURAL).or_else(|| self.machine.architectural());
-            let is_wanted = match self.settings.forced {
-                Some(_) => self.settings.forces(pmu),
-                None if pmu.kind() == Kind::Generic => self.has_perf_events,
-                None => own.is_some() || pmu.is(PmuFlags::ARCHITECTURAL),
+            // The CPU may have a variant of the PMU, with another table.
+            let native = by_identity.iter().find(|native| native.id() == listed.id());
+            let mut pmu = *native.unwrap_or(&listed);
+            let is_wanted = if is_forced {
+                self.settings.forces(pmu)
+            } else if pmu.kind() == Kind::Generic {
+                self.has_perf_events
+            } else {
+                native.is_some() || pmu.is(PmuFlags::ARCHITECTURAL)
             };
-            let has_device =
-                || devices.as_ref().is_none_or(|names| names.iter().any(|name| *name == *pmu.record.device));
-            pmu.is_detected = is_wanted && (!pmu.is(PmuFlags::NEEDS_DEVICE) || has_device());
+            pmu.is_detected = is_wanted && (!pmu.is(PmuFlags::NEEDS_DEVICE) || has_device(pmu));
+
             if pmu.is_detected && pmu.is(PmuFlags::ARCHITECTURAL) {
-                pmu = architectural().map_or(listed, |found| architectural_pmu(pmu, found));
+                let found = if is_forced { Some(FORCED_ARCHITECTURAL) } else { self.machine.architectural() };
+                pmu = found.map_or(listed, |found| architectural_pmu(pmu, found));
             } else if pmu.encoder() == Encoder::Perf {
                 pmu = self.generic_pmu(pmu, &pmus);
             }
             pmus.push(pmu);
-            // libpfm stops here, so the later PMUs do not even count as supported.
-            if pmu.is_detected && self.settings.forced.is_some() {
+            // libpfm stops at the forced PMU, so the later ones do not even count as supported.
+            if pmu.is_detected && is_forced {
                 break;
             }
         }
-        drop(devices);
-        self.pmus = pmus;
+        pmus
     }
 
     /// `perf`, with the optional events that sysfs lists and the privilege levels of the core PMU.
@@ -133,8 +141,8 @@ impl<'a> Library<'a> {
 
     /// The same for a string whose PMU is known, which saves the search.
     pub(crate) fn encode_on(&self, pmu: Pmu, text: &str) -> Result<Encoded, Refusal> {
-        let pieces = Pieces::of(text)?;
-        Encoded::of(pieces.request(pmu, Layer::Pmu).ok_or_else(|| pieces.not_found())??)
+        let split = SplitText::of(text)?;
+        Encoded::of(split.request(pmu, Layer::Pmu).ok_or_else(|| split.not_found())??)
     }
 
     /// `pfm_get_perf_event_encoding`, at every privilege level.
@@ -147,17 +155,17 @@ impl<'a> Library<'a> {
 
     /// The codes in a layer, which libpfm makes before it looks at the host or at the perf_event modifiers.
     pub(crate) fn encode_for(&self, text: &str, layer: Layer) -> Result<Encoded, Refusal> {
-        let pieces = Pieces::of(text)?;
-        let is_searched = |pmu: &Pmu| match pieces.prefix {
+        let split = SplitText::of(text)?;
+        let is_searched = |pmu: &Pmu| match split.prefix {
             Some(prefix) => pmu.is_named(prefix) && (pmu.is_detected || self.settings.encodes_inactive),
             None => pmu.is_detected && !pmu.is(PmuFlags::DEPRECATED),
         };
         let mut searched = self.pmus.iter().copied().chain(self.foreign_pmus()).filter(is_searched);
-        Encoded::of(searched.find_map(|pmu| pieces.request(pmu, layer)).ok_or_else(|| pieces.not_found())??)
+        Encoded::of(searched.find_map(|pmu| split.request(pmu, layer)).ok_or_else(|| split.not_found())??)
     }
 }
 
-fn architectural_pmu(listed: Pmu, found: Architectural) -> Pmu {
+fn architectural_pmu(listed: Pmu, found: ArchitecturalPmu) -> Pmu {
     // libpfm gives a version that it does not know the modifiers of version 2.
     let known = Some(listed.variant(found.version)).filter(|pmu| pmu.record.variant != 0);
     let pmu = known.unwrap_or_else(|| listed.variant(2));

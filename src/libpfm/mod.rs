@@ -16,6 +16,7 @@ mod perf_event;
 mod pmu;
 mod record;
 mod refusal;
+mod registers;
 mod request;
 mod selection;
 mod table;

@@ -87,7 +87,7 @@ impl Modifier {
     }
 
     pub(super) fn is_in(&self, set: u32) -> bool {
-        set >> self.index & 1 == 1
+        set & (1 << self.index) != 0
     }
 
     /// The modifiers of an encoder that are in a set.

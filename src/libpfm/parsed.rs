@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::encoded::Encoded;
-use super::encoders::{Field, Packed, Registers};
 use super::modifier::{Modifier, Role};
 use super::perf_event::PerfOptions;
 use super::pmu::{Encoder, Pmu};
 use super::record::{Flags, PmuFlags, Umask};
 use super::refusal::Refusal;
-use super::request::{Request, Term, Word};
+use super::registers::{Codes, RegisterField, Registers};
+use super::request::{Request, Term, TermKind};
 use super::selection::Selection;
 use super::{encoders, perf_event};
 use crate::machine::family_of;
@@ -30,7 +30,7 @@ pub(crate) enum Device {
 }
 
 impl Device {
-    /// Of any PMU but `perf`, whose events each have their own.
+    /// The device of any PMU but `perf`, where it depends on the event.
     pub(super) fn of(pmu: Pmu, names_box: bool) -> Self {
         let name = pmu.record.device.as_str();
         match pmu.encoder() {
@@ -90,7 +90,7 @@ impl Named {
             Encoder::Perf => Device::Generic(request.event.kind.into()),
             _ => Device::of(request.pmu, names_box),
         };
-        Ok(Self { is_native: true, device, config: config(request, &encoded.packed), encoded })
+        Ok(Self { is_native: true, device, config: config(request, &encoded.codes), encoded })
     }
 
     pub(crate) fn pmu(&self) -> Pmu {
@@ -135,11 +135,15 @@ impl Named {
     /// `EVENT:UMASK` as typed, but in the table's case and without modifiers.
     pub(crate) fn name(&self) -> String {
         let request = self.encoded.request();
+        // One typed alias may have become several terms, each of which remembers it.
         let mut previous = None;
         let typed = request.terms.iter().filter_map(|term| term.typed);
         let typed = typed.filter(move |umask| previous.replace(umask.position) != Some(umask.position));
         let name = joined(request.typed.name(), typed.map(Umask::name));
-        self.encoded.selection.raw_umask().into_iter().fold(name, |name, bits| format!("{name}:{bits:#x}"))
+        match self.encoded.selection.raw_umask() {
+            Some(bits) => format!("{name}:{bits:#x}"),
+            None => name,
+        }
     }
 
     /// The names from the typed one to the fully expanded one.
@@ -180,15 +184,15 @@ impl Named {
 
     /// The bits of `config`, `config1` and `config2` that a modifier fills.
     pub(crate) fn bits_of(&self, modifier: &Modifier) -> [u64; 3] {
-        let (field, mut registers) = (Field::of(modifier, self.encoded.request()), [0; 3]);
+        let (field, mut registers) = (RegisterField::of(modifier, self.encoded.request()), [0; 3]);
         registers[field.register] = field.mask;
-        placed(self.encoded.request(), registers)
+        as_config(self.encoded.request(), registers)
     }
 
     /// What libpfm gives for a spelling alone, to compare with the vendor's code for it.
     pub(crate) fn config_of(&self, spelling: &Spelling) -> [u64; 3] {
         let is_dropped =
-            |term: &Term| matches!(term.word, Word::Modifier(..)) && (spelling.is_expanded || !term.is_implied);
+            |term: &Term| matches!(term.kind, TermKind::Modifier(..)) && (spelling.is_expanded || !term.is_implied);
         if !self.encoded.request().terms.iter().any(is_dropped) {
             return self.config;
         }
@@ -198,25 +202,26 @@ impl Named {
     }
 
     /// The vendor's code for a spelling, with the string's modifiers moved onto it.
-    pub(crate) fn modified(&self, spelling: &Spelling, vendors: [u64; 3]) -> [u64; 3] {
+    pub(crate) fn modified(&self, spelling: &Spelling, vendor_config: [u64; 3]) -> [u64; 3] {
         let modifiers = self.encoded.request().modifiers();
-        let moved = modifiers.filter(|(own, _, term)| is_field(own) && (spelling.is_expanded || !term.is_implied));
+        let moved =
+            modifiers.filter(|(modifier, _, term)| is_field(modifier) && (spelling.is_expanded || !term.is_implied));
         let bare = self.config_of(spelling);
         std::array::from_fn(|word| {
             let changed = self.config[word] ^ bare[word];
             let mask = moved.clone().fold(changed, |mask, (modifier, ..)| mask | self.bits_of(modifier)[word]);
-            vendors[word] & !mask | self.config[word] & mask
+            (vendor_config[word] & !mask) | (self.config[word] & mask)
         })
     }
 
     /// The value that the register gets for a modifier. libpfm cuts some short, and overrides or ignores others.
     pub(crate) fn value_of(&self, modifier: &Modifier) -> u64 {
-        let (request, mut registers) = (self.encoded.request(), self.encoded.packed.registers);
+        let (request, mut registers) = (self.encoded.request(), self.encoded.codes.registers);
         if self.extra() == Some(Extra::FrontEnd) {
             registers[2] = self.config[1];
         }
         // Ice Lake's PCU threshold is written wider than it is.
-        let field = if modifier.role == Role::Threshold { Field::shown } else { Field::of };
+        let field = if modifier.role == Role::Threshold { RegisterField::shown } else { RegisterField::of };
         field(modifier, request).read(&registers)
     }
 }
@@ -230,11 +235,11 @@ fn joined<'a>(event: &'a str, umasks: impl IntoIterator<Item = &'a str>) -> Stri
     umasks.into_iter().fold(String::with_capacity(64) + event, |name, umask| name + ":" + umask)
 }
 
-fn config(request: &Request, packed: &Packed) -> [u64; 3] {
-    let selector = perf_event::config(request, packed);
+fn config(request: &Request, codes: &Codes) -> [u64; 3] {
+    let selector = perf_event::config(request, codes);
     match request.pmu.encoder() {
-        Encoder::ServerUncore => placed(request, packed.registers),
-        Encoder::Intel => [selector, packed.codes().get(1).copied().unwrap_or(0), 0],
+        Encoder::ServerUncore => as_config(request, codes.registers),
+        Encoder::Intel => [selector, codes.values().get(1).copied().unwrap_or(0), 0],
         _ => [selector, 0, 0],
     }
 }
@@ -243,11 +248,11 @@ fn config(request: &Request, packed: &Packed) -> [u64; 3] {
 ///
 /// libpfm's own perf_event layer puts the second filter of most events in `config2` and UPI's filter in `config1`, where
 /// the kernel does not look for them.
-fn placed(request: &Request, [selector, first, second]: Registers) -> [u64; 3] {
+fn as_config(request: &Request, [selector, first, second]: Registers) -> [u64; 3] {
     match request.pmu.encoder() {
-        Encoder::ServerUncore if request.event.flags.has(Flags::FILTER_IN_SELECTOR) => [selector | first << 32, 0, 0],
-        Encoder::ServerUncore => [selector, first | second << 32, 0],
-        Encoder::Netburst => [selector << 32 | first, 0, 0],
+        Encoder::ServerUncore if request.event.flags.has(Flags::FILTER_IN_SELECTOR) => [selector | (first << 32), 0, 0],
+        Encoder::ServerUncore => [selector, first | (second << 32), 0],
+        Encoder::Netburst => [(selector << 32) | first, 0, 0],
         _ => [selector, first | second, 0],
     }
 }

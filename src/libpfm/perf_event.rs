@@ -4,20 +4,19 @@ use std::fmt::Write;
 
 use super::detect::Machine;
 use super::encoded::Encoded;
-use super::encoders::{ENABLE, Packed};
 use super::modifier::{Modifier, Role};
 use super::pmu::Encoder;
 use super::record::{Flags, PmuFlags};
 use super::refusal::{Error, Refusal};
-use super::request::{Request, Word};
+use super::registers::Codes;
+use super::request::{Request, TermKind};
 use super::selection::check_range;
+use crate::machine::TYPE_RAW;
+use crate::machine::arch::x86::{AMD_GUEST, AMD_HOST, CONTROL_BITS};
 
-/// `PERF_TYPE_RAW`.
-pub(super) const RAW: u32 = 4;
-/// The user and kernel bits of an x86 selector, and AMD's guest and host bits. The kernel sets them from the attr.
-const LEVEL_BITS: u64 = 0x3_0000;
-const AMD_GUEST_AND_HOST: u64 = 3 << 40;
-const NETBURST_EVENT: u64 = 0x3f << 25;
+/// The event number in NetBurst's ESCR.
+const NETBURST_EVENT_SHIFT: u32 = 25;
+const NETBURST_EVENT: u64 = 0x3f << NETBURST_EVENT_SHIFT;
 
 /// The privilege levels at which an event counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,14 +70,17 @@ impl PerfOptions {
 }
 
 /// The first code without the bits that the kernel controls: `perf_event_attr.config`.
-pub(super) fn config(request: &Request, packed: &Packed) -> u64 {
-    let codes = packed.codes();
+pub(super) fn config(request: &Request, codes: &Codes) -> u64 {
+    let codes = codes.values();
     match request.pmu.encoder() {
-        Encoder::Intel => codes[0] & !(ENABLE | LEVEL_BITS),
-        Encoder::Amd => codes[0] & !(ENABLE | LEVEL_BITS | AMD_GUEST_AND_HOST),
-        Encoder::NehalemUncore => codes[0] & !ENABLE,
-        // The kernel numbers these events itself.
-        Encoder::Netburst => (codes[0] & !NETBURST_EVENT | u64::from(request.event.kind) << 25) << 32 | codes[1],
+        Encoder::Intel => codes[0] & !CONTROL_BITS.all(),
+        Encoder::Amd => codes[0] & !(CONTROL_BITS.all() | AMD_GUEST | AMD_HOST),
+        Encoder::NehalemUncore => codes[0] & !(CONTROL_BITS.enable | CONTROL_BITS.interrupt),
+        Encoder::Netburst => {
+            // The kernel numbers these events itself, and wants the ESCR above the CCCR.
+            let escr = (codes[0] & !NETBURST_EVENT) | (u64::from(request.event.kind) << NETBURST_EVENT_SHIFT);
+            (escr << 32) | codes[1]
+        }
         Encoder::Arm => request.code,
         Encoder::ServerUncore | Encoder::Plain | Encoder::Perf | Encoder::PerfRaw => codes[0],
     }
@@ -103,12 +105,14 @@ impl PerfEvent {
         let sets_option = |(modifier, value, _): &(&Modifier, u64, _)| {
             modifier.is_for_perf() && *value != 0 && modifier.role != Role::Pinned
         };
-        if let Some((.., term)) = request.modifiers().find(sets_option).filter(|_| takes_no_modifiers(&encoded)) {
+        if let Some((.., term)) = request.modifiers().find(sets_option)
+            && takes_no_modifiers(&encoded)
+        {
             return Err(Refusal::new(Error::Value, &term.span, "this umask takes no modifier but pinned"));
         }
-        // This layer ignores AMD's own `g`.
+        // This layer ignores AMD's modifier `g`.
         let mut for_perf = request.clone();
-        for_perf.terms.retain(|term| matches!(term.word, Word::Modifier(own, _) if own.is_for_perf()));
+        for_perf.terms.retain(|term| matches!(term.kind, TermKind::Modifier(modifier, _) if modifier.is_for_perf()));
         let options = PerfOptions::of(&for_perf)?;
         let asked = options.levels.unwrap_or(Levels { user: true, kernel: true, hypervisor: true });
         let levels = Levels {
@@ -116,17 +120,21 @@ impl PerfEvent {
             kernel: asked.kernel || !pmu.is(PmuFlags::KERNEL),
             hypervisor: asked.hypervisor || !pmu.is(PmuFlags::HYPERVISOR),
         };
-        Ok(Self { kind, config: config(request, &encoded.packed), options, levels, encoded })
+        Ok(Self { kind, config: config(request, &encoded.codes), options, levels, encoded })
     }
 
     /// Whether `rNNN` can name it.
     pub(crate) fn is_raw(&self) -> bool {
-        self.kind == Some(RAW)
+        self.kind == Some(TYPE_RAW)
     }
 
     /// The code that belongs in `config1`, which `rNNN` has no room for.
     pub(crate) fn second_code(&self) -> Option<u64> {
-        self.encoded.codes().get(1).copied().filter(|_| self.encoded.pmu().encoder() != Encoder::Netburst)
+        // Both of NetBurst's codes go into `config`.
+        if self.encoded.pmu().encoder() == Encoder::Netburst {
+            return None;
+        }
+        self.encoded.codes().get(1).copied()
     }
 
     /// Whether it counts in guests and on the host. libpfm reads even `mg=0` as a wish to count there.
@@ -169,10 +177,12 @@ fn device_type(request: &Request, machine: &Machine) -> Result<Option<u32>, Refu
     if pmu.encoder() == Encoder::Perf {
         return Ok(Some(request.event.kind.into()));
     }
+    if devices.is_empty() {
+        return Ok(Some(TYPE_RAW));
+    }
     match devices.split(',').find_map(|device| machine.device_type(pmu, device)) {
-        _ if devices.is_empty() => Ok(Some(RAW)),
         Some(kind) => Ok(kind),
-        None if pmu.is(PmuFlags::RAW_WITHOUT_DEVICE) => Ok(Some(RAW)),
+        None if pmu.is(PmuFlags::RAW_WITHOUT_DEVICE) => Ok(Some(TYPE_RAW)),
         None => {
             let error = if pmu.is(PmuFlags::NOT_FOUND_WITHOUT_DEVICE) { Error::NotFound } else { Error::NotSupported };
             Err(Refusal::new(error, &request.span, format!("this host has no PMU {devices}")))

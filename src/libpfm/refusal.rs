@@ -36,7 +36,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// libpfm's error, and what it leaves unsaid: which word broke which rule.
+/// libpfm's error, and what it does not tell: which word broke which rule.
 #[derive(Clone, Debug)]
 pub(crate) struct Refusal {
     pub error: Error,

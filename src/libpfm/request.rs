@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::modifier::{Layer, Modifier};
 use super::pmu::{Encoder, Pmu};
 use super::record::{Event, PmuFlags, Umask};
 use super::refusal::{Error, Refusal};
 use super::table::Namesakes;
 use crate::diagnostic::listed;
+use crate::table::hex_digits;
 
 /// The size of libpfm's array of them.
 const MAX_TERMS: usize = 64;
@@ -16,15 +19,16 @@ pub(super) const MOST_LISTED: usize = 12;
 const SEPARATORS: [char; 2] = [':', '.'];
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Word {
+pub(super) enum TermKind {
     Umask(&'static Umask),
     RawUmask(u64),
     Modifier(&'static Modifier, u64),
 }
 
+/// A umask or a modifier of a request.
 #[derive(Clone, Debug)]
 pub(super) struct Term {
-    pub word: Word,
+    pub kind: TermKind,
     /// The typed word that this is, or that it came from.
     pub span: Range<usize>,
     /// Whether an alias brought it in.
@@ -33,11 +37,32 @@ pub(super) struct Term {
     pub typed: Option<&'static Umask>,
 }
 
+impl Term {
+    /// Whether it says the same as an earlier term. Giving that term's modifier another value is an error.
+    fn repeats(&self, earlier: &Self) -> Result<bool, Refusal> {
+        match (earlier.kind, self.kind) {
+            (TermKind::Umask(first), TermKind::Umask(second)) => Ok(first.position == second.position),
+            (TermKind::Modifier(first, before), TermKind::Modifier(second, after)) if std::ptr::eq(first, second) => {
+                if before == after {
+                    return Ok(true);
+                }
+                let rule = if earlier.is_implied {
+                    format!("this name has {}={before} built in, which cannot be changed", first.name)
+                } else {
+                    format!("{} is already {before}, and cannot also be {after}", first.name)
+                };
+                Err(Refusal::new(Error::AlreadySet, &self.span, rule))
+            }
+            _ => Ok(false),
+        }
+    }
+}
+
 /// Whether the word at these bytes is another dialect's, given whether the event has a modifier of its name.
 pub(super) type IsForeign<'a> = &'a dyn Fn(&Range<usize>, bool) -> bool;
 
 /// A string cut at its separators, before any table is asked.
-pub(super) struct Pieces<'a> {
+pub(super) struct SplitText<'a> {
     text: &'a str,
     pub prefix: Option<&'a str>,
     pub name: Namesakes<'a>,
@@ -45,7 +70,7 @@ pub(super) struct Pieces<'a> {
     is_foreign: IsForeign<'a>,
 }
 
-impl<'a> Pieces<'a> {
+impl<'a> SplitText<'a> {
     pub(super) fn of(text: &'a str) -> Result<Self, Refusal> {
         if let Some(at) = text.bytes().position(|byte| matches!(byte, b',' | b' ' | b'\t' | b'\n')) {
             return Err(Refusal::new(Error::Invalid, &(at..at + 1), "an event has no comma or white space in it"));
@@ -68,7 +93,9 @@ impl<'a> Pieces<'a> {
     pub(super) fn umasks_only(&self, pmu: Pmu) -> Option<Request> {
         let event = pmu.event(self.name)?;
         let mut words = self.words().into_iter().flat_map(|words| words.split(SEPARATORS));
-        (event.alias().is_some() || words.all(|word| event.umask(word).is_some())).then_some(())?;
+        if event.alias().is_none() && words.any(|word| event.umask(word).is_none()) {
+            return None;
+        }
         self.request(pmu, Layer::Any)?.ok()
     }
 
@@ -114,19 +141,19 @@ pub(super) struct Request {
 }
 
 impl Request {
-    fn read(&mut self, pieces: &Pieces) -> Result<(), Refusal> {
+    fn read(&mut self, split: &SplitText) -> Result<(), Refusal> {
         // libpfm follows one alias, and then uses the code of the event that it reaches even if that is an alias too.
         if let Some(alias) = self.typed.alias() {
             let (name, words) = alias.split_once(SEPARATORS).map_or((alias, None), |(name, rest)| (name, Some(rest)));
-            self.event = self.pmu.event(Namesakes::of(name)).ok_or_else(|| pieces.not_found())?;
+            self.event = self.pmu.event(Namesakes::of(name)).ok_or_else(|| split.not_found())?;
             self.code = self.event.code;
             if let Some(words) = words {
-                self.add_words(words, Origin::Alias(&pieces.span, None))?;
+                self.add_words(words, Origin::Alias(&split.span, None))?;
             }
             self.drop_repeats()?;
         }
-        if let Some(words) = pieces.words() {
-            self.add_words(words, Origin::Typed(pieces.span.end + 1, pieces.is_foreign))?;
+        if let Some(words) = split.words() {
+            self.add_words(words, Origin::Typed(split.span.end + 1, split.is_foreign))?;
         }
         self.drop_repeats()
     }
@@ -138,9 +165,9 @@ impl Request {
             offset += text.len() + 1;
             let refuse = |error, rule: &'static str| Err(Refusal::new(error, &span, rule));
             let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
-            let is_raw = name.starts_with("0x") || name.starts_with("0X");
+            let is_raw = hex_digits(name).is_some();
             let umask = if is_raw || value.is_some() { None } else { self.event.umask(name) };
-            if is_raw && has_named || has_raw && (is_raw || umask.is_some()) {
+            if (is_raw && has_named) || (has_raw && (is_raw || umask.is_some())) {
                 return refuse(Error::Attribute, "a umask given as a number must be the only one");
             }
             has_named |= umask.is_some();
@@ -149,12 +176,12 @@ impl Request {
                 Origin::Alias(_, typed) => typed,
                 Origin::Typed(..) => umask,
             };
-            let word = match umask {
+            let kind = match umask {
                 Some(umask) if umask.alias().is_some() => {
                     self.add_words(umask.alias().unwrap_or_default(), Origin::Alias(&span, typed))?;
                     continue;
                 }
-                Some(umask) => Word::Umask(umask),
+                Some(umask) => TermKind::Umask(umask),
                 None if is_raw => self.raw_umask(name, value, &span)?,
                 None => {
                     let modifier = self.offered().find(|modifier| modifier.name.eq_ignore_ascii_case(name));
@@ -168,12 +195,12 @@ impl Request {
             if self.terms.len() == MAX_TERMS {
                 return refuse(Error::TooMany, "an event takes at most 64 umasks and modifiers");
             }
-            self.terms.push(Term { word, span, typed, is_implied: matches!(origin, Origin::Alias(..)) });
+            self.terms.push(Term { kind, span, typed, is_implied: matches!(origin, Origin::Alias(..)) });
         }
         Ok(())
     }
 
-    fn raw_umask(&self, number: &str, value: Option<&str>, span: &Range<usize>) -> Result<Word, Refusal> {
+    fn raw_umask(&self, number: &str, value: Option<&str>, span: &Range<usize>) -> Result<TermKind, Refusal> {
         if !self.pmu.is(PmuFlags::RAW_UMASK) {
             return Err(Refusal::new(
                 Error::Attribute,
@@ -184,7 +211,7 @@ impl Request {
         match (c_number(number, None), value) {
             (None, _) => Err(Refusal::new(Error::Attribute, span, "this umask is not a hexadecimal number")),
             (_, Some(_)) => Err(Refusal::new(Error::Value, span, "a umask takes no value")),
-            (Some(bits), None) => Ok(Word::RawUmask(bits)),
+            (Some(bits), None) => Ok(TermKind::RawUmask(bits)),
         }
     }
 
@@ -195,18 +222,15 @@ impl Request {
             _ if self.event.umask(name).is_some() => format!("{name} is a umask, which takes no value"),
             _ => format!("{event} has no umask or modifier {word}"),
         };
-        Refusal { is_unknown_word: true, ..Refusal::new(Error::Attribute, span, rule) }.with_help({
-            let mut modifiers: Vec<_> = Vec::new();
-            for modifier in self.offered() {
-                modifiers.extend(Some(modifier.name).filter(|name| !modifiers.contains(name)));
-            }
-            let lines = [
-                ("its umasks are", listed(umasks.iter().map(Umask::name), MOST_LISTED)),
-                ("its modifiers are", listed(modifiers, usize::MAX)),
-            ];
-            let lines = lines.iter().filter(|(_, words)| !words.is_empty());
-            lines.map(|(what, words)| format!("{what} {words}")).collect::<Vec<_>>().join("\n")
-        })
+        let mut help = Vec::new();
+        if !umasks.is_empty() {
+            help.push(format!("its umasks are {}", listed(umasks.iter().map(Umask::name), MOST_LISTED)));
+        }
+        let modifiers = listed(self.offered().map(|modifier| modifier.name.as_str()).unique(), usize::MAX);
+        if !modifiers.is_empty() {
+            help.push(format!("its modifiers are {modifiers}"));
+        }
+        Refusal { is_unknown_word: true, ..Refusal::new(Error::Attribute, span, rule) }.with_help(help.join("\n"))
     }
 
     fn drop_repeats(&mut self) -> Result<(), Refusal> {
@@ -214,27 +238,14 @@ impl Request {
         while first < self.terms.len() {
             let mut later = first + 1;
             while later < self.terms.len() {
-                let is_repeat = match (self.terms[first].word, self.terms[later].word) {
-                    (Word::Umask(one), Word::Umask(other)) => one.position == other.position,
-                    (Word::Modifier(one, before), Word::Modifier(other, after)) if std::ptr::eq(one, other) => {
-                        if before != after {
-                            let rule = match self.terms[first].is_implied {
-                                true => {
-                                    format!("this name has {}={before} built in, which cannot be changed", one.name)
-                                }
-                                false => format!("{} is already {before}, and cannot also be {after}", one.name),
-                            };
-                            return Err(Refusal::new(Error::AlreadySet, &self.terms[later].span, rule));
-                        }
-                        true
-                    }
-                    _ => false,
-                };
+                let is_repeat = self.terms[later].repeats(&self.terms[first])?;
                 if is_repeat {
                     self.terms.remove(later);
                 }
-                // libpfm steps over the term that moves into the gap, so a third copy survives.
-                later += usize::from(!is_repeat || self.layer != Layer::Any);
+                // libpfm steps over the term that moves into the gap, so a third copy survives. Only our layer does not.
+                if !is_repeat || self.layer != Layer::Any {
+                    later += 1;
+                }
             }
             first += 1;
         }
@@ -248,20 +259,20 @@ impl Request {
 
     /// The modifiers that were given, of the PMU and of the perf_event layer.
     pub(super) fn modifiers(&self) -> impl Iterator<Item = (&'static Modifier, u64, &Term)> + Clone {
-        self.terms.iter().filter_map(|term| match term.word {
-            Word::Modifier(modifier, value) => Some((modifier, value, term)),
+        self.terms.iter().filter_map(|term| match term.kind {
+            TermKind::Modifier(modifier, value) => Some((modifier, value, term)),
             _ => None,
         })
     }
 
     /// The modifiers that were given and go into a register.
-    pub(super) fn own_modifiers(&self) -> impl Iterator<Item = (&'static Modifier, u64, &Term)> + Clone {
+    pub(super) fn register_modifiers(&self) -> impl Iterator<Item = (&'static Modifier, u64, &Term)> + Clone {
         self.modifiers().filter(|(modifier, ..)| !modifier.is_for_perf())
     }
 
     pub(super) fn umasks(&self) -> impl DoubleEndedIterator<Item = (&'static Umask, &Term)> + Clone {
-        self.terms.iter().filter_map(|term| match term.word {
-            Word::Umask(umask) => Some((umask, term)),
+        self.terms.iter().filter_map(|term| match term.kind {
+            TermKind::Umask(umask) => Some((umask, term)),
             _ => None,
         })
     }
@@ -284,7 +295,7 @@ impl Origin<'_> {
     }
 }
 
-fn with_value(modifier: &'static Modifier, value: Option<&str>, span: &Range<usize>) -> Result<Word, Refusal> {
+fn with_value(modifier: &'static Modifier, value: Option<&str>, span: &Range<usize>) -> Result<TermKind, Refusal> {
     let number = match value {
         None if modifier.is_boolean() => Some(1),
         Some("1" | "y" | "Y" | "t" | "T") if modifier.is_boolean() => Some(1),
@@ -292,7 +303,7 @@ fn with_value(modifier: &'static Modifier, value: Option<&str>, span: &Range<usi
         Some(digits) if !modifier.is_boolean() && !digits.is_empty() => c_number(digits, None),
         _ => None,
     };
-    number.map(|number| Word::Modifier(modifier, number)).ok_or_else(|| {
+    number.map(|number| TermKind::Modifier(modifier, number)).ok_or_else(|| {
         let name = modifier.name;
         let rule = if modifier.is_boolean() {
             format!("{name} is a switch: write {name}, {name}=1 or {name}=0")
@@ -314,7 +325,7 @@ fn raw_code(name: &str) -> Option<u64> {
 pub(crate) fn c_number(text: &str, radix: Option<u32>) -> Option<u64> {
     let text = text.trim_start_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']);
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let (digits, radix) = match (unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")), radix) {
+    let (digits, radix) = match (hex_digits(unsigned), radix) {
         (Some(digits), None | Some(16)) => (digits, 16),
         (_, Some(radix)) => (unsigned, radix),
         _ => (unsigned, if unsigned.starts_with('0') { 8 } else { 10 }),
@@ -322,8 +333,6 @@ pub(crate) fn c_number(text: &str, radix: Option<u32>) -> Option<u64> {
     if digits.is_empty() || !digits.chars().all(|c| c.is_digit(radix)) {
         return None;
     }
-    Some(
-        u64::from_str_radix(digits, radix)
-            .map_or(u64::MAX, |n| if text.starts_with('-') { n.wrapping_neg() } else { n }),
-    )
+    let Ok(value) = u64::from_str_radix(digits, radix) else { return Some(u64::MAX) };
+    Some(if text.starts_with('-') { value.wrapping_neg() } else { value })
 }

@@ -2,13 +2,18 @@
 //!
 //! The checks come in libpfm's order, because the first that fails decides its error code.
 
-use super::encoders::Field;
 use super::modifier::Modifier;
 use super::pmu::Encoder;
 use super::record::{Flags, PmuFlags, Umask};
 use super::refusal::{Error, Refusal};
-use super::request::{MOST_LISTED, Request, Term, Word};
+use super::registers::{EVENT_MASK, RegisterField, UMASK_SHIFT};
+use super::request::{MOST_LISTED, Request, Term, TermKind};
 use crate::diagnostic::listed;
+
+/// How many bits libpfm lets a umask have that is given as a number.
+const UMASK_WIDTH: u32 = 8;
+const NARROW_OFFCORE_WIDTH: u32 = 16;
+const OFFCORE_WIDTH: u32 = 38;
 
 /// A request whose umasks are complete and fit together.
 #[derive(Clone, Debug)]
@@ -20,11 +25,11 @@ pub(super) struct Selection {
 impl Selection {
     pub(super) fn of(request: Request) -> Result<Self, Refusal> {
         for (position, term) in request.terms.iter().enumerate() {
-            match term.word {
-                Word::Umask(umask) => check_umask(&request, umask, position)?,
-                Word::RawUmask(bits) => check_raw_umask(&request, bits, term)?,
-                Word::Modifier(modifier, _) if modifier.is_for_perf() => {}
-                Word::Modifier(modifier, value) => check_range(modifier, value, term)?,
+            match term.kind {
+                TermKind::Umask(umask) => check_umask(&request, umask, position)?,
+                TermKind::RawUmask(bits) => check_raw_umask(&request, bits, term)?,
+                TermKind::Modifier(modifier, _) if modifier.is_for_perf() => {}
+                TermKind::Modifier(modifier, value) => check_range(modifier, value, term)?,
             }
         }
         let mut selection = Self { request, defaults: Vec::new() };
@@ -48,7 +53,10 @@ impl Selection {
     }
 
     pub(super) fn raw_umask(&self) -> Option<u64> {
-        self.request.terms.iter().find_map(|term| if let Word::RawUmask(bits) = term.word { Some(bits) } else { None })
+        self.request
+            .terms
+            .iter()
+            .find_map(|term| if let TermKind::RawUmask(bits) = term.kind { Some(bits) } else { None })
     }
 
     /// The bits of all the umasks. A number replaces those that an alias of the event brought in.
@@ -63,7 +71,7 @@ impl Selection {
 
     /// One bit for each group that has a umask. A number stands for all of them.
     fn filled_groups(&self) -> u32 {
-        let named = || self.request.umasks().fold(0, |set, (umask, _)| set | 1 << umask.group);
+        let named = || self.request.umasks().fold(0, |set, (umask, _)| set | (1 << umask.group));
         self.raw_umask().map_or_else(named, |_| self.all_groups())
     }
 
@@ -86,7 +94,7 @@ impl Selection {
 
     fn check_needed_groups(&self) -> Result<(), Refusal> {
         let is_unmet =
-            |umask: &Umask| umask.flags.has(Flags::NEEDS_GROUP) && self.filled_groups() >> umask.needs_group & 1 == 0;
+            |umask: &Umask| umask.flags.has(Flags::NEEDS_GROUP) && self.filled_groups() & (1 << umask.needs_group) == 0;
         let Some((umask, term)) = self.request.umasks().find(|(umask, _)| is_unmet(umask)) else { return Ok(()) };
         let rule = format!("{} needs a umask of another group beside it", umask.name());
         Err(Refusal::new(Error::Combination, &term.span, rule).with_help(self.choices(umask.needs_group)))
@@ -94,11 +102,12 @@ impl Selection {
 
     /// A modifier that is built into a umask may be repeated, but not changed.
     fn check_fixed_modifiers(&self) -> Result<(), Refusal> {
-        for (modifier, value, term) in self.request.own_modifiers().filter(|(modifier, ..)| modifier.register == 0) {
+        for (modifier, value, term) in self.request.register_modifiers().filter(|(modifier, ..)| modifier.register == 0)
+        {
             let Some((umask, _)) = self.request.umasks().find(|(umask, _)| modifier.is_in(umask.fixed)) else {
                 continue;
             };
-            let fixed = Field::of(modifier, &self.request).read(&[self.bits() << 8, 0, 0]);
+            let fixed = RegisterField::of(modifier, &self.request).read(&[self.bits() << UMASK_SHIFT, 0, 0]);
             if fixed != value {
                 return Err(fixed_modifier(umask, modifier, fixed, term));
             }
@@ -116,7 +125,7 @@ impl Selection {
         } else if !one_group || filled == 0 {
             let mut highest = self.last_with(Flags::EXCLUDES_LATER_GROUPS).map(|(umask, _)| umask.group);
             let empty = filled ^ self.all_groups();
-            for group in (0..u32::BITS - empty.leading_zeros()).filter(|group| empty >> group & 1 == 1) {
+            for group in (0..u32::BITS - empty.leading_zeros()).filter(|group| empty & (1 << group) != 0) {
                 self.fill(group as u8, &mut highest)?;
                 if one_group && !self.defaults.is_empty() {
                     self.defaults.truncate(1);
@@ -136,11 +145,12 @@ impl Selection {
         let is_optional = |umask: &Umask| umask.flags.has(Flags::OPTIONAL);
         let only = self.last_with(Flags::EXCLUDES_OTHER_GROUPS).map(|(umask, _)| umask.group);
         let is_excluded =
-            highest.is_some_and(|last| group > last) || only.is_some_and(|own| group != 0 && group != own);
+            highest.is_some_and(|last| group > last) || only.is_some_and(|only| group != 0 && group != only);
+        // AMD's encoder lets a group stay empty only if all its umasks are optional. The others need just one to be.
         let is_amd = self.request.pmu.encoder() == Encoder::Amd;
         let mut is_settled = is_amd && self.members(group).all(is_optional);
         for umask in self.members(group) {
-            if is_excluded || is_optional(umask) && !is_amd {
+            if is_excluded || (is_optional(umask) && !is_amd) {
                 is_settled = true;
             } else if umask.flags.has(Flags::DEFAULT) {
                 is_settled = true;
@@ -183,7 +193,7 @@ impl Selection {
 fn check_umask(request: &Request, umask: &'static Umask, position: usize) -> Result<(), Refusal> {
     let term = &request.terms[position];
     for earlier in &request.terms[..position] {
-        let Word::Umask(earlier) = earlier.word else { continue };
+        let TermKind::Umask(earlier) = earlier.kind else { continue };
         let both = |flag| earlier.flags.has(flag) && umask.flags.has(flag);
         let clash = |help: String| Err(exclusion(earlier, umask, term).with_help(help));
         if earlier.group != umask.group {
@@ -195,7 +205,7 @@ fn check_umask(request: &Request, umask: &'static Umask, position: usize) -> Res
         } else if let Some(alone) = [umask, earlier].into_iter().find(|umask| umask.flags.has(Flags::ALONE)) {
             return clash(format!("{} cannot be combined; count the two as separate events", alone.name()));
         }
-        if both(Flags::REPLACES_EVENT) && (earlier.code ^ umask.code) & 0xff != 0 {
+        if both(Flags::REPLACES_EVENT) && earlier.code & EVENT_MASK != umask.code & EVENT_MASK {
             return clash("they have different event numbers; count the two as separate events".to_owned());
         }
     }
@@ -213,10 +223,12 @@ pub(super) fn fixed_modifier(umask: &Umask, modifier: &Modifier, value: u64, ter
 }
 
 fn check_raw_umask(request: &Request, bits: u64, term: &Term) -> Result<(), Refusal> {
-    let width = match request.event.flags.has(Flags::OFFCORE) {
-        false => 8,
-        true if request.pmu.is(PmuFlags::NARROW_OFFCORE) => 16,
-        true => 38,
+    let width = if !request.event.flags.has(Flags::OFFCORE) {
+        UMASK_WIDTH
+    } else if request.pmu.is(PmuFlags::NARROW_OFFCORE) {
+        NARROW_OFFCORE_WIDTH
+    } else {
+        OFFCORE_WIDTH
     };
     if bits >> width == 0 {
         return Ok(());

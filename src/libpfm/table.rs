@@ -15,8 +15,8 @@ fn text(span: Span) -> &'static str {
     &POOL[span.range()]
 }
 
-fn is_named(own: Span, name: &str) -> bool {
-    own.len as usize == name.len() && (text(own) == name || text(own).eq_ignore_ascii_case(name))
+fn is_named(stored: Span, name: &str) -> bool {
+    stored.len as usize == name.len() && (text(stored) == name || text(stored).eq_ignore_ascii_case(name))
 }
 
 impl Event {
@@ -71,7 +71,7 @@ impl<'a> Namesakes<'a> {
     /// The first event of the name in a table.
     pub(super) fn within(self, table: Span) -> Option<&'static Event> {
         let numbers = self.entries.iter().map(|entry| entry.event as usize);
-        let mut own = numbers.filter(|number| table.range().contains(number)).map(|number| &events()[number]);
-        own.find(|event| is_named(event.name, self.name))
+        let mut candidates = numbers.filter(|number| table.range().contains(number)).map(|number| &events()[number]);
+        candidates.find(|event| is_named(event.name, self.name))
     }
 }

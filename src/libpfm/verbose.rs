@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use super::encoded::{Encoded, cut};
+use super::encoded::{Encoded, truncated};
 use super::perf_event::PerfEvent;
 use super::pmu::Encoder;
 use super::record::PmuFlags;
+use crate::table::Bits;
 
 /// These are templates as data/libpfm/README.md describes them; the uncore's are in its pmus.tsv.
 const X86_FIELDS: &str = "os={0:20000:d} usr={0:10000:d} en={0:400000:d} int={0:100000:d} inv={0:800000:d} \
@@ -56,7 +57,7 @@ impl Encoded {
                     let _ = if radix == "x" { write!(line, "{value:x}") } else { write!(line, "{value}") };
                 }
                 ["event"] => line += self.event().name(),
-                _ => line += cut(&self.spelt_out()),
+                _ => line += truncated(&self.spelt_out()),
             }
             line += rest;
         }
@@ -66,7 +67,7 @@ impl Encoded {
 
 /// The bits of `code` that `mask` selects, side by side.
 fn gathered(code: u64, mask: u64) -> u64 {
-    (0..u64::BITS).rev().filter(|bit| mask >> bit & 1 == 1).fold(0, |value, bit| value << 1 | code >> bit & 1)
+    Bits { word: 0, mask }.gather(&[code])
 }
 
 impl PerfEvent {

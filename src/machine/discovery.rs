@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::arch::{arm, x86};
+use super::arch::x86;
 use super::host::Host;
-use super::pmu::{Pmu, family_of, is_plain_name};
+use super::names::{family_of, is_plain_name};
+use super::pmu::Pmu;
 use super::target::Target;
-use crate::catalog::{Architecture, Entry, KnownPmu, Model, PmuKind, Tables};
+use crate::catalog::{Entry, KnownPmu, Model, PmuKind, Tables};
 
 /// Box numbers need not be contiguous, so without a host any below this is taken.
 const MAX_BOX_NUMBER: u32 = 1024;
@@ -22,7 +23,7 @@ impl Target {
         })
     }
 
-    fn make(
+    fn new_pmu(
         &self,
         name: &str,
         kind: PmuKind,
@@ -47,55 +48,42 @@ impl Target {
 
     fn cores_of_host(&self) -> Vec<Pmu> {
         let Some(host) = self.host() else { return Vec::new() };
-        let core = |name: &str, tables: Tables| {
-            let known = || KnownPmu::of(tables.model()).filter(|known| known.kind == PmuKind::Core);
-            let known = known().find(|known| known.pmu == name).or_else(|| match name.starts_with("cpu_") {
-                true => KnownPmu::newest(name),
-                false => known().next(),
-            });
-            self.make(name, PmuKind::Core, tables, known, vec![name.to_owned()])
-        };
-        let x86_cores = x86::CORE_PMUS.into_iter().filter(|name| self.folders().iter().any(|folder| folder == name));
-        let x86_cores: Vec<_> = x86_cores.map(|name| core(name, self.platform.tables)).collect();
-        if !x86_cores.is_empty() || self.cpu_model().architecture() == Architecture::X86 {
-            return x86_cores;
+        let mut cores = Vec::new();
+        for (name, model) in self.cpu_model().architecture().core_pmus(host, self.folders()) {
+            let tables = model.map_or(self.platform.tables, Tables::of);
+            cores.push(self.new_pmu(
+                name,
+                PmuKind::Core,
+                tables,
+                known_core(tables.model(), name),
+                vec![name.to_owned()],
+            ));
         }
-        let first_model = arm::midr_of(host, 0).map(|cpu| Model::of(&cpu));
-        let arm = self.folders().iter().filter_map(|name| {
-            let cpus = host.cpus(&format!("{}/{name}/cpus", Host::PMUS))?;
-            let model = cpus.first().and_then(|&cpu| arm::midr_of(host, cpu)).map(|cpu| Model::of(&cpu));
-            Some(core(name, model.filter(|_| model != first_model).map_or(self.platform.tables, Tables::of)))
-        });
-        arm.collect()
+        cores
     }
 
     fn cores_of_model(&self) -> Vec<Pmu> {
-        let known: Vec<_> = match self.cpu_model().is_fallback() && !self.platform.loaded_cores.is_empty() {
-            true => self.platform.loaded_cores.iter().filter_map(|name| KnownPmu::newest(name)).collect(),
-            false => self.known().filter(|known| known.kind == PmuKind::Core).collect(),
+        let known: Vec<_> = if self.cpu_model().is_fallback() && !self.platform.loaded_cores.is_empty() {
+            self.platform.loaded_cores.iter().filter_map(|name| KnownPmu::newest(name)).collect()
+        } else {
+            self.known_pmus().filter(|known| known.kind == PmuKind::Core).collect()
         };
-        let core = |name: &str, known| self.make(name, PmuKind::Core, self.platform.tables, known, Vec::new());
+        let core = |name: &str, known| self.new_pmu(name, PmuKind::Core, self.platform.tables, known, Vec::new());
         if known.is_empty() {
             return vec![core("cpu", None)];
         }
         known.into_iter().map(|known| core(&known.pmu, Some(known))).collect()
     }
 
-    fn known(&self) -> impl Iterator<Item = &'static KnownPmu> {
+    /// The PMUs that Linux registers on this CPU.
+    fn known_pmus(&self) -> impl Iterator<Item = &'static KnownPmu> {
         KnownPmu::of(self.cpu_model()).filter(|known| !known.is_absent_from(&self.platform.cpu))
     }
 
     /// The PMU that perf would take a name for: `uncore_` is optional, and a name without a number is the whole family.
     /// A PMU that the model has is found even if the host lacks it; see `Pmu::is_present`.
     pub(crate) fn pmu(&self, name: &str) -> Option<Arc<Pmu>> {
-        // The name of an Arm core's PMU depends on the firmware, so without sysfs any will do.
-        let is_arm_core = |core: &Pmu| !core.is_present() && core.architecture().is_arm() && name.starts_with("armv");
-        let is_core = |core: &&Arc<Pmu>| {
-            core.name() == name || self.cores().len() == 1 && (core.family() == name || is_arm_core(core))
-        };
-        if !["software", "tool"].contains(&name)
-            && let Some(core) = self.cores().iter().find(is_core)
-        {
+        if let Some(core) = self.core_named(name) {
             return Some(Arc::clone(core));
         }
         let mut others = self.others.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
@@ -109,13 +97,23 @@ impl Target {
         Some(pmu)
     }
 
+    fn core_named(&self, name: &str) -> Option<&Arc<Pmu>> {
+        // These two never name a core, so they need not wait for sysfs to be read.
+        if ["software", "tool"].contains(&name) {
+            return None;
+        }
+        let [core] = self.cores() else { return self.cores().iter().find(|core| core.name() == name) };
+        let is_possible_name = !core.is_present() && core.architecture().firmware_may_name_core(name);
+        (core.name() == name || core.family() == name || is_possible_name).then_some(core)
+    }
+
     /// A PMU that only another tool's table names, so that nothing is known of its format.
     pub(crate) fn unlisted_pmu(&self, name: &str, kind: PmuKind) -> Arc<Pmu> {
-        Arc::new(self.make(name, kind, self.platform.tables, None, Vec::new()))
+        Arc::new(self.new_pmu(name, kind, self.platform.tables, None, Vec::new()))
     }
 
     fn find(&self, name: &str) -> Option<Pmu> {
-        let software = |kind| Some(self.make(name, kind, Tables::software(self.cpu_model()), None, Vec::new()));
+        let software = |kind| Some(self.new_pmu(name, kind, Tables::software(self.cpu_model()), None, Vec::new()));
         match name {
             "software" => return software(PmuKind::Software),
             "tool" => return software(PmuKind::Tool),
@@ -123,35 +121,40 @@ impl Target {
             _ if x86::CORE_PMUS.contains(&name) => return None,
             _ => {}
         }
-        let is_box_of =
-            |family: &str| family.contains('*') && glob::Pattern::new(family).is_ok_and(|own| own.matches(name));
-        let known =
-            self.known().find(|known| known.pmu == name || known.pmu == family_of(name) || is_box_of(&known.pmu));
-        let known = known.filter(|known| known.kind != PmuKind::Core);
+        let is_family =
+            |known: &&KnownPmu| known.pmu == name || known.pmu == family_of(name) || matches_wildcard(&known.pmu, name);
+        let known = self.known_pmus().find(is_family).filter(|known| known.kind != PmuKind::Core);
         let folders: Vec<_> = self.boxes_of(name).cloned().collect();
-        let Some(first) = folders.first() else {
-            let known = known?;
-            if is_box_of(&known.pmu) && self.platform.host.is_none() {
-                return Some(self.make(name, known.kind, self.platform.tables, Some(known), folders));
-            }
-            let number = name.strip_prefix(known.pmu.as_str())?.strip_prefix('_');
-            if number.is_some_and(|number| !number.parse().is_ok_and(|number: u32| number < MAX_BOX_NUMBER)) {
-                return None;
-            }
-            // A family with one box has no number.
-            let is_single = self.folders().iter().any(|folder| known.pmu == folder.as_str()) || known.boxes == 1;
-            let family_is_present = self.boxes_of(&known.pmu).next().is_some();
-            return match number {
-                Some("0") if is_single => self.find(&known.pmu),
-                Some(_) if is_single || family_is_present => None,
-                _ => Some(self.make(name, known.kind, self.platform.tables, Some(known), folders)),
-            };
+        let Some(first) = folders.first() else { return self.find_in_model(name, known?) };
+        let kind = match known {
+            Some(known) => known.kind,
+            None if self.read_pmu_file(first, "cpumask").is_some() => PmuKind::Uncore,
+            None => PmuKind::Other,
         };
-        let has_cpumask =
-            || self.host().is_some_and(|host| host.read(&format!("{}/{first}/cpumask", Host::PMUS)).is_some());
-        let kind =
-            known.map_or_else(|| if has_cpumask() { PmuKind::Uncore } else { PmuKind::Other }, |known| known.kind);
-        Some(self.make(name, kind, self.platform.tables, known, folders))
+        Some(self.new_pmu(name, kind, self.platform.tables, known, folders))
+    }
+
+    /// A PMU of the model's that has no folder of this name, if the name is one that its driver could give.
+    fn find_in_model(&self, name: &str, known: &'static KnownPmu) -> Option<Pmu> {
+        let modelled = || Some(self.new_pmu(name, known.kind, self.platform.tables, Some(known), Vec::new()));
+        if self.host().is_none() && matches_wildcard(&known.pmu, name) {
+            return modelled();
+        }
+        let Some(number) = name.strip_prefix(known.pmu.as_str())?.strip_prefix('_') else { return modelled() };
+        if !number.parse().is_ok_and(|number: u32| number < MAX_BOX_NUMBER) {
+            return None;
+        }
+        // The kernel gives no number to the only box of a family, but other tools call it box 0.
+        let has_one_box = known.boxes == 1 || self.folders().iter().any(|folder| known.pmu == folder.as_str());
+        if has_one_box {
+            return if number == "0" { self.find(&known.pmu) } else { None };
+        }
+        let host_has_other_boxes = self.boxes_of(&known.pmu).next().is_some();
+        if host_has_other_boxes { None } else { modelled() }
+    }
+
+    fn read_pmu_file(&self, folder: &str, file: &str) -> Option<String> {
+        self.host()?.read(&format!("{}/{folder}/{file}", Host::PMUS))
     }
 
     /// The folders that a name stands for.
@@ -162,17 +165,20 @@ impl Target {
             Some(pattern) => pattern.matches(folder),
             None if is_exact => *folder == name,
             None => {
-                let numbered = name.ends_with(|c: char| c.is_ascii_alphabetic());
-                family_of(folder) == name || numbered && folder.trim_end_matches(|c: char| c.is_ascii_digit()) == name
+                // Some drivers put the number straight after the name, as in `imx8_ddr0`.
+                let may_take_digits = name.ends_with(|c: char| c.is_ascii_alphabetic());
+                family_of(folder) == name
+                    || (may_take_digits && folder.trim_end_matches(|c: char| c.is_ascii_digit()) == name)
             }
         })
     }
 
     /// From Sapphire Rapids on, a box also answers to a name such as `uncore_type_6_0`.
     fn find_by_alias(&self, name: &str) -> Option<Pmu> {
-        let host = self.host().filter(|_| name.starts_with("uncore_type_"))?;
-        let alias = |folder: &String| host.read(&format!("{}/{folder}/alias", Host::PMUS));
-        self.folders().iter().find_map(|folder| match alias(folder)? {
+        if !name.starts_with("uncore_type_") {
+            return None;
+        }
+        self.folders().iter().find_map(|folder| match self.read_pmu_file(folder, "alias")? {
             alias if alias == name => self.find(folder),
             alias if family_of(&alias) == name => self.find(family_of(folder)),
             _ => None,
@@ -182,12 +188,14 @@ impl Target {
     /// Every family: the cores, the model's other PMUs, the host's other PMUs, and `software`.
     pub(crate) fn pmus(&self) -> Vec<Arc<Pmu>> {
         let is_core = |folder: &&String| self.cores().iter().any(|core| core.name() == *folder);
-        let of_model = self.known().filter(|known| known.kind != PmuKind::Core).map(|known| known.pmu.as_str());
+        let of_model = self.known_pmus().filter(|known| known.kind != PmuKind::Core).map(|known| known.pmu.as_str());
         let of_host = self.folders().iter().filter(|folder| !is_core(folder)).map(|folder| family_of(folder));
+        let mut names: Vec<&str> = of_model.collect();
+        names.extend(of_host);
+        names.push("software");
+
         let mut pmus = self.cores().to_vec();
-        for pmu in
-            of_model.map(|name| -> &str { name }).chain(of_host).chain(["software"]).filter_map(|name| self.pmu(name))
-        {
+        for pmu in names.into_iter().filter_map(|name| self.pmu(name)) {
             if !pmus.iter().any(|listed| Arc::ptr_eq(listed, &pmu)) {
                 pmus.push(pmu);
             }
@@ -200,11 +208,25 @@ impl Target {
         self.pmu(entry.pmu()).filter(|pmu| !pmu.is_core())
     }
 
-    pub(crate) fn has_system_pmu(&self, name: &str, identifier: &str) -> bool {
-        let read = |folder| self.host()?.read(&format!("{}/{folder}/identifier", Host::PMUS));
-        let matches = |own: String| {
-            regex_lite::Regex::new(&format!("^(?:{identifier})$")).is_ok_and(|regex| regex.is_match(&own))
-        };
-        self.boxes_of(name).filter_map(read).any(matches)
+    /// Whether the host has a box of this family whose `identifier` file matches a regular expression.
+    pub(crate) fn has_system_pmu(&self, name: &str, pattern: &str) -> bool {
+        let mut identifiers = self.boxes_of(name).filter_map(|folder| self.read_pmu_file(folder, "identifier"));
+        identifiers.any(|identifier| {
+            regex_lite::Regex::new(&format!("^(?:{pattern})$")).is_ok_and(|regex| regex.is_match(&identifier))
+        })
     }
+}
+
+/// What we know of a host's core PMU. If its model has none of that name, the nearest one stands in.
+fn known_core(model: Model, name: &str) -> Option<&'static KnownPmu> {
+    let cores = || KnownPmu::of(model).filter(|known| known.kind == PmuKind::Core);
+    if let Some(known) = cores().find(|known| known.pmu == name) {
+        return Some(known);
+    }
+    if name.starts_with("cpu_") { KnownPmu::newest(name) } else { cores().next() }
+}
+
+/// Whether a family is written with a `*`, as `hisi_sccl*_l3c*` is, and takes in this name.
+fn matches_wildcard(family: &str, name: &str) -> bool {
+    family.contains('*') && glob::Pattern::new(family).is_ok_and(|pattern| pattern.matches(name))
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::host::Host;
-use super::pmu::is_plain_name;
+use super::names::is_plain_name;
 use crate::catalog::KnownPmu;
 use crate::table::{Bits, WORDS};
 
@@ -15,6 +15,12 @@ const THRESHOLDS: [&str; 3] = ["cmask", "thresh", "threshold"];
 /// The order in which people write terms. The rest follow by position.
 const USUAL_ORDER: [&str; 5] = ["event", "umask", "cmask", "inv", "edge"];
 
+/// `Packed::named` has one bit for each field.
+const MAX_FIELDS: usize = u64::BITS as usize;
+/// This leaves room for the fields of the model that the host does not publish.
+const MAX_PUBLISHED_FIELDS: usize = 48;
+
+/// Some bits of the config words, and the term that sets them.
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub name: Cow<'static, str>,
@@ -57,7 +63,7 @@ impl Format {
     pub(crate) fn new(folder: Option<(&Host, String)>, known: Option<&KnownPmu>) -> Self {
         let mut format = Self::default();
         if let Some((host, folder)) = &folder {
-            for name in host.list(folder).into_iter().take(u64::BITS as usize / 2 + 16) {
+            for name in host.list(folder).into_iter().take(MAX_PUBLISHED_FIELDS) {
                 match host.read(&format!("{folder}/{name}")).as_deref().and_then(Bits::parse) {
                     Some(bits) if is_plain_name(&name) => {
                         format.fields.push(Field { name: name.into(), bits, is_published: true });
@@ -66,9 +72,10 @@ impl Format {
                 }
             }
         }
+        // Where the host has no format to read, the model's stands in for it in full.
         let is_published = format.fields.is_empty();
         for (name, bits) in known.into_iter().flat_map(KnownPmu::fields) {
-            if format.fields.len() < u64::BITS as usize && format.position(name).is_none() {
+            if format.fields.len() < MAX_FIELDS && format.position(name).is_none() {
                 format.fields.push(Field { name: name.into(), bits, is_published });
             }
         }
@@ -87,10 +94,11 @@ impl Format {
         // The names are too short to be worth a call of memcmp.
         let is_named =
             |field: &Field| field.name.len() == term.len() && field.name.bytes().zip(term.bytes()).all(|(a, b)| a == b);
-        self.fields.iter().position(is_named).or_else(|| {
-            let is_threshold = |field: &Field| field.bits.word == 0 && THRESHOLDS.contains(&&*field.name);
-            THRESHOLDS.contains(&term).then(|| self.fields.iter().position(is_threshold))?
-        })
+        let position = self.fields.iter().position(is_named);
+        if position.is_some() || !THRESHOLDS.contains(&term) {
+            return position;
+        }
+        self.fields.iter().position(|field| field.bits.word == 0 && THRESHOLDS.contains(&&*field.name))
     }
 
     pub(crate) fn field(&self, term: &str) -> Option<&Field> {
@@ -99,9 +107,11 @@ impl Format {
 
     /// Where a term goes, whole words such as `config1` included, and its bit in `Packed::named`.
     fn place<'a>(&self, term: &'a str) -> Result<(Bits, u64), Misfit<'a>> {
-        let field = self.position(term).map(|position| (self.fields[position].bits, 1 << position));
-        let word = || Some((Bits { word: WORDS.iter().position(|&word| word == term)?, mask: u64::MAX }, 0));
-        field.or_else(word).ok_or(Misfit::Unknown(term))
+        if let Some(position) = self.position(term) {
+            return Ok((self.fields[position].bits, 1 << position));
+        }
+        let word = WORDS.iter().position(|&word| word == term).ok_or(Misfit::Unknown(term))?;
+        Ok((Bits { word, mask: u64::MAX }, 0))
     }
 
     /// Where a term goes: a field, or a whole word such as `config1`.
@@ -137,7 +147,9 @@ impl Format {
             let (bits, _) = self.place(term)?;
             packed.config[bits.word] &= !bits.mask;
         }
-        packed.config.iter_mut().zip(new.config).for_each(|(word, new)| *word |= new);
+        for (word, bits) in packed.config.iter_mut().zip(new.config) {
+            *word |= bits;
+        }
         packed.named |= new.named;
         Ok(())
     }
@@ -165,12 +177,15 @@ impl Format {
     /// The fields that hold the bits, with their values, and the bits that belong to no field.
     /// `event` is given even if it is 0.
     pub(crate) fn unpack(&self, packed: &Packed) -> (Vec<(&Field, u64)>, Config) {
-        let is_named = |position: usize| packed.named >> position & 1 == 1;
+        // Where fields overlap, the first in this order gets the bits: one that was named, then the event or the umask,
+        // then one that holds all that is set in an extra word, and then the narrowest.
         let mut order: Vec<_> = (0..self.fields.len()).collect();
         order.sort_by_key(|&position| {
             let Bits { word, mask } = self.fields[position].bits;
+            let is_named = packed.named & (1 << position) != 0;
+            let is_event_or_umask = position < 2;
             let holds_word = word > 0 && packed.config[word] & !mask == 0;
-            (!is_named(position), position >= 2, !holds_word, mask.count_ones())
+            (!is_named, !is_event_or_umask, !holds_word, mask.count_ones())
         });
         let mut rest = packed.config;
         order.retain(|&position| {

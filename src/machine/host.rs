@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::PathBuf;
 
-/// Above /proc/cpuinfo on the largest machines.
+/// This is more than /proc/cpuinfo takes on the largest machines.
 const MAX_FILE_BYTES: u64 = 16 << 20;
-/// Above the kernel's NR_CPUS.
+/// This is more than the kernel's NR_CPUS.
 const MAX_CPUS: u32 = 1 << 14;
 
 /// Paths have no leading slash: `proc/cpuinfo`.
@@ -84,5 +84,5 @@ pub(crate) fn parse_cpu_list(text: &str) -> Option<Vec<u32>> {
 /// The value of a key of /proc/cpuinfo, for each processor.
 pub(crate) fn cpuinfo_values<'a>(cpuinfo: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
     let pairs = cpuinfo.lines().filter_map(|line| line.split_once(':'));
-    pairs.filter(move |(own, _)| own.trim() == key).map(|(_, value)| value.trim())
+    pairs.filter(move |(name, _)| name.trim() == key).map(|(_, value)| value.trim())
 }

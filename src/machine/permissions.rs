@@ -1,7 +1,8 @@
-//! What surrounds the kernel's counters on a host: permissions, a container, a hypervisor.
+//! What a host lets this process do with the kernel's counters.
 
 use super::host::{Host, cpuinfo_values};
-use super::{cpuid, snapshot};
+use super::hypervisor::Hypervisor;
+use super::snapshot;
 
 const CAP_SYS_ADMIN: u64 = 1 << 21;
 const CAP_PERFMON: u64 = 1 << 38;
@@ -15,68 +16,6 @@ pub(crate) enum Privilege {
     Namespaced,
     Perfmon,
     SysAdmin,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Hypervisor {
-    Kvm,
-    Vmware,
-    HyperV,
-    Xen,
-    Amazon,
-    Google,
-    Other,
-}
-
-impl Hypervisor {
-    pub(crate) fn of(host: &Host) -> Option<Self> {
-        let board = || host.read("sys/firmware/devicetree/base/compatible");
-        let vendor = host.read("sys/class/dmi/id/sys_vendor").or_else(board).unwrap_or_default();
-        let signature = cpuid::read(host, cpuid::HYPERVISOR).or_else(|| host.read("sys/hypervisor/type"));
-        let clues = format!("{vendor} {}", signature.as_deref().unwrap_or_default()).to_lowercase();
-        let names = [
-            ("amazon", Self::Amazon),
-            ("google", Self::Google),
-            ("vmware", Self::Vmware),
-            ("kvm", Self::Kvm),
-            ("qemu", Self::Kvm),
-            ("linux,dummy-virt", Self::Other),
-            ("microsoft", Self::HyperV),
-            ("xen", Self::Xen),
-        ];
-        let named = names.into_iter().find_map(|(clue, name)| clues.contains(clue).then_some(name));
-        // Arm has no flag for it, and there only the firmware's vendor tells. The others also sell real machines.
-        let is_guest = signature.is_some()
-            || cpuid::is_guest(host).unwrap_or(matches!(named, Some(Self::Kvm | Self::Vmware | Self::Other)));
-        is_guest.then(|| named.unwrap_or(Self::Other))
-    }
-
-    pub(crate) fn name(self) -> Option<&'static str> {
-        Some(match self {
-            Self::Kvm => "KVM",
-            Self::Vmware => "VMware",
-            Self::HyperV => "Hyper-V",
-            Self::Xen => "Xen",
-            Self::Amazon => "Amazon EC2",
-            Self::Google => "Google Compute Engine",
-            Self::Other => return None,
-        })
-    }
-
-    /// How to give a guest counters.
-    pub(crate) fn remedy(self) -> &'static str {
-        match self {
-            Self::Kvm => "run on the real machine, or have the guest started with a PMU; for QEMU:\n  -cpu host,pmu=on",
-            Self::Vmware => "turn on the virtual counters in the machine's .vmx file:\n  vpmc.enable = \"TRUE\"",
-            Self::HyperV => "with the guest off, run this on the Windows host:\n  Set-VMProcessor NAME -Perfmon pmu",
-            Self::Xen => "boot the hypervisor with this option:\n  vpmu=on",
-            Self::Amazon => "use an instance type that has counters: the .metal types do, and many newer ones",
-            Self::Google => "create the instance with this option:\n  --performance-monitoring-unit=standard",
-            Self::Other => {
-                "run on the real machine, or turn on the hypervisor's virtual PMU; for QEMU with KVM:\n  -cpu host,pmu=on"
-            }
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -11,7 +11,7 @@ pub(crate) struct Platform {
     pub cpu: CpuId,
     /// None if only a CPU model was named.
     pub host: Option<Arc<Host>>,
-    /// Of the first core; on big.LITTLE the other cores have their own.
+    /// The tables of the first core. On big.LITTLE the other cores have different ones.
     pub tables: Tables,
     /// Core PMUs that only the loaded tables know of.
     pub loaded_cores: Vec<&'static str>,

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::arch::ControlBits;
 use super::format::{Config, Format};
 use super::host::Host;
+use super::names::{family_of, is_plain_name};
 use super::platform::Platform;
 use crate::catalog::{Alias, Architecture, Entry, KnownPmu, Model, PmuKind, Tables};
 
@@ -31,7 +32,7 @@ pub(crate) struct Pmu {
     format: Format,
     tables: Tables,
     architecture: Architecture,
-    /// That of the target which it belongs to.
+    /// The platform of the target that the PMU belongs to.
     platform: Platform,
     /// Whether `rNNN` goes to this PMU and no other.
     pub(crate) is_only_core: bool,
@@ -54,12 +55,9 @@ impl Pmu {
         folders: Vec<String>,
     ) -> Self {
         let host = if folders.is_empty() { None } else { platform.host.clone() };
-        let architecture = match tables.model().architecture() {
-            // A CPU that could not be identified is known by the name that its driver gives the core PMU.
-            Architecture::Unknown if name == "cpu" => Architecture::X86,
-            Architecture::Unknown if name.starts_with("armv") => Architecture::Armv7,
-            known @ (Architecture::X86 | Architecture::Arm64 | Architecture::Armv7 | Architecture::Unknown) => known,
-        };
+        let architecture = tables.model().architecture();
+        let architecture =
+            if architecture == Architecture::Unknown { Architecture::of_core_pmu(name) } else { architecture };
         let published = host.as_deref().map(|host| (host, format!("{}/{}/format", Host::PMUS, folders[0])));
         Self {
             name: name.to_owned(),
@@ -130,7 +128,7 @@ impl Pmu {
         !self.is_core() && self.name != self.family
     }
 
-    /// On big.LITTLE each core PMU has a model of its own.
+    /// On big.LITTLE each core PMU has a different model.
     pub(crate) fn model(&self) -> Model {
         self.tables.model()
     }
@@ -227,7 +225,7 @@ impl Pmu {
     pub(crate) fn has(&self, entry: Entry) -> bool {
         match entry.pmu() {
             "" => self.is_core(),
-            pmu => pmu == self.family || pmu == self.name || !self.is_core() && family_of(pmu) == self.name,
+            pmu => pmu == self.family || pmu == self.name || (!self.is_core() && family_of(pmu) == self.name),
         }
     }
 
@@ -261,9 +259,9 @@ impl Pmu {
         codes.iter().filter(is_second_code).map(|&(_, entry)| entry).collect()
     }
 
-    /// Armv8's common events, if it is such a core.
+    /// For a core, the events that its architecture defines for all of them.
     pub(crate) fn common_tables(&self) -> Option<Tables> {
-        (self.is_core() && self.architecture == Architecture::Arm64).then(|| Tables::armv8(self.model()))
+        if self.is_core() { self.architecture.common_tables(self.model()) } else { None }
     }
 }
 
@@ -271,20 +269,4 @@ impl std::fmt::Debug for Pmu {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(&self.name)
     }
-}
-
-/// A PMU's name without its box number. As in perf, a number with hex letters needs three digits, so `amd_df` has none.
-pub(crate) fn family_of(name: &str) -> &str {
-    let is_number = |digits: &str| {
-        let all = |test: fn(&u8) -> bool| digits.as_bytes().iter().all(test);
-        !digits.is_empty()
-            && (all(u8::is_ascii_digit)
-                || digits.len() > 2 && all(u8::is_ascii_hexdigit) && !all(u8::is_ascii_alphabetic))
-    };
-    name.rsplit_once('_').filter(|(_, digits)| is_number(digits)).map_or(name, |(family, _)| family)
-}
-
-/// Whether a name from sysfs can stand in an event for perf without changing its meaning.
-pub(crate) fn is_plain_name(name: &str) -> bool {
-    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
 }

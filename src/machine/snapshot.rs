@@ -60,7 +60,7 @@ impl Snapshot {
         for path in MARKERS {
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
             // Only root may read an ACPI table, but anyone may list it.
-            let exists = host.read(path).is_some() || host.list(folder).iter().any(|own| own == name);
+            let exists = host.read(path).is_some() || host.list(folder).iter().any(|listed| listed == name);
             keep(path, exists.then(String::new));
         }
         for path in cpuid::ALL {
@@ -79,14 +79,11 @@ impl Snapshot {
 /// Such as `6.12.9`. The rest of the release string can hold the name of whoever built the kernel.
 pub(crate) fn kernel_version(host: &Host) -> Option<String> {
     let release = host.read("proc/sys/kernel/osrelease")?;
-    release
-        .split(|c: char| !c.is_ascii_digit() && c != '.')
-        .next()
-        .filter(|version| !version.is_empty())
-        .map(str::to_owned)
+    let version = release.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
+    (!version.is_empty()).then(|| version.to_owned())
 }
 
-/// Whether the user ids are not the kernel's own. The map itself names the user, so a snapshot keeps it empty.
+/// Whether the user ids differ from the kernel's. The map itself names the user, so a snapshot keeps it empty.
 pub(crate) fn in_user_namespace(host: &Host) -> bool {
     host.read("proc/self/uid_map").is_some_and(|map| !map.split_whitespace().eq(["0", "0", "4294967295"]))
 }
@@ -111,17 +108,17 @@ pub(crate) fn parse(file: impl Read) -> Result<Host, Diagnostic> {
             let message = format!("the snapshot is in format {newer}, and this pmuevt reads only format {FORMAT}");
             return Err(Diagnostic::error(Code::NewerSnapshot, message).with_help("upgrade pmuevt on this machine"));
         }
-        other => return Err(bad(format!("there is no snapshot format {other}"))),
+        other => return Err(bad_snapshot(format!("there is no snapshot format {other}"))),
     }
     let snapshot: Snapshot = serde_json::from_slice(&bytes).map_err(|error| damaged(&bytes, &error))?;
     if snapshot.is_empty() {
-        return Err(bad("the snapshot holds no file of proc/ or sys/".to_owned()));
+        return Err(bad_snapshot("the snapshot holds no file of proc/ or sys/".to_owned()));
     }
     Ok(Host::Files(snapshot.files))
 }
 
 fn damaged(bytes: &[u8], error: &serde_json::Error) -> Diagnostic {
-    bad(match bytes.trim_ascii_start().first() {
+    bad_snapshot(match bytes.trim_ascii_start().first() {
         None => "the file is empty".to_owned(),
         Some(b'{') if error.is_eof() => format!("the snapshot is cut short, at line {}", error.line()),
         Some(b'{') => format!("the file is not a snapshot, or is damaged: {error}"),
@@ -129,7 +126,7 @@ fn damaged(bytes: &[u8], error: &serde_json::Error) -> Diagnostic {
     })
 }
 
-fn bad(message: String) -> Diagnostic {
+fn bad_snapshot(message: String) -> Diagnostic {
     Diagnostic::error(Code::BadSnapshot, message)
         .with_help("make one on the host itself:\n  pmuevt snapshot > host.json")
 }
@@ -137,24 +134,32 @@ fn bad(message: String) -> Diagnostic {
 /// The paths on the host that a pattern of `COPIED` may stand for.
 fn expand(host: &Host, pattern: &str) -> Vec<String> {
     let mut parts = pattern.split('/');
-    let root = parts.next().map(str::to_owned).into_iter().collect();
-    parts.fold(root, |folders: Vec<String>, part| {
-        let fits = |name: &String| match part.strip_suffix('#') {
-            Some(stem) => name.strip_prefix(stem).is_some_and(|number| number.parse::<u32>().is_ok()),
-            None => true,
-        };
-        let inside = |folder: String| {
-            let names = if part.ends_with(['*', '#']) { host.list(&folder) } else { vec![part.to_owned()] };
-            names.into_iter().filter(fits).map(move |name| format!("{folder}/{name}"))
-        };
-        folders.into_iter().flat_map(inside).collect()
-    })
+    let mut paths = vec![parts.next().unwrap_or_default().to_owned()];
+    for part in parts {
+        let mut longer = Vec::new();
+        for folder in paths {
+            longer.extend(names_matching(host, &folder, part).iter().map(|name| format!("{folder}/{name}")));
+        }
+        paths = longer;
+    }
+    paths
+}
+
+/// The names in a folder that one part of a pattern stands for.
+fn names_matching(host: &Host, folder: &str, part: &str) -> Vec<String> {
+    if part == "*" {
+        return host.list(folder);
+    }
+    let Some(stem) = part.strip_suffix('#') else { return vec![part.to_owned()] };
+    let mut names = host.list(folder);
+    names.retain(|name| name.strip_prefix(stem).is_some_and(|number| number.parse::<u32>().is_ok()));
+    names
 }
 
 /// The `key: value` lines with these keys, and the blank lines between them.
 fn only_keys(text: &str, keys: &str) -> String {
     let wanted = |line: &&str| {
-        line.split_once(':').map_or(line.is_empty(), |(own, _)| keys.split(',').any(|key| key == own.trim()))
+        line.split_once(':').map_or(line.is_empty(), |(name, _)| keys.split(',').any(|key| key == name.trim()))
     };
     text.lines().filter(wanted).collect::<Vec<_>>().join("\n").trim_end().to_owned()
 }

@@ -1,10 +1,11 @@
 //! Intel's core PMUs, and the client uncore that has the same selector.
 
-use super::{ENABLE, Field, Packed, default_levels, with_modifiers};
+use super::common::{ENABLE, default_levels, with_modifiers};
 use crate::libpfm::modifier::{Modifier, Role};
 use crate::libpfm::pmu::Encoder;
 use crate::libpfm::record::{Flags, PmuFlags};
 use crate::libpfm::refusal::{Error, Refusal};
+use crate::libpfm::registers::{Codes, EVENT_MASK, RegisterField, UMASK_SHIFT};
 use crate::libpfm::selection::{Selection, fixed_modifier};
 
 const DEFAULT_LOAD_LATENCY: u64 = 3;
@@ -12,32 +13,59 @@ const DEFAULT_LOAD_LATENCY: u64 = 3;
 const FRONT_END_THRESHOLD: u64 = 0xfff << 8;
 const DEFAULT_FRONT_END_THRESHOLD: u64 = 1 << 8;
 
-pub(super) fn pack(selection: &Selection) -> Packed {
+pub(super) fn pack(selection: &Selection) -> Codes {
     let (request, flags) = (&selection.request, selection.request.event.flags);
-    let replacement = request.umasks().rfind(|(umask, _)| umask.flags.has(Flags::REPLACES_EVENT));
-    let event = replacement.map_or(request.code, |(umask, _)| request.code & !0xff | umask.code & 0xff);
+    let event = match request.umasks().rfind(|(umask, _)| umask.flags.has(Flags::REPLACES_EVENT)) {
+        Some((umask, _)) => (request.code & !EVENT_MASK) | (umask.code & EVENT_MASK),
+        None => request.code,
+    };
     let [mut selector, mut latency, mut threshold] = with_modifiers(request, event);
-    let mut bits = selection.bits();
+    let mut umask_bits = selection.bits();
     if flags.has(Flags::FRONT_END) && selection.has(Flags::FRONT_END_THRESHOLD) {
-        let first_set = [bits & FRONT_END_THRESHOLD, threshold].into_iter().find(|&threshold| threshold != 0);
-        threshold = first_set.unwrap_or(DEFAULT_FRONT_END_THRESHOLD);
-        bits |= threshold;
+        // A threshold that is built into a umask wins over the modifier's.
+        if umask_bits & FRONT_END_THRESHOLD != 0 {
+            threshold = umask_bits & FRONT_END_THRESHOLD;
+        } else if threshold == 0 {
+            threshold = DEFAULT_FRONT_END_THRESHOLD;
+        }
+        umask_bits |= threshold;
     }
-    let mut second = (flags.has(Flags::OFFCORE) || flags.has(Flags::FRONT_END)).then(|| std::mem::take(&mut bits));
+
+    let mut extra_register = None;
+    if flags.has(Flags::OFFCORE | Flags::FRONT_END) {
+        extra_register = Some(umask_bits);
+    } else {
+        selector |= umask_bits << UMASK_SHIFT;
+    }
     if selection.has(Flags::LOAD_LATENCY) {
-        latency = if latency == 0 { DEFAULT_LOAD_LATENCY } else { latency };
-        second = Some(latency);
+        if latency == 0 {
+            latency = DEFAULT_LOAD_LATENCY;
+        }
+        extra_register = Some(latency);
     }
-    selector |= bits << 8 | default_levels(request) | ENABLE;
-    Packed::new([selector, latency, threshold], &[selector, second.unwrap_or(0)][..1 + usize::from(second.is_some())])
+
+    selector |= default_levels(request) | ENABLE;
+    let registers = [selector, latency, threshold];
+    match extra_register {
+        Some(extra) => Codes::new(registers, &[selector, extra]),
+        None => Codes::new(registers, &[selector]),
+    }
 }
 
-pub(super) fn check(selection: &Selection, packed: &Packed) -> Result<(), Refusal> {
+pub(super) fn pack_nehalem_uncore(selection: &Selection) -> Codes {
+    // Here a umask that is given as a number adds to those that an alias brought in.
+    let umask_bits = selection.umasks().fold(selection.bits(), |bits, umask| bits | umask.bits);
+    let [selector, ..] = with_modifiers(&selection.request, selection.request.code);
+    Codes::single(selector | (umask_bits << UMASK_SHIFT) | ENABLE)
+}
+
+/// The rules on modifiers that only Intel's cores have.
+pub(super) fn check(selection: &Selection, codes: &Codes) -> Result<(), Refusal> {
     let request = &selection.request;
-    let given = |role| request.own_modifiers().find(|(modifier, ..)| modifier.role == role);
+    let given = |role| request.register_modifiers().find(|(modifier, ..)| modifier.role == role);
     let value = |role| {
         let modifier = Modifier::among(Encoder::Intel, u32::MAX).find(|modifier| modifier.role == role);
-        modifier.map_or(0, |modifier| Field::of(modifier, request).read(&packed.registers))
+        modifier.map_or(0, |modifier| RegisterField::of(modifier, request).read(&codes.registers))
     };
     if let Some((modifier, asked, term)) = given(Role::FrontEnd)
         && let Some((umask, _)) = request.umasks().find(|(umask, _)| modifier.is_in(umask.fixed))
@@ -45,7 +73,9 @@ pub(super) fn check(selection: &Selection, packed: &Packed) -> Result<(), Refusa
     {
         return Err(fixed_modifier(umask, modifier, value(Role::FrontEnd), term));
     }
-    if let Some((.., term)) = given(Role::LoadLatency).filter(|_| !selection.has(Flags::LOAD_LATENCY)) {
+    if let Some((.., term)) = given(Role::LoadLatency)
+        && !selection.has(Flags::LOAD_LATENCY)
+    {
         let refusal = Refusal::new(Error::Attribute, &term.span, "ldlat needs a load-latency umask beside it");
         let umask = request.event.umasks().iter().find(|umask| umask.flags.has(Flags::LOAD_LATENCY));
         return Err(refusal.with_help(umask.map(|umask| format!("use {}", umask.name())).unwrap_or_default()));

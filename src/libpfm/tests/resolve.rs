@@ -66,7 +66,7 @@ fn modifiers_move_onto_the_vendors_code() {
 #[test]
 fn names_lead_to_pmus_and_back() {
     let names: Vec<_> =
-        with_code([0x12e, 0, 0], &cpu("snb"), |own| own == Device::Core).iter().map(Named::name).collect();
+        with_code([0x12e, 0, 0], &cpu("snb"), |device| device == Device::Core).iter().map(Named::name).collect();
     assert_eq!(names, ["L3_LAT_CACHE:MISS", "LAST_LEVEL_CACHE_MISSES"]);
     let pmus: Vec<_> = pmus_with("L3_LAT_CACHE:MISS").into_iter().map(|pmu| pmu.name()).collect();
     assert_eq!(pmus, ["wsm", "wsm_dp", "snb", "snb_ep", "ivb", "ivb_ep"]);

@@ -7,18 +7,59 @@ pub(crate) mod x86;
 pub(crate) use control::ControlBits;
 
 use super::host::Host;
-use crate::catalog::Architecture;
+use crate::catalog::{Architecture, Model, Tables};
 use crate::table::CpuId;
 
 /// The identity of the host's first CPU.
 pub(crate) fn identify(host: &Host) -> CpuId {
-    let by_instruction =
+    let from_cpuid =
         if host.is_live() { x86::from_cpuid() } else { host.read("cpuid/identity").and_then(|id| CpuId::parse(&id)) };
-    by_instruction.or_else(|| arm::midr_of(host, 0)).or_else(|| x86::from_cpuinfo(host)).unwrap_or(CpuId::Unknown)
+    from_cpuid.or_else(|| arm::midr_of(host, 0)).or_else(|| x86::from_cpuinfo(host)).unwrap_or(CpuId::Unknown)
 }
 
 impl Architecture {
-    /// Those of a core PMU.
+    /// The architecture whose driver gives a core PMU this name. It tells for a CPU that could not be identified.
+    pub(crate) fn of_core_pmu(name: &str) -> Self {
+        if name == "cpu" {
+            Self::X86
+        } else if name.starts_with(arm::CORE_PMU_PREFIX) {
+            Self::Armv7
+        } else {
+            Self::Unknown
+        }
+    }
+
+    /// The core PMUs among a host's folders of PMUs, each with its model if that differs from the first CPU's.
+    pub(crate) fn core_pmus<'a>(self, host: &Host, folders: &'a [String]) -> Vec<(&'a str, Option<Model>)> {
+        // These names are looked for whatever the architecture, because the user may name one CPU and another's host.
+        let by_name: Vec<_> = x86::core_pmus(folders).map(|name| (name, None)).collect();
+        if !by_name.is_empty() {
+            return by_name;
+        }
+        match self {
+            Self::X86 => Vec::new(),
+            // Arm's driver lists the CPUs of each core PMU, and a driver that we do not know may do the same.
+            Self::Arm64 | Self::Armv7 | Self::Unknown => arm::core_pmus(host, folders),
+        }
+    }
+
+    /// Whether the firmware may give the core PMU this name, so that it must be accepted where there is no sysfs to ask.
+    pub(crate) fn firmware_may_name_core(self, name: &str) -> bool {
+        match self {
+            Self::Arm64 | Self::Armv7 => name.starts_with(arm::CORE_PMU_PREFIX),
+            Self::X86 | Self::Unknown => false,
+        }
+    }
+
+    /// The events that the architecture defines for every core, where the vendor's table may leave them out.
+    pub(crate) fn common_tables(self, model: Model) -> Option<Tables> {
+        match self {
+            Self::Arm64 => Some(Tables::armv8(model)),
+            Self::X86 | Self::Armv7 | Self::Unknown => None,
+        }
+    }
+
+    /// The control bits of a core PMU.
     pub(crate) fn control_bits(self) -> ControlBits {
         match self {
             Self::X86 => x86::CONTROL_BITS,

@@ -7,7 +7,7 @@ use crate::table::{CpuId, Vendor};
 /// The names that the kernel gives to core PMUs, the big core first.
 pub(crate) const CORE_PMUS: [&str; 4] = ["cpu", "cpu_core", "cpu_atom", "cpu_lowpower"];
 
-/// Those of the event select register.
+/// The control bits of the event select register.
 pub(crate) const CONTROL_BITS: ControlBits =
     ControlBits { user: 1 << 16, kernel: 1 << 17, interrupt: 1 << 20, enable: 1 << 22 };
 
@@ -20,17 +20,19 @@ pub(crate) fn from_cpuid() -> Option<CpuId> {
     // A hypervisor traps each CPUID, at some 20 to 70 microseconds, so ask for no more than these two leaves.
     let (vendor, signature) = (raw_cpuid::cpuid!(0), raw_cpuid::cpuid!(1).eax);
     let name = [vendor.ebx, vendor.edx, vendor.ecx].map(u32::to_le_bytes).concat();
-    let nibble = |shift: u32| signature >> shift & 0xf;
+    let bits = |first: u32, width: u32| (signature >> first) & ((1 << width) - 1);
+    let (stepping, base_model, base_family) = (bits(0, 4), bits(4, 4), bits(8, 4));
+    let (extended_model, extended_family) = (bits(16, 4), bits(20, 8));
     Some(CpuId::X86 {
         vendor: Vendor::named(std::str::from_utf8(&name).ok()?),
-        family: nibble(8) + if nibble(8) == 0xf { signature >> 20 & 0xff } else { 0 },
-        model: nibble(4) | if nibble(8) >= 6 { nibble(16) << 4 } else { 0 },
-        stepping: nibble(0),
+        family: if base_family == 15 { base_family + extended_family } else { base_family },
+        model: if base_family >= 6 { (extended_model << 4) | base_model } else { base_model },
+        stepping,
     })
 }
 
 #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-pub fn from_cpuid() -> Option<CpuId> {
+pub(crate) fn from_cpuid() -> Option<CpuId> {
     None
 }
 
@@ -43,4 +45,9 @@ pub(crate) fn from_cpuinfo(host: &Host) -> Option<CpuId> {
         model: number("model")?,
         stepping: number("stepping").unwrap_or(0),
     })
+}
+
+/// The core PMUs among a host's folders of PMUs, the big core first.
+pub(super) fn core_pmus(folders: &[String]) -> impl Iterator<Item = &str> {
+    CORE_PMUS.into_iter().filter(|name| folders.iter().any(|folder| folder == name))
 }
