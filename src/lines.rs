@@ -12,7 +12,7 @@ pub(crate) const MAX_LINE_BYTES: usize = 64 << 10;
 const HOPELESS_LINE_BYTES: usize = 16 << 20;
 
 pub(crate) struct Line {
-    /// From 1.
+    /// The first line is number 1.
     pub number: usize,
     /// Bytes that are not UTF-8 have become U+FFFD. A line past the limit is an error, and the next ones still follow.
     pub text: Result<String, Diagnostic>,
@@ -22,6 +22,7 @@ pub(crate) struct Line {
 pub(crate) struct Lines<R> {
     reader: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     number: usize,
+    /// Whether the last line ended in CR, so that an LF which follows is part of that line end.
     after_cr: bool,
 }
 

@@ -2,6 +2,9 @@
 
 pub(crate) use fixtures::{HostFolder, PARANOID, STATUS, fixture, host_files, rows, seeded};
 
+use proptest::prelude::{Strategy, any, prop_oneof};
+use proptest::sample::{Index, select};
+
 use crate::encode;
 use crate::event::Event;
 use crate::machine::{Host, Target};
@@ -25,4 +28,21 @@ pub(crate) fn events(target: &Target, text: &str) -> Vec<Event> {
     let answer = encode::resolve(target, text);
     assert_eq!(answer.error(), None);
     answer.events
+}
+
+/// Text for fuzzing: one of the samples, with a few runs of it replaced by noise or by pieces of other samples.
+pub(crate) fn mutated(samples: impl IntoIterator<Item = impl Into<String>>) -> impl Strategy<Value = String> {
+    let sample = select(samples.into_iter().map(Into::into).collect::<Vec<String>>());
+    let piece = (sample.clone(), any::<Index>(), 0..24usize).prop_map(|(text, start, length)| {
+        text.chars().skip(start.index(text.len() + 1)).take(length).collect::<String>()
+    });
+    let edit = (any::<Index>(), 0..8usize, prop_oneof![piece, "[ -~\n]{0,3}", "(?s).", "[0-9]{1,24}"]);
+    (sample, proptest::collection::vec(edit, 0..4)).prop_map(|(text, edits)| {
+        let mut characters: Vec<_> = text.chars().collect();
+        for (start, length, replacement) in edits {
+            let start = start.index(characters.len() + 1);
+            characters.splice(start..characters.len().min(start + length), replacement.chars());
+        }
+        characters.into_iter().collect()
+    })
 }

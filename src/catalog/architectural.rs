@@ -16,24 +16,25 @@ pub(crate) struct Architectural {
 static ROWS: &[Architectural] = sheet!("architectural-events");
 
 impl Architectural {
-    /// Intel's own rows, whose notes are the descriptions.
+    /// The rows for Intel's CPUs, whose notes are the descriptions.
     pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
         ROWS.iter().take_while(|row| row.models == ROWS[0].models)
     }
 
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
-        // Tools disagree on the plurals: INSTRUCTION_RETIRED, INSTRUCTIONS_RETIRED.
-        let singular = |text| str::split(text, '_').map(|word| word.strip_suffix(['s', 'S']).unwrap_or(word));
-        let same = |own: &'static str| {
-            own.len().abs_diff(name.len()) <= 1
-                && singular(own).count() == singular(name).count()
-                && singular(own).zip(singular(name)).all(|(a, b)| a.eq_ignore_ascii_case(b))
-        };
-        Self::all().find(|row| same(row.name.as_str()))
+        Self::all().find(|row| same_but_for_plural(&row.name, name))
     }
 
     /// The row for this event on a model.
     pub(crate) fn on(&self, model: Model) -> Option<&'static Self> {
         ROWS.iter().find(|row| row.name == self.name && row.models.contains(model))
     }
+}
+
+/// Tools disagree on the plurals: one writes INSTRUCTION_RETIRED and another INSTRUCTIONS_RETIRED.
+fn same_but_for_plural(a: &str, b: &str) -> bool {
+    let singular_words = |name| str::split(name, '_').map(|word| word.strip_suffix(['s', 'S']).unwrap_or(word));
+    a.len().abs_diff(b.len()) <= 1
+        && singular_words(a).count() == singular_words(b).count()
+        && singular_words(a).zip(singular_words(b)).all(|(a, b)| a.eq_ignore_ascii_case(b))
 }

@@ -25,9 +25,9 @@ pub(crate) struct Caveat {
 static CAVEATS: &[Caveat] = sheet!("caveats");
 
 impl Caveat {
-    /// Those for a core event. They go by code, so that every spelling gets them.
+    /// The caveats for a core event. They go by code, so that every spelling gets them.
     pub(crate) fn on(model: Model, event: u64, umask: u64) -> impl Iterator<Item = &'static Self> {
         let of_model = CAVEATS.iter().filter(move |row| row.models.contains(model));
-        of_model.filter(move |row| row.event == event && row.umask.is_none_or(|own| own == umask))
+        of_model.filter(move |row| row.event == event && row.umask.is_none_or(|listed| listed == umask))
     }
 }

@@ -8,6 +8,7 @@ use crate::table::{EventFlags, EventRecord, WORDS};
 /// The bits of an x86 event select register that hold the event number and the umask.
 pub(crate) const EVENT_AND_UMASK: u64 = 0xffff;
 
+/// A row of data/units.tsv: a PMU that the tables list under another name than the kernel gives it.
 struct UnitRow {
     models: ModelSet,
     listed: Text,
@@ -31,8 +32,11 @@ impl Entry {
     /// The PMU's name in sysfs, mostly without a box number; empty for every core PMU.
     pub(crate) fn pmu(self) -> &'static str {
         let listed = self.image.text(self.record.pmu);
-        let renamed = || UNITS.iter().find(|row| row.models.contains(self.model) && row.listed == listed);
-        if listed.is_empty() { listed } else { renamed().map_or(listed, |row| row.pmu.as_str()) }
+        if listed.is_empty() {
+            return listed;
+        }
+        let renamed = UNITS.iter().find(|row| row.models.contains(self.model) && row.listed == listed);
+        renamed.map_or(listed, |row| row.pmu.as_str())
     }
 
     pub(crate) fn is_core(self) -> bool {
@@ -49,7 +53,10 @@ impl Entry {
 
     /// The longest description.
     pub(crate) fn description(self) -> &'static str {
-        Some(self.image.text(self.record.description)).filter(|text| !text.is_empty()).unwrap_or(self.brief())
+        match self.image.text(self.record.description) {
+            "" => self.brief(),
+            long => long,
+        }
     }
 
     /// The table's Counter field, such as `0,1,2,3` or `Fixed counter 1`. The kernel does not consult it.
@@ -69,7 +76,8 @@ impl Entry {
 
     /// The mean latency in cycles that a formula's `:R` stands for, where the table has one.
     pub(crate) fn retire_latency(self) -> Option<f64> {
-        Some(f64::from(self.record.retire_latency)).filter(|&cycles| cycles > 0.0)
+        let cycles = f64::from(self.record.retire_latency);
+        (cycles > 0.0).then_some(cycles)
     }
 
     fn has(self, flag: EventFlags) -> bool {
@@ -87,7 +95,7 @@ impl Entry {
         (self.is_deprecated() && !name.is_empty()).then_some(name)
     }
 
-    /// Tables from Ice Lake on no longer say, because every event can be.
+    /// Whether the table says that it takes `:p`. Tables from Ice Lake on no longer say, because every event does.
     pub(crate) fn can_be_precise(self) -> bool {
         self.has(EventFlags::CAN_BE_PRECISE)
     }
@@ -105,7 +113,7 @@ impl Entry {
         self.has(EventFlags::EXPERIMENTAL)
     }
 
-    /// Whether perf's own table has it wrong.
+    /// Whether perf's copy of the table has it wrong.
     pub(crate) fn is_corrected(self) -> bool {
         self.has(EventFlags::CORRECTED)
     }
@@ -121,11 +129,11 @@ impl Entry {
         Some(config)
     }
 
-    /// Whether the entry, whose own code is `own_config`, has the event number and umask of `config` on either
+    /// Whether the entry, whose code is `entry_config`, has the event number and umask of `config` on either
     /// offcore response register.
-    pub(crate) fn has_event_and_umask(self, own_config: u64, config: u64) -> bool {
+    pub(crate) fn has_event_and_umask(self, entry_config: u64, config: u64) -> bool {
         let wanted = config & EVENT_AND_UMASK;
-        own_config & EVENT_AND_UMASK == wanted || self.second_offcore_code() == Some(wanted)
+        entry_config & EVENT_AND_UMASK == wanted || self.second_offcore_code() == Some(wanted)
     }
 
     /// Whether it takes a mask of requests and responses in config1.

@@ -3,7 +3,10 @@
 use super::model::{Model, ModelSet};
 use super::statics::{Text, sheet};
 
-/// In the order of their numbers; the first name is the main one.
+const TYPE_HARDWARE: u32 = 0;
+const TYPE_HW_CACHE: u32 = 3;
+
+// Each list is in the order of the kernel's numbers. An item has all of perf's names for one thing, the main one first.
 const HARDWARE: [&str; 10] = [
     "cpu-cycles cycles",
     "instructions",
@@ -77,8 +80,9 @@ static MEANINGS: &[Meaning] = sheet!("generic-meanings");
 
 impl Generic {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        let cache = |n: u8| Self::Cache { cache: n / 6, operation: n / 2 % 3, misses: n % 2 == 1 };
-        (0..HARDWARE.len() as u8).map(Self::Hardware).chain((0..6 * CACHES.len() as u8).map(cache))
+        let cache_events = itertools::iproduct!(0..CACHES.len() as u8, 0..OPERATIONS.len() as u8, [false, true]);
+        let cache_events = cache_events.map(|(cache, operation, misses)| Self::Cache { cache, operation, misses });
+        (0..HARDWARE.len() as u8).map(Self::Hardware).chain(cache_events)
     }
 
     /// As in perf, a cache's name alone means its reads, and `LLC-misses` means `LLC-load-misses`.
@@ -109,9 +113,9 @@ impl Generic {
     /// The `type` and `config` of its `perf_event_attr`.
     pub(crate) fn code(self) -> (u32, u64) {
         match self {
-            Self::Hardware(number) => (0, number.into()),
+            Self::Hardware(number) => (TYPE_HARDWARE, number.into()),
             Self::Cache { cache, operation, misses } => {
-                (3, u64::from(cache) | u64::from(operation) << 8 | u64::from(misses) << 16)
+                (TYPE_HW_CACHE, u64::from(cache) | (u64::from(operation) << 8) | (u64::from(misses) << 16))
             }
         }
     }
@@ -131,7 +135,7 @@ impl Generic {
         }
     }
 
-    /// The kernel's wish for it. What it counts depends on the CPU.
+    /// What the kernel intends it to count. What it really counts depends on the CPU.
     pub(crate) fn description(self) -> String {
         match self {
             Self::Hardware(number) => [
@@ -173,17 +177,27 @@ impl Generic {
     pub(crate) fn meanings(self, model: Model, kind: MeaningKind) -> impl Iterator<Item = &'static str> {
         let name = self.name();
         let rows = MEANINGS.iter().filter(move |row| row.models.contains(model) && row.kind == kind);
-        rows.filter(move |row| row.names.split(' ').any(|own| own == name)).map(|row| row.text.as_str())
+        rows.filter(move |row| row.names.split(' ').any(|listed| listed == name)).map(|row| row.text.as_str())
     }
 }
 
-/// The position of the list that has the text's first words as a name, and the text after them.
-fn leading<'a>(lists: &[&str], text: &'a str) -> Option<(u8, &'a str)> {
-    (0..).zip(lists).find_map(|(position, names)| {
-        names.split(' ').find_map(|name| {
-            let (start, rest) = text.split_at_checked(name.len())?;
-            let rest = if rest.is_empty() { rest } else { rest.strip_prefix('-').filter(|rest| !rest.is_empty())? };
-            start.eq_ignore_ascii_case(name).then_some((position, rest))
-        })
-    })
+/// The position of the item that has a name with which the text starts, and the text after that name and its `-`.
+fn leading<'a>(items: &[&str], text: &'a str) -> Option<(u8, &'a str)> {
+    for (position, names) in (0..).zip(items) {
+        for name in names.split(' ') {
+            let Some((start, rest)) = text.split_at_checked(name.len()) else { continue };
+            if !start.eq_ignore_ascii_case(name) {
+                continue;
+            }
+            if rest.is_empty() {
+                return Some((position, rest));
+            }
+            if let Some(rest) = rest.strip_prefix('-')
+                && !rest.is_empty()
+            {
+                return Some((position, rest));
+            }
+        }
+    }
+    None
 }

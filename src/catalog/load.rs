@@ -20,33 +20,13 @@ pub(crate) struct Overlay {
 
 impl Overlay {
     pub(crate) fn load(folder: &Path, cpu: &CpuId) -> Result<Self, Diagnostic> {
-        let mut table = Table::default();
-        let mut missing = Vec::new();
-        let mut rows = rows(folder)?.into_iter().filter(|(_, row)| row.pattern.matches(cpu)).peekable();
-        let is_listed = rows.peek().is_some();
-        for (root, row) in rows {
-            let path = root.join(&row.path);
-            let is_intel = row.path.ends_with(".json");
-            // Intel's other files hold metrics in a language of its own, and the bits of offcore masks.
-            if is_intel && !["core", "hybridcore", "uncore", "uncore experimental"].contains(&row.kind.as_str()) {
-                continue;
-            }
-            if !path.exists() {
-                missing.push(row.path);
-            } else if is_intel {
-                let dialect = Dialect::Intel { core_pmu: core_pmu(&row.core_role) };
-                Reader::default().file(&path, dialect, &mut table).map_err(broken)?;
-            } else {
-                table = read_linux(&root, &row).map_err(broken)?;
-            }
-            // In Linux's layout the first row that matches wins.
-            if !is_intel {
-                break;
-            }
-        }
+        let mut rows = mapfile_rows(folder)?;
+        rows.retain(|(_, row)| row.pattern.matches(cpu));
+        let (table, missing) = read_tables(&rows).map_err(bad_table)?;
+
         let shown = folder.display();
         let mut notes = Vec::new();
-        if !is_listed {
+        if rows.is_empty() {
             notes.push(format!("the mapfile in {shown} has no row for {cpu}, so only the built-in tables apply"));
         } else if !missing.is_empty() {
             notes.push(format!("the mapfile names {}, which {shown} lacks", listed(&missing, 4)));
@@ -68,15 +48,16 @@ impl Overlay {
 
     /// A CPU of the model that the folder's mapfile calls `name`, for models newer than the built-in ones.
     pub(crate) fn cpu_named(folder: &Path, name: &str) -> Result<Option<CpuId>, Diagnostic> {
-        let rows = rows(folder)?;
-        let mut named = rows.iter().filter(|(_, row)| row.path.split('/').any(|part| part.eq_ignore_ascii_case(name)));
-        let ids: Vec<_> = named.next().into_iter().flat_map(|(_, row)| row.pattern.ids()).collect();
+        let has_name = |row: &MapfileRow| row.path.split('/').any(|part| part.eq_ignore_ascii_case(name));
+        let Some((_, row)) = mapfile_rows(folder)?.into_iter().find(|(_, row)| has_name(row)) else { return Ok(None) };
+        let ids: Vec<_> = row.pattern.ids().collect();
+        // A CPU that the built-in tables know would bring another model's events with it.
         Ok(ids.iter().find(|id| Model::of(id).is_fallback()).or(ids.first()).copied())
     }
 }
 
 /// The rows of every mapfile in the folder, each with the folder that its path starts from.
-fn rows(folder: &Path) -> Result<Vec<(PathBuf, MapfileRow)>, Diagnostic> {
+fn mapfile_rows(folder: &Path) -> Result<Vec<(PathBuf, MapfileRow)>, Diagnostic> {
     let roots = PLACES.iter().flat_map(|place| ["", "x86", "arm64"].map(|arch| folder.join(place).join(arch)));
     let roots: Vec<_> = roots.filter(|root| root.join("mapfile.csv").exists()).collect();
     if roots.is_empty() {
@@ -86,10 +67,36 @@ fn rows(folder: &Path) -> Result<Vec<(PathBuf, MapfileRow)>, Diagnostic> {
     let mut rows = Vec::new();
     for root in roots {
         rows.extend(
-            read_mapfile(&root.join("mapfile.csv")).map_err(broken)?.into_iter().map(|row| (root.clone(), row)),
+            read_mapfile(&root.join("mapfile.csv")).map_err(bad_table)?.into_iter().map(|row| (root.clone(), row)),
         );
     }
     Ok(rows)
+}
+
+/// The table that some rows of mapfiles name, and the paths among them that do not exist.
+fn read_tables(rows: &[(PathBuf, MapfileRow)]) -> Result<(Table, Vec<&str>), TableError> {
+    let mut table = Table::default();
+    let mut missing = Vec::new();
+    for (root, row) in rows {
+        let path = root.join(&row.path);
+        let is_intel = row.path.ends_with(".json");
+        // Intel's other files hold metrics in another language than perf's, and the bits of offcore masks.
+        if is_intel && !["core", "hybridcore", "uncore", "uncore experimental"].contains(&row.kind.as_str()) {
+            continue;
+        }
+        if !path.exists() {
+            missing.push(row.path.as_str());
+        } else if is_intel {
+            Reader::default().file(&path, Dialect::Intel { core_pmu: core_pmu(&row.core_role) }, &mut table)?;
+        } else {
+            table = read_linux(root, row)?;
+        }
+        // In Linux's layout the first row that matches wins.
+        if !is_intel {
+            break;
+        }
+    }
+    Ok((table, missing))
 }
 
 fn read_linux(root: &Path, row: &MapfileRow) -> Result<Table, TableError> {
@@ -108,6 +115,6 @@ fn core_pmu(role: &str) -> &'static str {
     }
 }
 
-fn broken(error: TableError) -> Diagnostic {
+fn bad_table(error: TableError) -> Diagnostic {
     Diagnostic::error(Code::BadTable, error.to_string())
 }

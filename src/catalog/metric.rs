@@ -38,7 +38,10 @@ impl Metric {
 
     /// The longest description.
     pub(crate) fn description(self) -> &'static str {
-        Some(self.image.text(self.record.description)).filter(|text| !text.is_empty()).unwrap_or(self.brief())
+        match self.image.text(self.record.description) {
+            "" => self.brief(),
+            long => long,
+        }
     }
 
     /// What the formula's result is multiplied by, and the unit that results.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::statics::{Text, image, sheet};
-use crate::table::{CpuId, IdPattern, Vendor};
+use crate::table::{CpuId, IdPattern, Vendor, midr};
 
 struct ModelRow {
     name: Text,
@@ -54,7 +54,7 @@ impl Model {
         (0..MODELS.len()).map(Self::at)
     }
 
-    /// With the fallbacks.
+    /// The number of models, with the fallbacks.
     pub(crate) fn count() -> usize {
         MODELS.len()
     }
@@ -71,6 +71,7 @@ impl Model {
     pub(crate) fn named(word: &str) -> Option<(Self, CpuId)> {
         let letters = |text| str::bytes(text).filter(|b| !b"-_ ".contains(b)).map(|b| b.to_ascii_lowercase());
         Self::with_fallbacks().find_map(|model| {
+            // An alias may be followed by `=` and the id of the CPU that it stands for.
             let mut names = [model.name()].into_iter().chain(model.row().aliases.as_str().split_terminator(' '));
             let found = names.find(|name| letters(name).take_while(|&b| b != b'=').eq(letters(word)))?;
             Some((model, found.split_once('=').and_then(|(_, id)| CpuId::parse(id)).unwrap_or_else(|| model.id())))
@@ -85,17 +86,16 @@ impl Model {
         let name = match id {
             CpuId::X86 { vendor: Vendor::Intel, .. } => "other-intel",
             CpuId::X86 { vendor: Vendor::Amd | Vendor::Hygon, .. } => "other-amd",
-            // Arm's own part numbers below 0xd00 are 32-bit cores.
-            CpuId::Arm { midr } if midr >> 24 != 0x41 || midr >> 4 & 0xfff >= 0xd00 => "other-arm64",
-            _ => "other",
+            CpuId::Arm { midr } if !is_32_bit_arm(*midr) => "other-arm64",
+            CpuId::X86 { vendor: Vendor::Other, .. } | CpuId::Arm { .. } | CpuId::Unknown => "other",
         };
         Self::with_fallbacks().find(|model| model.name() == name).expect("data/cpus.tsv has the fallback models")
     }
 
     /// A CPU of this model.
     pub(crate) fn id(self) -> CpuId {
-        let own = patterns().iter().filter(|pattern| pattern.model as usize == self.position());
-        own.flat_map(IdPattern::ids).find(|id| Self::of(id) == self).unwrap_or(CpuId::Unknown)
+        let of_model = patterns().iter().filter(|pattern| pattern.model as usize == self.position());
+        of_model.flat_map(IdPattern::ids).find(|id| Self::of(id) == self).unwrap_or(CpuId::Unknown)
     }
 
     fn row(self) -> &'static ModelRow {
@@ -148,6 +148,13 @@ impl Model {
     }
 }
 
+/// Arm Ltd numbers its 32-bit cores below its 64-bit ones. The cores of other implementers are taken to have 64 bits.
+fn is_32_bit_arm(midr: u32) -> bool {
+    const ARM_LTD: u32 = 0x41;
+    const FIRST_64_BIT_PART: u32 = 0xd00;
+    midr::implementer(midr) == ARM_LTD && midr::part(midr) < FIRST_64_BIT_PART
+}
+
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(self.name())
@@ -170,7 +177,7 @@ impl ModelSet {
     }
 
     pub(crate) fn contains(self, model: Model) -> bool {
-        self.0 >> model.0 & 1 == 1
+        self.0 & (1 << model.0) != 0
     }
 
     pub(crate) fn is_empty(self) -> bool {
@@ -184,7 +191,7 @@ impl ModelSet {
 
 impl FromIterator<Model> for ModelSet {
     fn from_iter<I: IntoIterator<Item = Model>>(models: I) -> Self {
-        Self(models.into_iter().fold(0, |bits, model| bits | 1 << model.0))
+        Self(models.into_iter().fold(0, |bits, model| bits | (1 << model.0)))
     }
 }
 

@@ -9,7 +9,8 @@ use super::model::{Model, ModelSet};
 use super::statics::{Text, sheet};
 use crate::table::{Bits, CpuId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum PmuKind {
     Core,
@@ -25,7 +26,7 @@ pub(crate) enum PmuKind {
 
 impl PmuKind {
     pub(crate) fn name(self) -> &'static str {
-        ["core", "uncore", "other", "software", "tracepoint", "tool"][self as usize]
+        self.into()
     }
 }
 
@@ -69,12 +70,13 @@ impl KnownPmu {
         PMUS.iter().rfind(|row| row.pmu == name)
     }
 
+    /// Whether this CPU lacks the PMU, although others of its model have it.
     pub(crate) fn is_absent_from(&self, cpu: &CpuId) -> bool {
-        let part = |id| match id {
+        let without_stepping = |id| match id {
             CpuId::X86 { vendor, family, model, .. } => CpuId::X86 { vendor, family, model, stepping: 0 },
             other => other,
         };
-        ABSENT.iter().any(|row| row.pmu == self.pmu && CpuId::parse(&row.id) == Some(part(*cpu)))
+        ABSENT.iter().any(|row| row.pmu == self.pmu && CpuId::parse(&row.id) == Some(without_stepping(*cpu)))
     }
 
     pub(crate) fn fields(&self) -> impl Iterator<Item = (&'static str, Bits)> {

@@ -18,7 +18,8 @@ pub(crate) fn precise_sampling(model: Model, event: u64, entry: Option<Entry>) -
         Some(entry) if entry.must_be_precise() => Some("required: the vendor defines it only for PEBS (:p)"),
         Some(entry) if entry.can_be_precise() => Some("yes, with PEBS (:p)"),
         _ => {
-            let matches = |row: &&PreciseRow| row.models.contains(model) && row.event.is_none_or(|own| own == event);
+            let matches =
+                |row: &&PreciseRow| row.models.contains(model) && row.event.is_none_or(|listed| listed == event);
             ROWS.iter().find(matches).map(|row| row.text.as_str())
         }
     }

@@ -16,6 +16,7 @@ struct ProductPattern {
 
 static PATTERNS: &[ProductPattern] = sheet!("products");
 
+/// Words that tell nothing about the model.
 const FILLER: &str = "intel amd arm aws genuine r tm cpu processor processors series family pro embedded";
 /// Far more than any CPU's name.
 const LONGEST_NAME: usize = 256;
@@ -39,8 +40,11 @@ fn by_numbers(text: &str) -> Option<Vec<Model>> {
         ["06", model] => (6, hex(model.trim_end_matches('h'))?),
         _ => (after("family")?, after("model")?),
     };
+    if model > u8::MAX.into() {
+        return None;
+    }
+    // The text need not name the vendor, because their recent families do not overlap.
     let vendor = match family {
-        _ if model > 0xff => return None,
         6 | 18 | 19 => Vendor::Intel,
         23.. => Vendor::Amd,
         _ => return None,

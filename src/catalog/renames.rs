@@ -59,18 +59,19 @@ pub(crate) fn equivalents(name: &str) -> Vec<(String, Likeness)> {
 
 /// As [`equivalents`], with sums and notes. Each similar event comes under one name; [`spellings`] gives the others.
 pub(crate) fn relatives(name: &str) -> Vec<Relative> {
-    let own = spellings(name);
-    let same =
-        |(name, note): &(String, _)| Relative { names: vec![name.clone()], likeness: Likeness::Same, note: *note };
-    let mut found: Vec<_> = own.iter().skip(1).map(same).collect();
-    let mut sets: Vec<_> = own.iter().flat_map(|(name, _)| sets_of(name, Likeness::Similar)).collect();
+    let same_event = spellings(name);
+    let mut found = Vec::new();
+    for (name, note) in &same_event[1..] {
+        found.push(Relative { names: vec![name.clone()], likeness: Likeness::Same, note: *note });
+    }
+    let mut sets: Vec<_> = same_event.iter().flat_map(|(name, _)| sets_of(name, Likeness::Similar)).collect();
     sets.sort_by_key(|&(set, _)| set);
     for (set, captures) in sets {
         let set = &SETS[set];
         for sum in set.names.split(' ') {
             let names: Vec<_> = sum.split('+').map(|pattern| filled(pattern, &captures)).collect();
-            let is_own = names.len() == 1 && own.iter().any(|(name, _)| same_name(name, &names[0]));
-            if !is_own && !found.iter().any(|known| known.names == names) {
+            let is_same_event = names.len() == 1 && same_event.iter().any(|(name, _)| same_name(name, &names[0]));
+            if !is_same_event && !found.iter().any(|known| known.names == names) {
                 found.push(Relative { names, likeness: Likeness::Similar, note: set.note() });
             }
         }
@@ -109,7 +110,7 @@ fn letters(name: &str) -> impl Iterator<Item = (usize, u8)> {
 
 impl RenameSet {
     fn note(&self) -> Option<&'static str> {
-        Some(self.note.as_str()).filter(|note| !note.is_empty())
+        (!self.note.is_empty()).then_some(self.note.as_str())
     }
 }
 
@@ -146,6 +147,7 @@ fn capture(pattern: &[u8], key: &[u8], at: usize, spans: &mut Vec<(usize, usize)
     }
 }
 
+/// A pattern with a captured text in place of each `*`.
 fn filled(pattern: &str, captures: &[&str]) -> String {
     pattern.split('*').zip(captures.iter().chain([&""])).flat_map(|(fixed, captured)| [fixed, captured]).collect()
 }

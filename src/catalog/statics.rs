@@ -47,7 +47,7 @@ impl fmt::Debug for Text {
     }
 }
 
-/// The rows that the build wrote under this name: `static ROWS: &[Row] = sheet!("name");`.
+/// The rows that the build wrote under this name: `static CAVEATS: &[Caveat] = sheet!("caveats");`.
 macro_rules! sheet {
     ($name:literal) => {
         &include!(concat!(env!("OUT_DIR"), "/", $name, ".rs"))

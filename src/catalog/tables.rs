@@ -9,8 +9,15 @@ use crate::table::{FOLDED, IndexRecord, TableRecord, index_key, name_key};
 
 /// Whether two spellings are the same name: case does not matter, and `:` is `.`.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    let plain = |byte: u8| FOLDED[usize::from(byte)];
-    a.len() == b.len() && a.bytes().zip(b.bytes()).fold(0, |differences, (a, b)| differences | plain(a) ^ plain(b)) == 0
+    if a.len() != b.len() {
+        return false;
+    }
+    // The names nearly always match, so a loop without an early exit is the faster one.
+    let mut differences = 0;
+    for (a, b) in a.bytes().zip(b.bytes()) {
+        differences |= FOLDED[usize::from(a)] ^ FOLDED[usize::from(b)];
+    }
+    differences == 0
 }
 
 /// Whether two spellings have the same letters and digits.
@@ -30,8 +37,8 @@ pub(crate) fn models_with(name: &str) -> ModelSet {
 pub(crate) struct Tables {
     model: Model,
     table: usize,
-    /// One bit for each table after the models' own.
-    extra: u64,
+    /// One bit for each table after those of the models, set if the host has its PMU.
+    system_tables: u64,
     overlay: Option<&'static Image>,
 }
 
@@ -42,7 +49,7 @@ impl Tables {
     const FIRST_SYSTEM: usize = 2;
 
     pub(crate) fn of(model: Model) -> Self {
-        Self { model, table: model.position(), extra: 0, overlay: None }
+        Self { model, table: model.position(), system_tables: 0, overlay: None }
     }
 
     /// The kernel's software events, perf's own, and the metrics for every CPU.
@@ -64,7 +71,7 @@ impl Tables {
         for (bit, table) in BUILT_IN.tables[Model::count()..].iter().enumerate().skip(Self::FIRST_SYSTEM) {
             let first = BUILT_IN.events[table.events.range()].first();
             if first.is_some_and(|event| is_present(BUILT_IN.text(event.pmu), BUILT_IN.text(table.compat))) {
-                self.extra |= 1 << bit;
+                self.system_tables |= 1 << bit;
             }
         }
         self
@@ -75,8 +82,9 @@ impl Tables {
     }
 
     fn includes(self, table: usize) -> bool {
+        let is_system_table = |bit: usize| self.system_tables & (1 << bit) != 0;
         table == self.table
-            || self.extra != 0 && table.checked_sub(Model::count()).is_some_and(|bit| self.extra >> bit & 1 == 1)
+            || (self.system_tables != 0 && table.checked_sub(Model::count()).is_some_and(is_system_table))
     }
 
     fn built_in(self) -> impl Iterator<Item = &'static TableRecord> {
@@ -92,7 +100,9 @@ impl Tables {
             model: self.model,
         };
         if let Some(overlay) = self.overlay {
-            overlay.with_key(index_key(key, 0)).iter().for_each(|record| found(entry(overlay, record)));
+            for record in overlay.with_key(index_key(key, 0)) {
+                found(entry(overlay, record));
+            }
         }
         let image: &'static Image = &BUILT_IN;
         let mut look_in = |table: usize| {
@@ -103,8 +113,12 @@ impl Tables {
             }
         };
         look_in(self.table);
-        if self.extra != 0 {
-            (Model::count()..image.tables.len()).filter(|&table| self.includes(table)).for_each(look_in);
+        if self.system_tables != 0 {
+            for table in Model::count()..image.tables.len() {
+                if self.includes(table) {
+                    look_in(table);
+                }
+            }
         }
     }
 
@@ -113,8 +127,8 @@ impl Tables {
         self.overlay.is_some_and(|image| {
             image.with_key(index_key(name_key(entry.name()), 0)).iter().any(|record| {
                 let newer = Entry { image, record: &image.events[record.event as usize], model: self.model };
-                let apart = entry.is_core() && !newer.pmu().is_empty() && newer.pmu() != entry.pmu();
-                same_name(newer.name(), entry.name()) && !apart
+                let is_for_other_core = entry.is_core() && !newer.pmu().is_empty() && newer.pmu() != entry.pmu();
+                same_name(newer.name(), entry.name()) && !is_for_other_core
             })
         })
     }
@@ -144,21 +158,21 @@ impl Tables {
 
     /// All events, each table's in the order of their names.
     pub(crate) fn entries(self) -> impl Iterator<Item = Entry> {
-        let of = move |image: &'static Image, table: &TableRecord| {
+        let of_table = move |image: &'static Image, table: &TableRecord| {
             image.events[table.events.range()].iter().map(move |record| Entry { image, record, model: self.model })
         };
-        let built_in = self.built_in().flat_map(move |table| of(&BUILT_IN, table));
-        let loaded = self.overlay.into_iter().flat_map(move |image| of(image, &image.tables[0]));
+        let built_in = self.built_in().flat_map(move |table| of_table(&BUILT_IN, table));
+        let loaded = self.overlay.into_iter().flat_map(move |image| of_table(image, &image.tables[0]));
         loaded.chain(built_in.filter(move |&entry| !self.hides(entry)))
     }
 
     pub(crate) fn metrics(self) -> impl Iterator<Item = Metric> {
-        let of = |image: &'static Image, table: &TableRecord| {
+        let of_table = |image: &'static Image, table: &TableRecord| {
             image.metrics[table.metrics.range()].iter().map(move |record| Metric { image, record })
         };
-        let loaded = move || self.overlay.into_iter().flat_map(move |image| of(image, &image.tables[0]));
+        let loaded = move || self.overlay.into_iter().flat_map(move |image| of_table(image, &image.tables[0]));
         let is_kept = move |old: &Metric| !loaded().any(|new| (new.name(), new.pmu()) == (old.name(), old.pmu()));
-        loaded().chain(self.built_in().flat_map(move |table| of(&BUILT_IN, table)).filter(is_kept))
+        loaded().chain(self.built_in().flat_map(move |table| of_table(&BUILT_IN, table)).filter(is_kept))
     }
 
     /// What a group of metrics is about, where the table says.
@@ -167,7 +181,9 @@ impl Tables {
         let mut tables = loaded.into_iter().chain(self.built_in().map(|table| (&*BUILT_IN, table)));
         tables.find_map(|(image, table)| {
             let mut groups = image.groups[table.groups.range()].iter();
-            groups.find(|own| image.text(own.name).eq_ignore_ascii_case(group)).map(|own| image.text(own.description))
+            groups
+                .find(|record| image.text(record.name).eq_ignore_ascii_case(group))
+                .map(|record| image.text(record.description))
         })
     }
 }

@@ -2,51 +2,85 @@
 
 use super::prose::either;
 
-/// The few names that are most like a misspelt one, the best first.
-pub(crate) fn nearest_names<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    // Shared letter pairs narrow the field cheaply, and do not mind words that have changed places.
-    const SHORTLIST: usize = 24;
-    let mut wanted = [false; 1 << 14];
-    let count = letter_pairs(wrong).inspect(|&pair| wanted[pair] = true).count();
-    let overlap = |name: &str| {
-        let (shared, own) =
-            letter_pairs(name).fold((0, 0), |(shared, own), pair| (shared + usize::from(wanted[pair]), own + 1));
-        2.0 * shared.min(count) as f64 / (own + count).max(1) as f64
-    };
-    let mut scored: Vec<_> =
-        names.into_iter().map(|name| (overlap(name), name)).filter(|&(score, _)| score > 0.3).collect();
-    let best_first = |a: &(f64, &str), b: &(f64, &str)| b.0.total_cmp(&a.0).then(a.1.cmp(b.1));
-    scored.sort_by(best_first);
-    scored.dedup();
-    scored.truncate(SHORTLIST);
-    let plain = |name: &str| {
-        name.chars()
-            .take(128)
-            .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' })
-            .collect::<String>()
-    };
-    let wrong = plain(wrong);
-    for (score, name) in &mut scored {
-        let name = plain(name);
-        let shared_words = wrong.split('_').filter(|word| name.split('_').any(|own| own == *word)).count() as f64;
-        let words = (2.0 * shared_words / (wrong.split('_').count() + name.split('_').count()) as f64).min(1.0);
-        let spelling = 1.0 - strsim::osa_distance(&wrong, &name) as f64 / wrong.len().max(name.len()) as f64;
-        *score = (*score + spelling.max(words) * 2.0) / 3.0;
-    }
-    scored.sort_by(best_first);
-    let floor = scored.first().map_or(0.0, |&(best, _)| (best - 0.1).max(0.55));
-    scored.into_iter().take(MOST_SUGGESTIONS).filter(|&(score, _)| score >= floor).map(|(_, name)| name).collect()
-}
-
-fn letter_pairs(name: &str) -> impl Iterator<Item = usize> {
-    let plain = |byte: u8| usize::from(if byte.is_ascii_alphanumeric() { byte | 0x20 } else { b'_' });
-    name.as_bytes().windows(2).map(move |pair| plain(pair[0]) << 7 | plain(pair[1]))
-}
-
 const MOST_SUGGESTIONS: usize = 3;
+/// How many names are compared closely, which is slow.
+const SHORTLIST: usize = 24;
+/// Only this many characters of a name are compared closely.
+const LONGEST_COMPARED: usize = 128;
+
+// Scores go from 0, for nothing in common, to 1.
+const LEAST_SCORE_FOR_SHORTLIST: f64 = 0.3;
+const LEAST_SCORE_FOR_SUGGESTION: f64 = 0.55;
+/// A name that scores this much less than the best would only distract from it.
+const MOST_BEHIND_BEST: f64 = 0.1;
+
+const ASCII_BITS: u32 = 7;
 
 /// A line of help with the nearest names. It is empty if none is near.
 pub(crate) fn did_you_mean<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     let nearest = nearest_names(wrong, names);
     if nearest.is_empty() { String::new() } else { format!("did you mean {}?", either(nearest, MOST_SUGGESTIONS)) }
+}
+
+/// The few names that are most like a misspelt one, the best first.
+fn nearest_names<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut scored = shortlist(wrong, names);
+    let wrong = normalized(wrong);
+    for (score, name) in &mut scored {
+        // The close comparison counts twice as much as the letter pairs.
+        *score = (*score + similarity(&wrong, &normalized(name)) * 2.0) / 3.0;
+    }
+    sort_best_first(&mut scored);
+    let Some(&(best, _)) = scored.first() else { return Vec::new() };
+    let least = (best - MOST_BEHIND_BEST).max(LEAST_SCORE_FOR_SUGGESTION);
+    scored.into_iter().take(MOST_SUGGESTIONS).filter(|&(score, _)| score >= least).map(|(_, name)| name).collect()
+}
+
+/// Scores names by the letter pairs that they share with `wrong`. That is cheap, and ignores the order of words.
+fn shortlist<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<(f64, &'a str)> {
+    let mut is_in_wrong = [false; 1 << (2 * ASCII_BITS)];
+    for pair in letter_pairs(wrong) {
+        is_in_wrong[pair] = true;
+    }
+    let pairs_in_wrong = letter_pairs(wrong).len();
+
+    let mut scored = Vec::new();
+    for name in names {
+        let shared = letter_pairs(name).filter(|&pair| is_in_wrong[pair]).count().min(pairs_in_wrong);
+        let score = 2.0 * shared as f64 / (letter_pairs(name).len() + pairs_in_wrong).max(1) as f64;
+        if score > LEAST_SCORE_FOR_SHORTLIST {
+            scored.push((score, name));
+        }
+    }
+    sort_best_first(&mut scored);
+    scored.dedup();
+    scored.truncate(SHORTLIST);
+    scored
+}
+
+/// Scores two normalized names by their shared words or by their edit distance, whichever gives more.
+fn similarity(wrong: &str, name: &str) -> f64 {
+    let shared_words = wrong.split('_').filter(|&word| name.split('_').any(|other| other == word)).count();
+    let all_words = wrong.split('_').count() + name.split('_').count();
+    let by_words = (2.0 * shared_words as f64 / all_words as f64).min(1.0);
+    let by_spelling = 1.0 - strsim::osa_distance(wrong, name) as f64 / wrong.len().max(name.len()) as f64;
+    by_spelling.max(by_words)
+}
+
+fn sort_best_first(scored: &mut [(f64, &str)]) {
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+}
+
+/// The name in lower case, with `_` for any punctuation.
+fn normalized(name: &str) -> String {
+    name.chars()
+        .take(LONGEST_COMPARED)
+        .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' })
+        .collect()
+}
+
+/// Each two neighbouring bytes of a name, normalized, as one number.
+fn letter_pairs(name: &str) -> impl ExactSizeIterator<Item = usize> {
+    let code = |byte: u8| usize::from(if byte.is_ascii_alphanumeric() { byte.to_ascii_lowercase() } else { b'_' });
+    name.as_bytes().windows(2).map(move |pair| (code(pair[0]) << ASCII_BITS) | code(pair[1]))
 }

@@ -5,11 +5,13 @@ use std::fmt;
 
 /// Text that is safe for a terminal: control and direction characters are spelt out as escapes.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte)) || !text.contains(acts) {
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    // Nearly all text is printable ASCII, and a test without an early exit takes many bytes at a time.
+    let is_printable_ascii = text.bytes().fold(true, |so_far, byte| so_far & (b' '..=b'~').contains(&byte));
+    if is_printable_ascii || !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
     }
-    text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
 /// `a`, `a and b`, `a, b and c`; past `most` items, `a, b and 3 more`.

@@ -147,13 +147,16 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&printable(&self.message))?;
-        self.help.iter().flat_map(|help| help.lines()).try_for_each(|line| write!(f, "; {}", printable(line.trim())))
+        for line in self.help().unwrap_or_default().lines() {
+            write!(f, "; {}", printable(line.trim()))?;
+        }
+        Ok(())
     }
 }
 
 impl std::error::Error for Diagnostic {}
 
-/// Each cause once, after the subjects that share it.
+/// Merges the diagnostics that differ only in their subject into one that lists the subjects.
 pub(crate) fn merge_by_cause(diagnostics: impl IntoIterator<Item = Diagnostic>) -> Vec<Diagnostic> {
     let mut by_cause: IndexMap<Diagnostic, IndexSet<Box<str>>> = IndexMap::new();
     for diagnostic in diagnostics {

@@ -1,6 +1,6 @@
 //! What may follow a name, in the dialects of libpfm, Intel's tools, ocperf and LIKWID; and perf's terms.
 
-use super::modifiers::Modifiers;
+use super::modifiers::{MAX_PRECISE, Modifiers};
 use super::word::Word;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::table::number;
@@ -30,7 +30,7 @@ const PARTS_OF_CONFIG1: [(&str, u32, u32); 4] =
 /// perf's terms that say how to count or sample, and not what.
 const OPTIONS: &str = "period freq branch_type time call-graph stack-size max-stack nr inherit no-inherit overwrite \
     no-overwrite percore aux-output aux-action aux-sample-size metric-id cpu ratio-to-prev";
-/// LIKWID's counters, and the PMUs that each kind can be on. None means the core.
+/// LIKWID's counters, and the PMUs that each kind can be on. An empty list means the core.
 const COUNTERS: [(&str, &[&str]); 19] = [
     ("PMC", &[]),
     ("FIXC", &[]),
@@ -113,11 +113,13 @@ impl<'a> Attribute<'a> {
             "perf_metrics" => Some(Ok(Self::Redundant)),
             "one_unit" => Some(Ok(Self::Counter(LikwidCounter { pmus: &["uncore"], box_number: Some(0) }))),
             _ => {
-                let switch = field_named(&SWITCHES, word).map(|field| Self::Field(field, 1));
-                switch
-                    .or_else(|| LikwidCounter::parse(word.text).map(Self::Counter))
-                    .map(Ok)
-                    .or_else(|| Self::with_digits(word))
+                if let Some(field) = field_named(&SWITCHES, word) {
+                    return Some(Ok(Self::Field(field, 1)));
+                }
+                if let Some(counter) = LikwidCounter::parse(word.text) {
+                    return Some(Ok(Self::Counter(counter)));
+                }
+                Self::with_digits(word)
             }
         }
     }
@@ -145,26 +147,19 @@ impl<'a> Attribute<'a> {
             "u" | "usr" | "user" => Self::Level('u', switch(key, value)?),
             "k" | "os" | "sup" => Self::Level('k', switch(key, value)?),
             "hv" => Self::Level('h', switch(key, value)?),
-            "kernel" => {
-                if switch(key, value)? {
-                    Self::AlsoKernel
-                } else {
-                    Self::Redundant
-                }
-            }
+            "kernel" if switch(key, value)? => Self::AlsoKernel,
+            "kernel" => Self::Redundant,
             "sa" | "period" => Self::Option(format!("period={}", integer(key, value)?)),
             "precise" | "pebs" => {
-                let level = integer(key, value).or_else(|_| switch(key, value).map(u64::from))?;
-                if level > 3 {
-                    return Err(value.error(Code::OutOfRange, format!("{key} goes from 0 to 3")));
+                let level = integer_or_switch(key, value)?;
+                if level > MAX_PRECISE.into() {
+                    return Err(value.error(Code::OutOfRange, format!("{key} goes from 0 to {MAX_PRECISE}")));
                 }
                 Self::Precision(level as u8)
             }
             _ => match (field_named(&SWITCHES, key), field_named(&VALUES, key)) {
                 // On uncore boxes libpfm's `t` is a threshold, so it takes numbers too.
-                (Some(field), _) => {
-                    Self::Field(field, integer(key, value).or_else(|_| switch(key, value).map(u64::from))?)
-                }
+                (Some(field), _) => Self::Field(field, integer_or_switch(key, value)?),
                 (_, Some(field)) => Self::Field(field, integer(key, value)?),
                 _ => return Self::term(word),
             },
@@ -174,32 +169,30 @@ impl<'a> Attribute<'a> {
     /// A word between slashes. A bare word that is not one of perf's options is a field set to 1.
     pub(crate) fn term(word: Word<'a>) -> Result<Self, Diagnostic> {
         let (key, value) = word.split_once("=").map_or((word, None), |(key, value)| (key, Some(value)));
-        match value {
-            _ if key.text.is_empty() => Err(word.error(Code::Syntax, "a term is missing here")),
-            Some(value) if key.text == "name" => {
-                let label =
-                    value.text.strip_prefix('\'').and_then(|text| text.strip_suffix('\'')).unwrap_or(value.text);
-                is_label(label).then_some(Self::Label(label)).ok_or_else(|| {
-                    value
-                        .error(Code::BadLabel, "perf would not take this name")
-                        .with_help("a name starts with a letter, a digit or _, and may also hold . - : = ,")
-                })
-            }
-            Some(value) if ["period", "freq"].contains(&key.text) => {
-                Ok(Self::Option(format!("{key}={}", integer(key, value)?)))
-            }
-            _ if OPTIONS.split(' ').any(|option| option == key.text) => {
-                let is_plain = |value: &Word| is_label(value.text) && !value.text.contains([',', '=']);
-                match value.filter(|value| !is_plain(value)) {
-                    Some(value) => {
-                        Err(value.error(Code::BadValue, format!("perf would not take this value for {key}")))
-                    }
-                    None => Ok(Self::Option(word.text.to_owned())),
-                }
-            }
-            Some(value) => Ok(Self::Field(key.text, integer(key, value)?)),
-            None => Ok(Self::Field(key.text, 1)),
+        if key.text.is_empty() {
+            return Err(word.error(Code::Syntax, "a term is missing here"));
         }
+        let is_option = OPTIONS.split(' ').any(|option| option == key.text);
+        let Some(value) = value else {
+            return Ok(if is_option { Self::Option(word.text.to_owned()) } else { Self::Field(key.text, 1) });
+        };
+        match key.text {
+            "name" => Self::label(value),
+            "period" | "freq" => Ok(Self::Option(format!("{key}={}", integer(key, value)?))),
+            _ if !is_option => Ok(Self::Field(key.text, integer(key, value)?)),
+            _ if is_label(value.text) && !value.text.contains([',', '=']) => Ok(Self::Option(word.text.to_owned())),
+            _ => Err(value.error(Code::BadValue, format!("perf would not take this value for {key}"))),
+        }
+    }
+
+    /// The value of `name=`, which may stand in single quotes.
+    fn label(value: Word<'a>) -> Result<Self, Diagnostic> {
+        let label = value.text.strip_prefix('\'').and_then(|text| text.strip_suffix('\'')).unwrap_or(value.text);
+        if !is_label(label) {
+            let error = value.error(Code::BadLabel, "perf would not take this name");
+            return Err(error.with_help("a name starts with a letter, a digit or _, and may also hold . - : = ,"));
+        }
+        Ok(Self::Label(label))
     }
 }
 
@@ -208,14 +201,16 @@ impl LikwidCounter {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let text = text.to_ascii_uppercase();
         let (rest, pmus) = COUNTERS.iter().find_map(|&(kind, pmus)| Some((text.strip_prefix(kind)?, pmus)))?;
-        let is_number = |digits: &str| digits.parse::<u8>().is_ok();
-        match rest.strip_suffix("FIX").map(|number| (number, "0")).or_else(|| rest.split_once('C')) {
-            Some(("", counter)) => is_number(counter).then_some(Self { pmus, box_number: None }),
-            Some((number, counter)) => {
-                is_number(counter).then_some(Self { pmus, box_number: Some(number.parse().ok()?) })
-            }
-            None => is_number(rest).then_some(Self { pmus, box_number: None }),
+        // What follows the kind is `BOXFIX`, `BOXCn` or `n`, where the box's number may be left out.
+        let (box_digits, counter) = match rest.strip_suffix("FIX") {
+            Some(box_digits) => (box_digits, "0"),
+            None => rest.split_once('C').unwrap_or(("", rest)),
+        };
+        if counter.parse::<u8>().is_err() {
+            return None;
         }
+        let box_number = if box_digits.is_empty() { None } else { Some(box_digits.parse().ok()?) };
+        Some(Self { pmus, box_number })
     }
 }
 
@@ -236,6 +231,10 @@ fn integer(key: Word, value: Word) -> Result<u64, Diagnostic> {
         let is_hex = u64::from_str_radix(digits, 16).is_ok();
         error.with_help(if is_hex { format!("for hex, write {key}=0x{digits}") } else { String::new() })
     })
+}
+
+fn integer_or_switch(key: Word, value: Word) -> Result<u64, Diagnostic> {
+    number(value.text).map_or_else(|| switch(key, value).map(u64::from), Ok)
 }
 
 fn switch(key: Word, value: Word) -> Result<bool, Diagnostic> {

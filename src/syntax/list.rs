@@ -65,7 +65,9 @@ fn group<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diag
     }
     let end = rest.text.find(',').unwrap_or(rest.text.len());
     let group = GroupSpec { id: first, modifiers: Modifiers::suffix(rest.part(1..end))? };
-    specs[first..].iter_mut().for_each(|spec| spec.group = Some(group));
+    for spec in &mut specs[first..] {
+        spec.group = Some(group);
+    }
     Ok(rest.from(end))
 }
 
@@ -96,17 +98,20 @@ fn event<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diag
     Ok(text.from(end))
 }
 
+/// Refuses an event that is too long, or that holds anything but visible ASCII.
 fn checked(event: Word) -> Result<Word, Diagnostic> {
     if event.text.len() > MAX_EVENT_BYTES {
         return Err(Diagnostic::error(Code::TooLong, "the event is longer than the limit of 4 KiB"));
     }
-    let Some((at, odd)) = event.text.char_indices().find(|(_, c)| !c.is_ascii_graphic()) else { return Ok(event) };
-    let place = event.part(at..at + odd.len_utf8());
-    Err(match odd {
+    let Some((at, character)) = event.text.char_indices().find(|(_, c)| !c.is_ascii_graphic()) else {
+        return Ok(event);
+    };
+    let place = event.part(at..at + character.len_utf8());
+    Err(match character {
         ' ' => place
             .error(Code::Syntax, "an event cannot hold a space")
             .with_help("put commas between events; to find an event by its topic, try `pmuevt search`"),
         char::REPLACEMENT_CHARACTER => place.error(Code::Syntax, "the input holds bytes that are not UTF-8"),
-        _ => place.error(Code::Syntax, format!("an event cannot hold the character U+{:04X}", odd as u32)),
+        _ => place.error(Code::Syntax, format!("an event cannot hold the character U+{:04X}", character as u32)),
     })
 }

@@ -1,6 +1,7 @@
 //! Events as manuals, web sites and other tools' files and reports print them, rewritten for the parser.
 
 use super::attribute::LikwidCounter;
+use crate::machine::arch::x86::CONTROL_BITS;
 
 /// The fields on Intel's event pages, and perf's terms for them.
 const INTEL_FIELDS: [(&str, &str); 8] = [
@@ -17,7 +18,6 @@ const INTEL_FIELDS: [(&str, &str); 8] = [
 const INTEL_REMARKS: [&str; 5] = ["Counter", "PEBS", "Precise", "Architectural", "Fixed"];
 /// What stands before `Event[...]` and `PMCx...` in AMD's manuals.
 const AMD_UNITS: [(&str, &str); 3] = [("L3", "amd_l3"), ("DF", "amd_df"), ("", "cpu")];
-const AMD_ENABLE: u64 = 1 << 22;
 
 /// None if the text is in none of these forms.
 pub(super) fn rewritten(text: &str) -> Option<String> {
@@ -34,7 +34,7 @@ pub(super) fn rewritten(text: &str) -> Option<String> {
 }
 
 /// Whether a text without spaces may be in one of these forms.
-pub(super) fn may_be_published(text: &str) -> bool {
+pub(super) fn may_be_rewritten(text: &str) -> bool {
     text.contains(['@', '['])
         || ["EventSel=", "L3PMC", "DFPMC", "Core::X86"].iter().any(|start| text.starts_with(start))
 }
@@ -53,7 +53,8 @@ fn intel_page(words: &[&str]) -> String {
     let fields = words.iter().filter(|word| !INTEL_REMARKS.iter().any(|remark| word.starts_with(remark)));
     let terms = fields.map(|field| {
         let (key, value) = field.trim_end_matches(',').rsplit_once('=').unwrap_or((field, "1"));
-        let known = INTEL_FIELDS.iter().find(|(own, _)| *own == key || own.ends_with('_') && key.starts_with(own));
+        let known =
+            INTEL_FIELDS.iter().find(|(name, _)| *name == key || (name.ends_with('_') && key.starts_with(name)));
         let value = value.strip_suffix('H').map_or(value.to_owned(), |digits| format!("0x{digits}"));
         format!("{}={value}", known.map_or(key, |(_, term)| term))
     });
@@ -72,8 +73,11 @@ fn amd_manual(word: &str) -> Option<String> {
         return Some(format!("{pmu}/event={:#x},umask={:#x}/", hex(event)?, hex(umask)?));
     }
     // A core's register has privilege bits too, so `Raw` reads it.
-    let register = rest.strip_prefix("Event[")?.strip_suffix(']').filter(|_| pmu != "cpu")?;
-    Some(format!("{pmu}/config={:#x}/", hex(register)? & !AMD_ENABLE))
+    if pmu == "cpu" {
+        return None;
+    }
+    let register = rest.strip_prefix("Event[")?.strip_suffix(']')?;
+    Some(format!("{pmu}/config={:#x}/", hex(register)? & !CONTROL_BITS.enable))
 }
 
 /// perf's formulas write `cpu@NAME\,cmask\=1@`.

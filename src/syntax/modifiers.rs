@@ -1,13 +1,14 @@
 //! perf's modifier letters.
 
 use std::fmt;
+use std::fmt::Write;
 
 use super::word::Word;
 use crate::diagnostic::{Code, Diagnostic};
 
-/// All but `p`, which is counted.
+/// Every letter but `p`, which may be repeated and so is counted instead.
 const LETTERS: &[u8] = b"ukhIGHPSDWebRX";
-const MAX_PRECISE: u8 = 3;
+pub(super) const MAX_PRECISE: u8 = 3;
 
 /// A set of perf's modifiers, such as `upp`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -22,28 +23,33 @@ impl Modifiers {
 
     /// None if a letter is not one of perf's, or there are more than three `p`.
     pub(crate) fn parse(letters: &str) -> Option<Self> {
-        letters.bytes().try_fold(Self::default(), |all, letter| match letter {
-            b'p' => (all.precise < MAX_PRECISE).then_some(Self { precise: all.precise + 1, ..all }),
-            _ => Some(Self { letters: all.letters | 1 << LETTERS.iter().position(|&own| own == letter)?, ..all }),
-        })
+        let mut modifiers = Self::default();
+        for letter in letters.chars() {
+            match letter {
+                'p' if modifiers.precise == MAX_PRECISE => return None,
+                'p' => modifiers.precise += 1,
+                _ => modifiers.letters |= bit_of(letter)?,
+            }
+        }
+        Some(modifiers)
     }
 
     /// What follows a raw code, `pmu/.../`, a group or a generic name, where only perf's letters may stand.
     pub(crate) fn suffix(text: Word) -> Result<Self, Diagnostic> {
-        text.split(b":").into_iter().try_fold(Self::default(), |all, word| {
-            let own = Self::parse(word.text).ok_or_else(|| Self::refusal(word))?;
-            Ok(all.and(own))
-        })
+        let mut modifiers = Self::default();
+        for word in text.split(b":") {
+            modifiers = modifiers.and(Self::parse(word.text).ok_or_else(|| Self::refusal(word))?);
+        }
+        Ok(modifiers)
     }
 
     fn refusal(word: Word) -> Diagnostic {
-        match word.text.char_indices().find(|&(_, c)| Self::parse(&c.to_string()).is_none()) {
-            Some(_) => word
-                .error(Code::UnknownModifier, format!("`{word}` is not a modifier of perf's"))
-                .with_help("they are u (user), k (kernel), h (hypervisor), p (precise), and I G H P S D W e b R X")
-                .with_help("a field goes between the slashes, as in cpu/event=0xc0,cmask=1,inv/"),
-            None => word.error(Code::OutOfRange, "precision goes from p to ppp"),
+        if word.text.chars().all(|letter| letter == 'p' || bit_of(letter).is_some()) {
+            return word.error(Code::OutOfRange, "precision goes from p to ppp");
         }
+        word.error(Code::UnknownModifier, format!("`{word}` is not a modifier of perf's"))
+            .with_help("they are u (user), k (kernel), h (hypervisor), p (precise), and I G H P S D W e b R X")
+            .with_help("a field goes between the slashes, as in cpu/event=0xc0,cmask=1,inv/")
     }
 
     /// Both sets, and the higher precision.
@@ -72,7 +78,7 @@ impl Modifiers {
     }
 
     pub(crate) fn has(self, letter: char) -> bool {
-        LETTERS.iter().position(|&own| char::from(own) == letter).is_some_and(|bit| self.letters >> bit & 1 == 1)
+        bit_of(letter).is_some_and(|bit| self.letters & bit != 0)
     }
 
     pub(crate) fn is_empty(self) -> bool {
@@ -112,9 +118,19 @@ impl Modifiers {
 
 impl fmt::Display for Modifiers {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let letters = LETTERS.iter().map(|&letter| char::from(letter)).filter(|&letter| self.has(letter));
-        letters
-            .chain(std::iter::repeat_n('p', self.precise.into()))
-            .try_for_each(|letter| fmt::Write::write_char(f, letter))
+        for letter in LETTERS.iter().copied().map(char::from) {
+            if self.has(letter) {
+                f.write_char(letter)?;
+            }
+        }
+        for _ in 0..self.precise {
+            f.write_char('p')?;
+        }
+        Ok(())
     }
+}
+
+/// A letter's bit in `Modifiers::letters`.
+fn bit_of(letter: char) -> Option<u16> {
+    Some(1 << LETTERS.iter().position(|&listed| char::from(listed) == letter)?)
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::manuals::{may_be_published, rewritten};
+use super::manuals::{may_be_rewritten, rewritten};
 use crate::diagnostic::{Code, Diagnostic, listed};
 
 /// The options after which perf, LIKWID and VTune take events.
@@ -16,7 +16,7 @@ pub(crate) fn tidy(input: &str) -> (Cow<'_, str>, Option<Diagnostic>) {
     let is_plain = |byte: u8| byte.is_ascii_graphic() && !b"\"`(\\;&".contains(&byte);
     let has_wrapping =
         input.starts_with(['\'', '-']) || input.ends_with(['.', ',']) || input.starts_with(EVENT_PREFIXES[0]);
-    if input.bytes().all(is_plain) && !has_wrapping && !may_be_published(input) && !input.contains(OFFCORE_PARTS[0]) {
+    if input.bytes().all(is_plain) && !has_wrapping && !may_be_rewritten(input) && !input.contains(OFFCORE_PARTS[0]) {
         return (input.into(), None);
     }
     let text =
@@ -38,6 +38,10 @@ pub(crate) fn tidy(input: &str) -> (Cow<'_, str>, Option<Diagnostic>) {
     (events.into(), note)
 }
 
+/// How far the full-width forms are from the ASCII characters that they stand for.
+const FULL_WIDTH_OFFSET: u32 = 0xfee0;
+
+/// The ASCII character that a typeset one stands for, or None for an invisible one.
 fn plain_character(c: char) -> Option<char> {
     Some(match c {
         '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}' => {
@@ -47,7 +51,7 @@ fn plain_character(c: char) -> Option<char> {
         '\u{2018}' | '\u{2019}' | '\u{2032}' | '\u{201c}'..='\u{201e}' | '"' | '`' => '\'',
         '\u{d7}' => 'x',
         // Full-width forms.
-        '\u{ff01}'..='\u{ff5e}' => return char::from_u32(c as u32 - 0xfee0).and_then(plain_character),
+        '\u{ff01}'..='\u{ff5e}' => return char::from_u32(c as u32 - FULL_WIDTH_OFFSET).and_then(plain_character),
         c if c.is_whitespace() => ' ',
         c => c,
     })
@@ -67,11 +71,11 @@ fn close_gaps(text: &str) -> String {
     let mut closed = String::with_capacity(text.len());
     for word in text.split(' ').filter(|word| !word.is_empty()) {
         let is_argument =
-            word.starts_with(['-', '/']) && word.len() > 3 || word.starts_with("./") || EVENT_OPTIONS.contains(&word);
+            (word.starts_with(['-', '/']) && word.len() > 3) || word.starts_with("./") || EVENT_OPTIONS.contains(&word);
         let joins = closed.ends_with([',', '.', ':', '=', '{', '_'])
             || word.starts_with([',', '.', ':', '=', '}', '_', '[', '/']);
         let opens_terms = closed.ends_with('/') && closed.matches('/').count() % 2 == 1;
-        if !closed.is_empty() && (is_argument || !joins && !opens_terms) {
+        if !closed.is_empty() && (is_argument || !(joins || opens_terms)) {
             closed.push(' ');
         }
         closed.push_str(word);
@@ -85,10 +89,11 @@ fn from_command(text: &str, dropped: &mut Vec<String>) -> Option<String> {
     let mut words = text.split(' ');
     let mut previous = "";
     for word in words.by_ref().take_while(|&word| word != "--") {
-        let attached = EVENT_PREFIXES
-            .iter()
-            .find_map(|prefix| word.strip_prefix(prefix))
-            .filter(|_| !EVENT_OPTIONS.contains(&word));
+        let attached = if EVENT_OPTIONS.contains(&word) {
+            None
+        } else {
+            EVENT_PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix))
+        };
         // -g takes events in LIKWID, and nothing in perf.
         let takes_events =
             EVENT_OPTIONS.contains(&previous) && previous != "-knob" && (previous != "-g" || !text.contains("perf "));

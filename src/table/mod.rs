@@ -15,6 +15,8 @@ mod pool;
 mod quirks;
 mod reader;
 mod records;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub(crate) use bits::{Bits, WORDS};
