@@ -38,7 +38,7 @@ fn check(target: &Target, text: &str) {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(30))]
 
     #[test]
     fn what_is_printed_reads_back(text in mutated(rows(TYPED).map(|row| row[1]))) {

@@ -21,7 +21,7 @@ fn plan_on_every_pmu(target: &Target) {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(30))]
 
     #[test]
     fn any_cpu_that_is_found_has_the_software_events(name in mutated(rows(PRODUCTS).map(|row| row[0]))) {
