@@ -1,38 +1,23 @@
-//! Translates CPU performance-counter events: from a name in any tool's spelling to the code for `perf -e`, or to a
-//! `perf_event_attr` for `perf_event_open`. The tables of Intel, AMD and Arm are built in.
+//! Translates CPU performance-counter events from any tool's spelling, plans groups that fit the counters, and counts
+//! them. The tables of Intel, AMD and Arm are built in.
 //!
-//! # From a name to a count
+//! # Counting a closure
 //!
 //! ```
-//! # #[cfg(not(target_os = "linux"))] fn main() {}
-//! # #[cfg(target_os = "linux")]
-//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! use std::{fs::File, io::Read, os::fd::FromRawFd};
-//! use pmuevt::{Target, perf_event_open_sys::perf_event_open};
+//! use pmuevt::{Scope, Target};
 //!
 //! let host = Target::this_host();
-//! // Where there is a hardware PMU, try "LLC_MISSES:u".
-//! let encoded = host.encode("page-faults:u")?;
-//! for diagnostic in encoded.diagnostics() {
-//!     eprintln!("{}: {diagnostic}", diagnostic.severity());
-//! }
-//! let mut attr = encoded.events()[0].counters()?[0].attr();
-//!
-//! // SAFETY: attr is a whole perf_event_attr. The other arguments mean this thread, on any CPU, in no group.
-//! let descriptor = unsafe { perf_event_open(&mut attr, 0, -1, -1, 0) };
-//! if descriptor < 0 {
-//!     eprintln!("cannot count here: {}; `pmuevt doctor` says why", std::io::Error::last_os_error());
-//!     return Ok(());
-//! }
-//! // SAFETY: nothing else owns the descriptor.
-//! let mut counter = unsafe { File::from_raw_fd(descriptor) };
-//!
-//! std::hint::black_box(vec![1_u8; 8 << 20]);
-//! let mut count = [0; 8];
-//! counter.read_exact(&mut count)?;
-//! assert!(u64::from_ne_bytes(count) > 0);
-//! # Ok(()) }
+//! // Where there is a hardware PMU, try "cycles,instructions" or "LLC_MISSES:u".
+//! let events = host.encode("page-faults,task-clock")?;
+//! let mut session = events.plan()?.open(Scope::ThisThread)?;
+//! let (_, counts) = session.measure(|| vec![1_u8; 8 << 20])?;
+//! println!("{:?} page faults", counts.get(&events.events()[0]).and_then(|count| count.scaled()));
+//! # Ok::<(), pmuevt::Diagnostic>(())
 //! ```
+//!
+//! Text becomes [`Encoded`] events, those a [`Plan`], and that a [`Session`], which gives [`Counts`]. Each has
+//! `diagnostics()`, with the warnings so far. [`Plan::spawn`] counts a command. To call `perf_event_open` yourself,
+//! take the attr from `Event::counters`.
 //!
 //! # For another machine
 //!
@@ -46,7 +31,7 @@
 //! ```
 //!
 //! A [`Target`] is a machine or a CPU model. It turns text into [`Event`]s, and says all else in [`Diagnostic`]s.
-//! The library never prints, exits or reads the environment.
+//! The library never prints, exits, reads the environment, catches a signal or changes a limit.
 //!
 //! The default feature `cli` builds the `pmuevt` command. With `default-features = false` its crates are left out.
 

@@ -9,14 +9,17 @@ use crate::machine::{Host, Permissions, Pmu, PmuBox, Privilege, Target};
 
 /// Why the target's host cannot count on a PMU, as far as its files show.
 pub(crate) fn obstacle(target: &Target, pmu: &Pmu) -> Option<Diagnostic> {
-    let host = target.host().filter(|_| !pmu.is_software())?;
-    let permissions = Permissions::of(host);
-    match pmu.kind() {
-        PmuKind::Core => (!pmu.is_present()).then(|| no_pmu(&permissions)),
-        _ if !pmu.is_present() => Some(missing_pmus(target, &permissions, &[pmu])),
-        PmuKind::Uncore => permissions.forbids(0).then(|| paranoid(&permissions, Access::WholeCpus)),
-        _ => None,
+    if pmu.is_software() {
+        return None;
     }
+    let permissions = Permissions::of(target.host()?);
+    if !pmu.is_present() {
+        return Some(if pmu.is_core() { no_pmu(&permissions) } else { missing_pmus(target, &permissions, &[pmu]) });
+    }
+    if pmu.kind() == PmuKind::Uncore && permissions.forbids(Access::WholeCpus.level()) {
+        return Some(paranoid(&permissions, Access::WholeCpus));
+    }
+    None
 }
 
 /// What `perf_event_paranoid` guards, from the most harmless.
@@ -38,10 +41,10 @@ impl Access {
     }
 }
 
-/// `perf_event_paranoid` is too high for what is wanted.
-pub(crate) fn paranoid(permissions: &Permissions, wanted: Access) -> Diagnostic {
+/// `perf_event_paranoid` is too high for an access.
+pub(crate) fn paranoid(permissions: &Permissions, access: Access) -> Diagnostic {
     let level = permissions.paranoid.unwrap_or_default();
-    let (code, effect) = match wanted {
+    let (code, effect) = match access {
         Access::UserMode => (Code::Paranoid, "on Debian's and Ubuntu's kernels forbids all counting"),
         Access::KernelMode => (Code::ParanoidKernel, "forbids counting in kernel mode"),
         Access::WholeCpus => (Code::ParanoidCpu, "forbids counting whole CPUs and uncore PMUs"),
@@ -53,16 +56,18 @@ pub(crate) fn paranoid(permissions: &Permissions, wanted: Access) -> Diagnostic 
         Privilege::Perfmon => message += "; CAP_PERFMON is not enough",
         _ => {}
     }
-    let lower = format!("  sudo sysctl kernel.perf_event_paranoid={}", wanted.level());
+    let command = format!("  sudo sysctl kernel.perf_event_paranoid={}", access.level());
     let help = match (&permissions.container, permissions.privilege) {
-        (_, Privilege::Namespaced) => format!("lower it, outside the container or namespace:\n{lower}"),
-        (Some(_), _) => format!("lower it, outside the container:\n{lower}\n{}", grant(permissions, capability)),
-        (None, _) => format!("run this with sudo, or lower the level until the next boot:\n{lower}"),
+        (_, Privilege::Namespaced) => format!("lower it, outside the container or namespace:\n{command}"),
+        (Some(_), _) => {
+            format!("lower it, outside the container:\n{command}\n{}", how_to_grant(permissions, capability))
+        }
+        (None, _) => format!("run this with sudo, or lower the level until the next boot:\n{command}"),
     };
     Diagnostic::error(code, message).with_help(help)
 }
 
-fn grant(permissions: &Permissions, capability: &str) -> String {
+fn how_to_grant(permissions: &Permissions, capability: &str) -> String {
     let runtime = if permissions.container.as_deref() == Some("podman") { "podman" } else { "docker" };
     let capability = capability.trim_start_matches("CAP_");
     format!("or give the container the capability:\n  {runtime} run --cap-add {capability} ...")
@@ -72,7 +77,7 @@ pub(crate) fn seccomp(permissions: &Permissions) -> Diagnostic {
     let owner = permissions.container.as_ref().map_or("a".to_owned(), |runtime| format!("this {runtime} container's"));
     Diagnostic::error(Code::Seccomp, format!("{owner} seccomp filter blocks perf_event_open"))
         .with_help("allow that system call in the container's or the service's profile,")
-        .with_help(grant(permissions, "CAP_PERFMON"))
+        .with_help(how_to_grant(permissions, "CAP_PERFMON"))
 }
 
 pub(crate) fn no_perf_events() -> Diagnostic {
@@ -128,18 +133,26 @@ pub(crate) fn driver(pmu: &Pmu) -> Option<&'static str> {
     }
 }
 
+/// Whether a kernel module has registered any PMU.
 pub(crate) fn is_loaded(host: &Target, module: &str) -> bool {
     host.pmus().iter().any(|pmu| pmu.is_present() && driver(pmu) == Some(module))
 }
 
 /// A file of a PMU's boxes that it cannot be opened without, and that cannot be read.
 pub(crate) fn garbled_box(pmu: &Pmu, boxes: &[PmuBox]) -> Option<Diagnostic> {
-    boxes.iter().find_map(|own| {
-        let lacks_cpus = pmu.kind() == PmuKind::Uncore && own.cpus.as_ref().is_none_or(Vec::is_empty);
-        let file = if own.type_id.is_none() { "type" } else { lacks_cpus.then_some("cpumask")? };
-        let message = format!("/{}/{}/{file} is empty or garbled, so the PMU cannot be opened", Host::PMUS, own.name);
-        Some(Diagnostic::error(Code::GarbledSysfs, message))
-    })
+    for pmu_box in boxes {
+        let file = if pmu_box.type_id.is_none() {
+            "type"
+        } else if pmu.kind() == PmuKind::Uncore && pmu_box.cpus.as_ref().is_none_or(Vec::is_empty) {
+            "cpumask"
+        } else {
+            continue;
+        };
+        let message =
+            format!("/{}/{}/{file} is empty or garbled, so the PMU cannot be opened", Host::PMUS, pmu_box.name);
+        return Some(Diagnostic::error(Code::GarbledSysfs, message));
+    }
+    None
 }
 
 /// The core PMU offers no precise sampling at all.

@@ -4,7 +4,7 @@ use super::causes;
 use super::causes::Access;
 use super::kernel_group::Refusal;
 use super::local_host::LocalHost;
-use super::syscall::{Errno, Place};
+use super::syscall::Errno;
 use crate::catalog::PmuKind;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::Event;
@@ -95,15 +95,16 @@ impl LocalHost<'_> {
         }
         let sees_sibling =
             event.pmu.is_x86_core() && event.pmu.model().is_intel() && attr.config[0] & ANY_THREAD_BIT != 0;
-        let needs = [
-            (Access::WholeCpus, place.thread.is_none() || sees_sibling),
-            (Access::KernelMode, !attr.exclude_kernel),
-            (Access::UserMode, true),
-        ];
-        if let Some((guarded, _)) =
-            needs.into_iter().find(|&(guarded, needed)| needed && permissions.forbids(guarded.level()))
-        {
-            return Some(causes::paranoid(permissions, guarded));
+        let mut needed = Vec::new();
+        if place.thread.is_none() || sees_sibling {
+            needed.push(Access::WholeCpus);
+        }
+        if !attr.exclude_kernel {
+            needed.push(Access::KernelMode);
+        }
+        needed.push(Access::UserMode);
+        if let Some(access) = needed.into_iter().find(|access| permissions.forbids(access.level())) {
+            return Some(causes::paranoid(permissions, access));
         }
         if place.thread.is_some_and(|id| id != 0) && permissions.privilege < Privilege::Perfmon {
             let error =
@@ -129,7 +130,7 @@ impl LocalHost<'_> {
                     .with_help("raise it:\n  sudo sysctl fs.file-max=9223372036854775807")
             }
             Errno::EBUSY => Diagnostic::error(Code::PmuBusy, "another user holds the counters").with_help(
-                "stop any profiler that has its own driver, such as VTune or OProfile, or that traces with this PMU",
+                "stop any profiler that brings a driver with it, such as VTune or OProfile, or that traces with this PMU",
             ),
             _ => Diagnostic::error(Code::NoSuchProcess, "the process has ended"),
         }
@@ -140,49 +141,42 @@ impl LocalHost<'_> {
         let Refusal { errno, attr, place, opens_alone } = refusal;
         let pmu = self.local_pmu(&event.pmu).unwrap_or_else(|| event.pmu.clone());
         let counters = Counters::of(&self.here, &pmu, Conditions::default());
-        let register = counters.as_ref().and_then(|counters| counters.register(event));
-        let error = Diagnostic::error;
-        Some(match (errno, register) {
-            _ if opens_alone => {
-                let size = counters.map_or(String::new(), |counters| format!(", which has {counters} counters"));
-                error(Code::GroupDoesNotFit, format!("it opens alone, but not in its group on {}{size}", pmu.name()))
-                    .with_help("split the group; `pmuevt plan` finds groups that fit")
+        if opens_alone {
+            let size = counters.map_or(String::new(), |counters| format!(", which has {counters} counters"));
+            let message = format!("it opens alone, but not in its group on {}{size}", pmu.name());
+            let help = "split the group; `pmuevt plan` finds groups that fit";
+            return Some(Diagnostic::error(Code::GroupDoesNotFit, message).with_help(help));
+        }
+        if let Some((name, bits)) = counters.and_then(|counters| counters.register(event))
+            && let Some(cause) = register_cause(event, errno, name, bits)
+        {
+            return Some(cause);
+        }
+        match errno {
+            Errno::ENODEV => {
+                let cpu = place.cpu?;
+                let message = format!("CPU {cpu} is offline, or {} does not serve it", pmu.name());
+                let help = format!("bring it online:\n  echo 1 | sudo tee /sys/devices/system/cpu/cpu{cpu}/online");
+                Some(Diagnostic::error(Code::OfflineCpu, message).with_help(help))
             }
-            (Errno::ENODEV, _) => match place {
-                Place { cpu: Some(cpu), .. } => {
-                    error(Code::OfflineCpu, format!("CPU {cpu} is offline, or {} does not serve it", pmu.name()))
-                        .with_help(format!(
-                            "bring it online:\n  echo 1 | sudo tee /sys/devices/system/cpu/cpu{cpu}/online"
-                        ))
-                }
-                _ => return None,
-            },
-            (Errno::ENXIO, Some((name, _))) => {
-                let message =
-                    format!("the {name} register failed the kernel's test at boot: the hypervisor hides that MSR");
-                error(Code::HiddenMsr, message)
-                    .with_help("run on the real machine, or use an event that needs no such register")
+            Errno::E2BIG if attr.config[3..] != [0, 0] => {
+                let message = "the kernel is older than this event's config3 or config4";
+                Some(Diagnostic::error(Code::OldKernel, message).with_help("upgrade the kernel"))
             }
-            (Errno::E2BIG, _) if attr.config[3..] != [0, 0] => {
-                error(Code::OldKernel, "the kernel is older than this event's config3 or config4".into())
-                    .with_help("upgrade the kernel")
+            Errno::ENODATA => {
+                let message = "this CPU samples loads only in a group that mem-loads-aux leads";
+                Some(
+                    Diagnostic::error(Code::NeedsAux, message).with_help("write it so:\n  '{mem-loads-aux,mem-loads}'"),
+                )
             }
-            (Errno::ENODATA, _) => {
-                error(Code::NeedsAux, "this CPU samples loads only in a group that mem-loads-aux leads".into())
-                    .with_help("write it so:\n  '{mem-loads-aux,mem-loads}'")
+            Errno::EINVAL | Errno::EOPNOTSUPP | Errno::ENOENT => {
+                self.modifier_cause(event, &pmu, refusal).or_else(|| code_cause(event, errno))
             }
-            (Errno::EINVAL, Some((name, bits))) if event.config1() & !bits != 0 => {
-                let extra = event.config1() & !bits;
-                error(Code::StrayBits, format!("this CPU's {name} register lacks the bits {extra:#x}"))
-                    .with_help(format!("it has {bits:#x}; the value may be meant for another model"))
-            }
-            (Errno::EINVAL | Errno::EOPNOTSUPP | Errno::ENOENT, _) => {
-                return self.modifier_cause(event, &pmu, refusal).or_else(|| code_cause(event, errno));
-            }
-            _ => return None,
-        })
+            _ => None,
+        }
     }
 
+    /// A modifier that the PMU lacks.
     fn modifier_cause(&self, event: &Event, pmu: &Pmu, Refusal { errno, attr, .. }: Refusal) -> Option<Diagnostic> {
         let refused = |message: String, letters| {
             Diagnostic::error(Code::RefusedModifier, message)
@@ -197,15 +191,15 @@ impl LocalHost<'_> {
             let is_at_fault = errno == Errno::EOPNOTSUPP && attr.exclude_idle;
             return is_at_fault.then(|| refused(format!("{} cannot leave out idle time", pmu.name()), "I"));
         }
-        let most = pmu.read("caps/max_precise").and_then(|level| level.parse::<u8>().ok());
-        Some(match most {
+        let max_precise = pmu.read("caps/max_precise").and_then(|level| level.parse::<u8>().ok());
+        Some(match max_precise {
             _ if pmu.model().is_amd() && self.here.pmu("ibs_op").is_some_and(|ibs| ibs.is_present()) => refused(
                 "AMD samples precisely only cycles and retired operations, up to :pp and in all modes".into(),
                 "p",
             ),
             Some(0) => causes::no_precise(self.permissions()),
-            Some(most) if attr.precise_ip > most => {
-                let message = format!("this host samples precisely only up to :{}", "p".repeat(most.into()));
+            Some(max_precise) if attr.precise_ip > max_precise => {
+                let message = format!("this host samples precisely only up to :{}", "p".repeat(max_precise.into()));
                 Diagnostic::error(Code::NoPrecise, message)
                     .with_help("ask for that, or for the most that there is with :P")
             }
@@ -213,6 +207,22 @@ impl LocalHost<'_> {
             _ => refused("this event cannot be sampled precisely".into(), "p"),
         })
     }
+}
+
+/// A fault in the offcore, ldlat or frontend register that the event loads. `bits` are those that the register has.
+fn register_cause(event: &Event, errno: Errno, name: &str, bits: u64) -> Option<Diagnostic> {
+    if errno == Errno::ENXIO {
+        let message = format!("the {name} register failed the kernel's test at boot: the hypervisor hides that MSR");
+        let help = "run on the real machine, or use an event that needs no such register";
+        return Some(Diagnostic::error(Code::HiddenMsr, message).with_help(help));
+    }
+    let stray_bits = event.config1() & !bits;
+    if errno == Errno::EINVAL && stray_bits != 0 {
+        let message = format!("this CPU's {name} register lacks the bits {stray_bits:#x}");
+        let help = format!("it has {bits:#x}; the value may be meant for another model");
+        return Some(Diagnostic::error(Code::StrayBits, message).with_help(help));
+    }
+    None
 }
 
 /// The few kinds of event whose codes the kernel checks.

@@ -13,6 +13,8 @@ use crate::machine::{Host, Pmu, Target, cpuid};
 
 /// The counter that Skylake gives up when it may not abort TSX transactions.
 const TSX_COUNTER: CounterSet = CounterSet(1 << 3);
+/// What the NMI watchdog counts.
+const CYCLES: Generic = Generic::Hardware(0);
 
 /// The counters of one hardware thread or one box.
 pub(crate) struct Counters {
@@ -26,38 +28,22 @@ pub(crate) struct Counters {
 }
 
 impl Counters {
-    /// None if nothing is known of the PMU's counters.
+    /// `None` if nothing is known of the PMU's counters.
     pub(crate) fn of(target: &Target, pmu: &Arc<Pmu>, conditions: Conditions) -> Option<Self> {
         let rules = Rules::of(pmu.model(), pmu.family(), pmu.is_core())?;
         if !pmu.is_core() {
-            return Some(Self::new(
-                rules,
-                CounterSet::general(rules.general(false).unwrap_or(0)).or(rules.fixed()),
-                false,
-            ));
+            let usable = CounterSet::general(rules.general(false).unwrap_or(0)).or(rules.fixed());
+            return Some(Self::new(rules, usable, false));
         }
-        // On a hybrid CPUID gives only what the core types have in common.
-        let host = target.host().filter(|_| pmu.is_present() && pmu.is_only_core());
-        let stated = |path| cpuid::read(host?, path)?.parse::<u32>().ok();
-        let has_one_thread =
-            conditions.smt.map_or_else(|| target.host().is_some_and(smt_is_off_in_firmware), |smt| !smt);
-        let stated_general = || {
-            stated(cpuid::GENERAL_COUNTERS)
-                .filter(|&count| count > 0 && (conditions.smt.is_none() || !rules.depends_on_smt()))
-        };
-        let general = conditions.counters.or_else(stated_general).or(rules.general(has_one_thread))?;
-        let fixed = stated(cpuid::FIXED_COUNTERS).map_or(rules.fixed(), |mask| CounterSet::fixed(mask as u16));
-        let mut usable = CounterSet::general(general).or(fixed);
-        if pmu.read("allow_tsx_force_abort").is_some_and(|allowed| allowed == "0") {
-            usable = usable.without(TSX_COUNTER);
-        }
-
-        let mut counters =
-            Self { is_core: true, ..Self::new(rules, usable, conditions.smt_on(target).unwrap_or(true)) };
-        if conditions.watchdog_on(target).unwrap_or(true) && pmu.architecture().watchdog_takes_counter() {
-            let cycles = from_generic(pmu, Generic::Hardware(0)).ok();
-            counters.scheduler.pinned.extend(cycles.map(|cycles| counters.demand(&cycles)));
-            counters.has_watchdog = !counters.scheduler.pinned.is_empty();
+        let usable = usable_on_core(target, pmu, rules, conditions)?;
+        let smt = conditions.smt_on(target).unwrap_or(true);
+        let mut counters = Self { is_core: true, ..Self::new(rules, usable, smt) };
+        if conditions.watchdog_on(target).unwrap_or(true)
+            && pmu.architecture().watchdog_takes_counter()
+            && let Ok(cycles) = from_generic(pmu, CYCLES)
+        {
+            counters.scheduler.pinned.push(counters.demand(&cycles));
+            counters.has_watchdog = true;
         }
         Some(counters)
     }
@@ -84,16 +70,23 @@ impl Counters {
 
     /// The register that a core event loads with config1, and the bits that it has.
     pub(crate) fn register(&self, event: &Event) -> Option<(&'static str, u64)> {
-        self.rules.register(code(event)).filter(|_| event.pmu.is_core() && !event.is_left_to_kernel())
+        if !event.pmu.is_core() || event.is_left_to_kernel() {
+            return None;
+        }
+        self.rules.register(config_words(event))
     }
 
     /// The counters that the kernel may give an event, in words, with any shared register that it loads.
     pub(crate) fn allowed(&self, event: &Event) -> Option<String> {
+        if event.is_left_to_kernel() {
+            return None;
+        }
         let demand = self.demand(event);
-        let counters = demand.counters.filter(|_| !event.is_left_to_kernel())?;
-        let mut words = match demand.is_slice() {
-            true => "a slice of the slots counter, which must lead its group".to_owned(),
-            false => counters.to_string().replace(" and ", " or "),
+        let counters = demand.counters?;
+        let mut words = if demand.is_slice() {
+            "a slice of the slots counter, which must lead its group".to_owned()
+        } else {
+            counters.to_list("or")
         };
         if demand.takes_pair {
             words += ", with the next one too";
@@ -117,13 +110,13 @@ impl Counters {
     }
 
     pub(super) fn demand(&self, event: &Event) -> Demand {
-        match event {
-            _ if is_software(&event.pmu) => Demand::default(),
-            _ if event.is_left_to_kernel() => {
-                Demand { counters: Some(self.usable.and(CounterSet::GENERAL)), ..Demand::default() }
-            }
-            _ => self.rules.demand(code(event), self.usable, self.smt),
+        if is_software(&event.pmu) {
+            return Demand::default();
         }
+        if event.is_left_to_kernel() {
+            return Demand { counters: Some(self.usable.and(CounterSet::GENERAL)), ..Demand::default() };
+        }
+        self.rules.demand(config_words(event), self.usable, self.smt)
     }
 }
 
@@ -131,22 +124,53 @@ impl Counters {
 impl fmt::Display for Counters {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} general", self.general())?;
-        match self.usable.len() - self.general() {
-            // Whether a box has a fixed counter is not known.
-            fixed @ 1.. if self.is_core => write!(f, " and {fixed} fixed"),
-            _ => Ok(()),
+        let fixed = self.usable.len() - self.general();
+        // Whether a box has a fixed counter is not known.
+        if self.is_core && fixed > 0 {
+            write!(f, " and {fixed} fixed")?;
         }
+        Ok(())
     }
 }
 
-fn code(event: &Event) -> ConfigWords {
+/// The counters of a core: by the user's word, or else by the host's CPUID, or else by our data on the model.
+fn usable_on_core(target: &Target, core: &Pmu, rules: Rules, conditions: Conditions) -> Option<CounterSet> {
+    let by_cpuid = |leaf| {
+        // On a hybrid, CPUID gives only what the core types have in common.
+        if !core.is_present() || !core.is_only_core() {
+            return None;
+        }
+        cpuid::read(target.host()?, leaf)?.parse::<u32>().ok()
+    };
+    let has_one_thread = match conditions.smt {
+        Some(is_on) => !is_on,
+        None => target.host().is_some_and(smt_is_off_in_firmware),
+    };
+    let mut general = conditions.counters;
+    // CPUID answers for SMT as it is now, and the user may be asking about the other state.
+    let cpuid_applies = conditions.smt.is_none() || !rules.depends_on_smt();
+    if general.is_none() && cpuid_applies {
+        general = by_cpuid(cpuid::GENERAL_COUNTERS).filter(|&count| count > 0);
+    }
+    let general = CounterSet::general(general.or(rules.general(has_one_thread))?);
+    let fixed = by_cpuid(cpuid::FIXED_COUNTERS).map_or(rules.fixed(), |mask| CounterSet::fixed(mask as u16));
+    if core.read("allow_tsx_force_abort").is_some_and(|allowed| allowed == "0") {
+        return Some(general.or(fixed).without(TSX_COUNTER));
+    }
+    Some(general.or(fixed))
+}
+
+fn config_words(event: &Event) -> ConfigWords {
     ConfigWords { config: event.config(), config1: event.config1(), precise: event.modifiers.precise_ip() }
 }
 
 /// Only then does a thread get its sibling's counters. Linux cannot hand them over, and a guest's host may well use SMT.
 fn smt_is_off_in_firmware(host: &Host) -> bool {
     let read = |file| host.read(&format!("sys/devices/system/cpu/{file}"));
-    let never_was_on =
-        read("smt/control").map_or_else(|| read("present") == read("online"), |control| !control.ends_with("off"));
-    read("smt/active").is_some_and(|active| active == "0") && never_was_on && cpuid::is_guest(host) != Some(true)
+    let is_off = read("smt/active").is_some_and(|active| active == "0");
+    let was_turned_off_by_linux = match read("smt/control") {
+        Some(control) => control.ends_with("off"),
+        None => read("present") != read("online"),
+    };
+    is_off && !was_turned_off_by_linux && cpuid::is_guest(host) != Some(true)
 }

@@ -2,7 +2,7 @@
 
 use super::conditions::Conditions;
 use super::counters::Counters;
-use super::group::{Group, Member, Plan, is_software};
+use super::group::{Group, LEADER_MODIFIERS, Member, Plan, is_software};
 use super::pack::{Packing, pack};
 use super::rules::WIDEST_COPY;
 use super::schedule::{Claim, Conflict, CounterSet, Demand, Scheduler, Seat};
@@ -18,52 +18,53 @@ fn names<'a>(events: impl IntoIterator<Item = &'a Event>) -> String {
 
 /// Why the kernel would refuse a group, or never run it.
 pub(super) fn obstacle(group: &Group, counters: Option<&Counters>) -> Option<String> {
-    if let Some(other) =
-        group.events.iter().find(|event| !is_software(&event.pmu) && event.pmu.name() != group.pmu.name())
-    {
+    let is_on_other_pmu = |event: &&Event| !is_software(&event.pmu) && event.pmu() != group.pmu();
+    if let Some(other) = group.events.iter().find(is_on_other_pmu) {
         return Some(format!(
             "a group stays on one PMU, and this one has events of {} and {}",
-            group.pmu.name(),
-            other.pmu.name()
+            group.pmu(),
+            other.pmu()
         ));
     }
-    if let Some(member) = group.events.iter().skip(1).find(|event| !event.modifiers.only("De").is_empty()) {
-        return Some(format!(
-            "only a group's leader can be pinned or exclusive, and {} is not first",
-            member.full_name()
-        ));
+    let (leader, members) = group.events.split_first()?;
+    if let Some(member) = members.iter().find(|member| !member.modifiers.only(LEADER_MODIFIERS).is_empty()) {
+        let member = member.full_name();
+        return Some(format!("only a group's leader can be pinned or exclusive, and {member} is not first"));
     }
     let counters = counters?;
-    let demands = counters.demands(&group.events);
-    let those = |test: &dyn Fn(&Demand) -> bool| -> Vec<&Event> {
-        group.events.iter().zip(&demands).filter(|(_, demand)| test(demand)).map(|(event, _)| event).collect()
-    };
-    let levels = |event: &Event| event.modifiers.only("ukh");
-    if let Some(stray) = those(&Demand::is_slice).into_iter().find(|event| levels(event) != levels(&group.events[0])) {
-        return Some(format!(
-            "{} would count in the modes of its leader, {}",
-            stray.full_name(),
-            group.events[0].full_name()
-        ));
+    let has_other_modes = |event: &Event| event.modifiers.only("ukh") != leader.modifiers.only("ukh");
+    if let Some(slice) = members.iter().find(|member| counters.is_slice(member) && has_other_modes(member)) {
+        return Some(format!("{} would count in the modes of its leader, {}", slice.full_name(), leader.full_name()));
     }
-    let (pmu, general) = (group.pmu.name(), counters.general());
-    let empty = Scheduler { general, pinned: Vec::new() };
-    Some(match (counters.scheduler.assign(&demands).err()?, empty.assign(&demands).err()) {
+    shortage(group, counters)
+}
+
+/// What a group needs more of than the PMU has, if anything.
+fn shortage(group: &Group, counters: &Counters) -> Option<String> {
+    let demands = counters.demands(&group.events);
+    let conflict = counters.scheduler.assign(&demands).err()?;
+    let general = counters.general();
+    // If it does not fit even with nothing pinned, the fault is in the group itself.
+    let conflict_when_alone = Scheduler { general, pinned: Vec::new() }.assign(&demands).err();
+    Some(match (conflict, conflict_when_alone) {
         (_, Some(Conflict::Counters(position))) => crowding(group, &demands, position, general),
         (_, Some(Conflict::Register(Claim { register, copies, .. }))) => {
-            let rivals = names(those(&|demand| demand.claims.iter().any(|claim| claim.register == register)));
-            let held = match copies {
+            let rivals =
+                events_where(group, &demands, |demand| demand.claims.iter().any(|claim| claim.register == register));
+            let supply = match copies {
                 _ if register == WIDEST_COPY => "only the first offcore register has their bits".to_owned(),
-                1 => format!("{pmu} has one {register} register"),
-                _ => format!("{pmu} has {copies} {register} registers"),
+                1 => format!("{} has one {register} register", group.pmu()),
+                _ => format!("{} has {copies} {register} registers", group.pmu()),
             };
-            format!("{rivals} need more different values than fit: {held}")
+            format!("{} need more different values than fit: {supply}", names(rivals))
         }
-        (Conflict::Halved, _) | (_, Some(Conflict::Halved)) => format!(
-            "with SMT on, an erratum of {} makes Linux use only {} of the {general} general counters; the group would open and never run",
-            names(those(&|demand| demand.halves)),
-            general / 2
-        ),
+        (Conflict::Halved, _) | (_, Some(Conflict::Halved)) => {
+            let (affected, half) = (names(events_where(group, &demands, |demand| demand.has_smt_erratum)), general / 2);
+            format!(
+                "with SMT on, an erratum of {affected} makes Linux use only {half} of the {general} general counters; \
+                 the group would open and never run"
+            )
+        }
         (_, None) => {
             "the NMI watchdog or a pinned event holds a counter that it needs; the group would open and never run"
                 .to_owned()
@@ -71,26 +72,30 @@ pub(super) fn obstacle(group: &Group, counters: Option<&Counters>) -> Option<Str
     })
 }
 
-/// Names the events that compete with the one that found no counter.
-fn crowding(group: &Group, demands: &[Demand], position: usize, general: usize) -> String {
-    let (loser, pmu) = (&group.events[position], group.pmu.name());
-    let wanted = demands[position].counters.unwrap_or_default();
-    let is_rival = |(_, demand): &(&Event, &Demand)| demand.counters.is_some_and(|own| own.is_within(wanted));
-    let rivals: Vec<_> = group.events.iter().zip(demands).filter(is_rival).map(|(event, _)| event).collect();
-    match rivals.len() {
-        _ if wanted.is_empty() => format!("no counter of {pmu} can count {}", loser.full_name()),
-        count if count <= wanted.len() => {
-            format!("{} can use only {wanted}, and the others leave it none", loser.full_name())
-        }
-        count if wanted == CounterSet::general(general as u32) => {
-            format!("{count} of them need a general counter, and {pmu} has {general}")
-        }
-        2 => format!("{} both need {wanted}", names(rivals)),
-        _ => format!("{} all need {wanted}", names(rivals)),
-    }
+fn events_where<'a>(group: &'a Group, demands: &[Demand], test: impl Fn(&Demand) -> bool) -> Vec<&'a Event> {
+    group.events.iter().zip(demands).filter(|(_, demand)| test(demand)).map(|(event, _)| event).collect()
 }
 
-/// The error for the user's own group, with a split that works if there is one.
+/// Names the events that compete with the one that found no counter.
+fn crowding(group: &Group, demands: &[Demand], position: usize, general: usize) -> String {
+    let (unplaced, pmu) = (group.events[position].full_name(), group.pmu());
+    let needed = demands[position].counters.unwrap_or_default();
+    if needed.is_empty() {
+        return format!("no counter of {pmu} can count {unplaced}");
+    }
+    let rivals =
+        events_where(group, demands, |demand| demand.counters.is_some_and(|choices| choices.is_within(needed)));
+    if rivals.len() <= needed.len() {
+        return format!("{unplaced} can use only {needed}, and the others leave it none");
+    }
+    if needed == CounterSet::general(general as u32) {
+        return format!("{} of them need a general counter, and {pmu} has {general}", rivals.len());
+    }
+    let all = if rivals.len() == 2 { "both" } else { "all" };
+    format!("{} {all} need {needed}", names(rivals))
+}
+
+/// The error for the user's group, with a split that works if there is one.
 pub(super) fn refusal(group: &Group, reason: &str, split: &Plan) -> Diagnostic {
     let error = Diagnostic::error(
         Code::GroupDoesNotFit,
@@ -147,7 +152,7 @@ pub(super) fn packing(pmu: &Pmu, counters: &Counters, bundles: &[Vec<Demand>], p
             );
         }
     }
-    if bundles.iter().flatten().any(|demand| demand.halves) {
+    if bundles.iter().flatten().any(|demand| demand.has_smt_erratum) {
         let message = format!(
             "with SMT on, events 0xd0 to 0xd3 corrupt the sibling thread's counts, so Linux gives their groups only {} of the {} general counters",
             counters.general() / 2,
@@ -181,7 +186,7 @@ pub(super) fn assumptions(target: &Target, conditions: Conditions) -> Vec<Diagno
     notes
 }
 
-/// The kernel goes by its own constraints, and a few of them are looser than the vendor's.
+/// The kernel has constraints that are not the vendor's, and a few are looser.
 pub(super) fn table_disagrees(event: &Event, seat: Seat) -> Option<Diagnostic> {
     let Seat::General(counter) = seat else { return None };
     let text = event.entry?.counters();

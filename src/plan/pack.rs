@@ -3,6 +3,10 @@
 //! This is bin packing, so the search is exhaustive but bounded: a first-fit packing, a lower bound that nearly always
 //! proves it best, and otherwise a depth-first search for a packing with one group fewer.
 
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
 use super::schedule::{CounterSet, Demand, Scheduler};
 
 /// How many placements the search may try: some tens of milliseconds.
@@ -24,7 +28,7 @@ pub(super) fn pack(scheduler: &Scheduler, bundles: &[Vec<Demand>]) -> Packing {
     // The order in which the events were written is tried first, because neighbours there tend to belong together.
     let mut order: Vec<usize> = (0..bundles.len()).collect();
     let mut best = search.first_fit(&order);
-    order.sort_by_cached_key(|&bundle| (ease(&bundles[bundle]), &bundles[bundle]));
+    order.sort_by_cached_key(|&bundle| (hardest_first(&bundles[bundle]), &bundles[bundle]));
     if best.len() > floor {
         best = std::cmp::min_by_key(best, search.first_fit(&order), Vec::len);
     }
@@ -41,47 +45,58 @@ pub(super) fn pack(scheduler: &Scheduler, bundles: &[Vec<Demand>]) -> Packing {
 }
 
 /// A key that puts the bundles that are hardest to place first.
-fn ease(bundle: &[Demand]) -> impl Ord + use<> {
+fn hardest_first(bundle: &[Demand]) -> impl Ord + use<> {
     let choices = bundle.iter().filter_map(|demand| demand.counters).map(CounterSet::len).min().unwrap_or(usize::MAX);
-    let halves = bundle.iter().any(|demand| demand.halves);
-    let claims = bundle.iter().any(|demand| !demand.claims.is_empty());
-    (std::cmp::Reverse(bundle.len()), !halves, !claims, choices)
+    let has_smt_erratum = bundle.iter().any(|demand| demand.has_smt_erratum);
+    let claims_register = bundle.iter().any(|demand| !demand.claims.is_empty());
+    (Reverse(bundle.len()), Reverse(has_smt_erratum), Reverse(claims_register), choices)
 }
 
 /// No packing has fewer groups than its scarcest resource needs.
 fn lower_bound(scheduler: &Scheduler, events: &[&Demand]) -> usize {
-    let confined_to = |set: CounterSet, demand: &Demand| match demand.counters {
-        Some(counters) if counters.is_within(set) => {
-            1 + usize::from(demand.takes_pair && counters.0 << 1 & !set.0 == 0)
-        }
-        _ => 0,
-    };
-    let mut sets: Vec<CounterSet> = events.iter().filter_map(|demand| demand.counters).collect();
-    sets.push(sets.iter().fold(CounterSet::default(), |all, set| all.or(*set)));
-    sets.sort_unstable();
-    sets.dedup();
-    let counters = sets.iter().map(|&set| {
-        let room = set.len().saturating_sub(scheduler.pinned.iter().map(|demand| confined_to(set, demand)).sum());
-        events.iter().map(|demand| confined_to(set, demand)).sum::<usize>().div_ceil(room.max(1))
-    });
+    if events.is_empty() {
+        return 0;
+    }
+    let by_counters = groups_for_counters(scheduler, events);
+    by_counters.max(groups_for_registers(events)).max(groups_for_smt_erratum(scheduler, events)).max(1)
+}
 
-    let mut claims: Vec<_> = events.iter().flat_map(|demand| &demand.claims).collect();
-    claims.sort_unstable();
-    claims.dedup();
-    let registers =
-        claims.chunk_by(|a, b| a.register == b.register).map(|values| values.len().div_ceil(values[0].copies));
+/// How many counters of a set an event is sure to take.
+fn taken_from(set: CounterSet, demand: &Demand) -> usize {
+    let Some(counters) = demand.counters else { return 0 };
+    if !counters.is_within(set) {
+        return 0;
+    }
+    let neighbours = CounterSet(counters.0 << 1);
+    if demand.takes_pair && neighbours.is_within(set) { 2 } else { 1 }
+}
 
-    // Under the SMT erratum the affected events fill half-size groups, and what does not fit beside them fills whole ones.
+fn groups_for_counters(scheduler: &Scheduler, events: &[&Demand]) -> usize {
+    let mut sets = events.iter().filter_map(|demand| demand.counters).sorted().dedup().collect_vec();
+    sets.push(sets.iter().copied().fold(CounterSet::default(), CounterSet::or));
+    let mut groups = 0;
+    for set in sets {
+        let pinned: usize = scheduler.pinned.iter().map(|demand| taken_from(set, demand)).sum();
+        let needed: usize = events.iter().map(|demand| taken_from(set, demand)).sum();
+        groups = groups.max(needed.div_ceil(set.len().saturating_sub(pinned).max(1)));
+    }
+    groups
+}
+
+fn groups_for_registers(events: &[&Demand]) -> usize {
+    let claims = events.iter().flat_map(|demand| &demand.claims).sorted().dedup().collect_vec();
+    let by_register = claims.chunk_by(|a, b| a.register == b.register);
+    by_register.map(|values| values.len().div_ceil(values[0].copies)).max().unwrap_or(0)
+}
+
+/// The affected events fill groups of half the size, and what does not fit beside them fills whole ones.
+fn groups_for_smt_erratum(scheduler: &Scheduler, events: &[&Demand]) -> usize {
     let half = (scheduler.general / 2).max(1);
-    let halved = events
-        .iter()
-        .filter(|demand| demand.halves && confined_to(CounterSet::GENERAL, demand) > 0)
-        .count()
-        .div_ceil(half);
-    let general: usize = events.iter().map(|demand| confined_to(CounterSet::GENERAL, demand)).sum();
-    let erratum = halved + general.saturating_sub(halved * half).div_ceil(scheduler.general.max(1));
-
-    counters.chain(registers).chain([erratum, events.len().min(1)]).max().unwrap_or(0)
+    let general_taken = |demand: &Demand| taken_from(CounterSet::GENERAL, demand);
+    let affected = events.iter().filter(|demand| demand.has_smt_erratum && general_taken(demand) > 0).count();
+    let half_groups = affected.div_ceil(half);
+    let needed: usize = events.iter().map(|demand| general_taken(demand)).sum();
+    half_groups + needed.saturating_sub(half_groups * half).div_ceil(scheduler.general.max(1))
 }
 
 struct Search<'a> {
@@ -165,9 +180,9 @@ mod tests {
             2 => (0..4u64).prop_map(|value| Some(Claim { register: "offcore", copies: 2, value })),
             1 => (0..3u64).prop_map(|value| Some(Claim { register: "ldlat", copies: 1, value })),
         ];
-        (counters, claim, prop::bool::weighted(0.2)).prop_map(|(counters, claim, halves)| Demand {
+        (counters, claim, prop::bool::weighted(0.2)).prop_map(|(counters, claim, has_smt_erratum)| Demand {
             counters: Some(CounterSet(counters)),
-            halves,
+            has_smt_erratum,
             claims: claim.into_iter().collect(),
             takes_pair: false,
         })

@@ -4,8 +4,10 @@ use super::schedule::{Claim, CounterSet, Demand};
 use crate::catalog::{Model, ModelSet, Text, sheet};
 
 /// Edge, invert, counter mask and the two TSX filters: a fixed counter has none of them.
-const X86_FILTER_BITS: u64 = 1 << 18 | 1 << 23 | 0xff << 24 | 0b11 << 32;
+const X86_FILTER_BITS: u64 = (1 << 18) | (1 << 23) | (0xff << 24) | (0b11 << 32);
+/// Intel's filter that leaves out aborted transactions.
 const IN_TX_CP_BIT: u64 = 1 << 33;
+/// In config1, Arm's request for a 64-bit counter.
 const ARM_LONG_BIT: u64 = 1;
 const EVEN_COUNTERS: CounterSet = CounterSet(0x5555_5555);
 /// Stands for the one copy of a register that has more bits than its twins.
@@ -54,6 +56,7 @@ impl Codes {
     }
 }
 
+/// The form of an event that a constraint applies to. data/constraints.tsv describes each.
 #[derive(Clone, Copy)]
 enum When {
     Always,
@@ -76,6 +79,7 @@ impl When {
         }
     }
 
+    /// Whether the constraint holds on top of the event's main one, and not in its place.
     fn narrows(self) -> bool {
         matches!(self, Self::P | Self::Ppp | Self::InTxCp)
     }
@@ -83,7 +87,9 @@ impl When {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Quirk {
+    /// See `Demand::has_smt_erratum`.
     Smt,
+    /// See `Demand::takes_pair`.
     Pair,
 }
 
@@ -97,30 +103,32 @@ pub(super) struct ConfigWords {
 
 /// What is known of one PMU of one model.
 #[derive(Clone, Copy)]
-pub(super) struct Rules(&'static CountersRow);
+pub(super) struct Rules {
+    counters: &'static CountersRow,
+}
 
 impl Rules {
     /// The rules of a family of PMUs, if the data has them.
     pub(super) fn of(model: Model, family: &str, is_core: bool) -> Option<Self> {
-        let names = |pattern: &str| match pattern.strip_suffix('*') {
+        let matches = |pattern: &str| match pattern.strip_suffix('*') {
             Some(prefix) => family.starts_with(prefix),
-            None => pattern == family || is_core && pattern == "core",
+            None => pattern == family || (is_core && pattern == "core"),
         };
-        COUNTERS.iter().find(|row| row.models.contains(model) && names(&row.pmu)).map(Self)
+        COUNTERS.iter().find(|row| row.models.contains(model) && matches(&row.pmu)).map(|counters| Self { counters })
     }
 
     /// The number of general counters, or `None` if there is no limit.
     pub(super) fn general(self, has_one_thread: bool) -> Option<u32> {
-        self.0.without_smt.filter(|_| has_one_thread).or(self.0.general)
+        if has_one_thread && self.depends_on_smt() { self.counters.without_smt } else { self.counters.general }
     }
 
     pub(super) fn fixed(self) -> CounterSet {
-        self.0.fixed
+        self.counters.fixed
     }
 
     /// Whether SMT changes what fits.
     pub(super) fn depends_on_smt(self) -> bool {
-        self.0.without_smt.is_some()
+        self.counters.without_smt.is_some()
     }
 
     /// Whether some events halve the counters while SMT is on.
@@ -128,37 +136,40 @@ impl Rules {
         self.constraints().any(|row| row.quirk == Some(Quirk::Smt))
     }
 
-    fn sets(self) -> impl Iterator<Item = &'static str> {
-        self.0.rules.as_str().split_terminator(' ')
+    fn rule_sets(self) -> impl Iterator<Item = &'static str> {
+        self.counters.rules.as_str().split_terminator(' ')
     }
 
     fn constraints(self) -> impl Iterator<Item = &'static ConstraintRow> {
-        self.sets().flat_map(|set| CONSTRAINTS.iter().filter(move |row| row.rules == set))
+        self.rule_sets().flat_map(|set| CONSTRAINTS.iter().filter(move |row| row.rules == set))
     }
 
     fn registers(self, code: ConfigWords) -> impl Iterator<Item = &'static RegisterRow> {
         let loaded = REGISTERS.iter().filter(move |row| row.codes.contain(code.config));
-        loaded.filter(move |row| self.sets().any(|set| row.rules == set))
+        loaded.filter(move |row| self.rule_sets().any(|set| row.rules == set))
     }
 
     /// What an event needs, out of the `usable` general and fixed counters.
     pub(super) fn demand(self, code: ConfigWords, usable: CounterSet, smt: bool) -> Demand {
-        if self.0.general.is_none() {
+        if self.counters.general.is_none() {
             return Demand::default();
         }
         let matching = || self.constraints().filter(|row| row.codes.contain(code.config) && row.when.holds(code));
-        let rule = matching().find(|row| !row.when.narrows());
-        let quirk = rule.and_then(|row| row.quirk);
-        let limits = [
-            matching().find(|row| row.when.narrows()).and_then(|row| row.counters),
-            (quirk == Some(Quirk::Pair)).then_some(EVEN_COUNTERS.and(CounterSet(usable.0 >> 1))),
-            Some(usable.or(CounterSet::METRICS)),
-        ];
-        let allowed = rule.map_or(Some(CounterSet::GENERAL), |row| row.counters);
+        let main = matching().find(|row| !row.when.narrows());
+        let quirk = main.and_then(|row| row.quirk);
+        let mut limit = usable.or(CounterSet::METRICS);
+        if let Some(narrower) = matching().find(|row| row.when.narrows()).and_then(|row| row.counters) {
+            limit = limit.and(narrower);
+        }
+        if quirk == Some(Quirk::Pair) {
+            // A pair starts on an even counter whose neighbour is usable too.
+            limit = limit.and(EVEN_COUNTERS).and(CounterSet(usable.0 >> 1));
+        }
+        let allowed = main.map_or(Some(CounterSet::GENERAL), |row| row.counters);
         Demand {
-            counters: allowed.map(|allowed| limits.into_iter().flatten().fold(allowed, CounterSet::and)),
+            counters: allowed.map(|allowed| allowed.and(limit)),
             takes_pair: quirk == Some(Quirk::Pair),
-            halves: smt && quirk == Some(Quirk::Smt),
+            has_smt_erratum: smt && quirk == Some(Quirk::Smt),
             claims: self.claims(code),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// One of a PMU's counters.
+/// The counter that an event gets. The public `Counter` is something else: the arguments of one system call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Seat {
     /// A programmable counter.
@@ -78,7 +78,7 @@ impl CounterSet {
         self.without(other).is_empty()
     }
 
-    fn counter(bit: u32) -> Seat {
+    fn seat_of_bit(bit: u32) -> Seat {
         match bit {
             Self::FIRST_METRIC.. => Seat::Metric(bit - Self::FIRST_METRIC),
             Self::FIRST_FIXED.. => Seat::Fixed(bit - Self::FIRST_FIXED),
@@ -88,13 +88,11 @@ impl CounterSet {
 
     /// The counters, general ones first.
     pub(super) fn iter(self) -> impl Iterator<Item = Seat> {
-        (0..u64::BITS).filter(move |bit| self.0 >> bit & 1 == 1).map(Self::counter)
+        (0..u64::BITS).filter(move |bit| self.0 & (1 << bit) != 0).map(Self::seat_of_bit)
     }
-}
 
-/// Reads as part of a sentence: `counter 2`, `counters 0-3 and fixed 1`.
-impl fmt::Display for CounterSet {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Reads as part of a sentence: `counter 2`, or with the conjunction "or", `counters 0-3 or fixed 1`.
+    pub(super) fn to_list(self, conjunction: &str) -> String {
         let mut parts = Vec::new();
         let mut general = self.and(Self::GENERAL).0;
         while general != 0 {
@@ -103,13 +101,19 @@ impl fmt::Display for CounterSet {
             parts.push(if first == last { first.to_string() } else { format!("{first}-{last}") });
             general &= u64::MAX << (last + 1);
         }
-        parts.extend(self.without(Self::GENERAL).iter().map(|counter| counter.to_string()));
-        match (self.len(), parts.as_slice()) {
-            (_, []) => f.write_str("no counter"),
-            (1, [only]) => write!(f, "counter {only}"),
-            (_, [only]) => write!(f, "counters {only}"),
-            (_, [most @ .., last]) => write!(f, "counters {} and {last}", most.join(", ")),
+        parts.extend(self.without(Self::GENERAL).iter().map(|seat| seat.to_string()));
+        match parts.as_slice() {
+            [] => "no counter".to_owned(),
+            [only] if self.len() == 1 => format!("counter {only}"),
+            [only] => format!("counters {only}"),
+            [most @ .., last] => format!("counters {} {conjunction} {last}", most.join(", ")),
         }
+    }
+}
+
+impl fmt::Display for CounterSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.to_list("and"))
     }
 }
 
@@ -129,10 +133,10 @@ pub(super) struct Claim {
 pub(super) struct Demand {
     /// The counters that can count it, or `None` if it needs none.
     pub counters: Option<CounterSet>,
-    /// It also takes the counter after its own.
+    /// It also takes the next counter.
     pub takes_pair: bool,
     /// It corrupts the sibling thread's counter, so the kernel uses only half of the general counters meanwhile.
-    pub halves: bool,
+    pub has_smt_erratum: bool,
     /// The shared registers that it loads.
     pub claims: Vec<Claim>,
 }
@@ -155,12 +159,12 @@ pub(super) enum Conflict {
     Register(Claim),
 }
 
-/// A PMU as the scheduler sees it.
+/// Linux's scheduler of counters, for one PMU.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scheduler {
-    /// How many general counters it has.
+    /// How many general counters the PMU has.
     pub general: usize,
-    /// The events that never leave it, such as the NMI watchdog's.
+    /// The events that never leave the PMU, such as the NMI watchdog's.
     pub pinned: Vec<Demand>,
 }
 
@@ -180,20 +184,23 @@ impl Scheduler {
         let mut assigned = vec![Seat::Free; all.len()];
         let mut used = CounterSet::default();
         for (position, choices) in queue {
-            let width = if all[position].takes_pair { 0b11 } else { 0b1 };
-            let free =
-                choices.without(used).without(CounterSet(if all[position].takes_pair { used.0 >> 1 } else { 0 }));
-            let special = free.without(CounterSet::GENERAL);
+            let mut free = choices.without(used);
+            if all[position].takes_pair {
+                free = free.without(CounterSet(used.0 >> 1));
+            }
             if free.is_empty() {
-                // A pinned event that finds no counter was crowded out by the others, and the last of them takes the blame.
+                // A pinned event that finds no counter was crowded out by the others, and the last of them is named.
                 let last = (all.len() - self.pinned.len()).saturating_sub(1);
                 return Err(Conflict::Counters(position.checked_sub(self.pinned.len()).unwrap_or(last)));
             }
-            let bit = if special.is_empty() { free } else { special }.0.trailing_zeros();
-            used.0 |= width << bit;
-            assigned[position] = CounterSet::counter(bit);
+            let free_fixed = free.without(CounterSet::GENERAL);
+            let preferred = if free_fixed.is_empty() { free } else { free_fixed };
+            let bit = preferred.0.trailing_zeros();
+            let taken = if all[position].takes_pair { 0b11 } else { 0b1 };
+            used.0 |= taken << bit;
+            assigned[position] = CounterSet::seat_of_bit(bit);
         }
-        if all.iter().any(|demand| demand.halves) && used.and(CounterSet::GENERAL).len() > self.general / 2 {
+        if all.iter().any(|demand| demand.has_smt_erratum) && used.and(CounterSet::GENERAL).len() > self.general / 2 {
             return Err(Conflict::Halved);
         }
         Ok(assigned.split_off(self.pinned.len()))
@@ -250,7 +257,7 @@ mod tests {
 
     #[test]
     fn the_event_with_fewest_choices_is_served_first() {
-        let assigned = scheduler(4).assign(&[on(0xf), on(0x1), on(0xf | 1 << 33)]);
+        let assigned = scheduler(4).assign(&[on(0xf), on(0x1), on(0xf | (1 << 33))]);
         assert_eq!(assigned, Ok(vec![Seat::General(1), Seat::General(0), Seat::Fixed(1)]));
     }
 
@@ -279,6 +286,6 @@ mod tests {
     fn sets_read_as_words() {
         assert_eq!(CounterSet(0x4).to_string(), "counter 2");
         assert_eq!(CounterSet(0xf).to_string(), "counters 0-3");
-        assert_eq!(CounterSet(0xd | 1 << 33).to_string(), "counters 0, 2-3 and fixed 1");
+        assert_eq!(CounterSet(0xd | (1 << 33)).to_string(), "counters 0, 2-3 and fixed 1");
     }
 }

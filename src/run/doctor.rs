@@ -15,17 +15,18 @@ use crate::{encode, plan};
 /// Ten million instructions, beside which those that start and stop the counter are nothing.
 const LOOP_ROUNDS: NonZeroU64 = NonZeroU64::new(5_000_000).unwrap();
 const LOOP_TOLERANCE: f64 = 0.01;
+const INSTRUCTIONS: Generic = Generic::Hardware(1);
 
 /// A fact, which is a note, or a problem, which is a warning.
 pub(crate) struct Finding {
-    /// The label of a fact.
+    /// The label of a fact. A problem has none.
     pub topic: &'static str,
     pub diagnostic: Diagnostic,
 }
 
-/// With a machine, which must be the target's host, it also tries to count.
-pub(crate) fn examine(target: &Target, machine: Option<&LocalHost>) -> Vec<Finding> {
-    let mut doctor = Doctor { target, machine, findings: Vec::new() };
+/// With `local_host`, which must be the target's host, it also tries to count.
+pub(crate) fn examine(target: &Target, local_host: Option<&LocalHost>) -> Vec<Finding> {
+    let mut doctor = Doctor { target, local_host, findings: Vec::new() };
     doctor.cpu();
     let Some(host) = target.host() else {
         doctor.pmus();
@@ -43,15 +44,18 @@ pub(crate) fn examine(target: &Target, machine: Option<&LocalHost>) -> Vec<Findi
     }
     doctor.smt();
     doctor.watchdog();
-    if doctor.permissions(host, &permissions) {
-        target.cores().iter().for_each(|core| doctor.known_loop(core));
+    doctor.permissions(host, &permissions);
+    if doctor.may_count(&permissions) {
+        for core in target.cores() {
+            doctor.known_loop(core);
+        }
     }
     doctor.findings
 }
 
 struct Doctor<'a> {
     target: &'a Target,
-    machine: Option<&'a LocalHost<'a>>,
+    local_host: Option<&'a LocalHost<'a>>,
     findings: Vec<Finding>,
 }
 
@@ -61,8 +65,15 @@ impl Doctor<'_> {
     }
 
     fn problem(&mut self, diagnostic: Diagnostic) {
-        if self.findings.iter().all(|found| found.diagnostic.message() != diagnostic.message()) {
-            self.findings.push(Finding { topic: "", diagnostic: diagnostic.with_severity(Severity::Warning) });
+        let diagnostic = diagnostic.with_severity(Severity::Warning);
+        if self.findings.iter().all(|found| found.diagnostic != diagnostic) {
+            self.findings.push(Finding { topic: "", diagnostic });
+        }
+    }
+
+    fn problems(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        for diagnostic in diagnostics {
+            self.problem(diagnostic);
         }
     }
 
@@ -74,7 +85,7 @@ impl Doctor<'_> {
         self.fact("CPU", Code::Cpu, format!("{name} ({})", target.cpu()));
         let tables = listed(target.tables().map(|tables| tables.model().name()), 4);
         self.fact("Table", Code::Table, format!("{tables}, for {}: {} events", titles(), target.entries().count()));
-        target.diagnostics().iter().for_each(|note| self.problem(note.clone()));
+        self.problems(target.diagnostics().iter().cloned());
     }
 
     fn surroundings(&mut self, host: &Host, permissions: &Permissions) {
@@ -99,7 +110,7 @@ impl Doctor<'_> {
         });
         self.fact("PMUs", Code::Pmus, names.chain(["software".to_owned()]).collect::<Vec<_>>().join(", "));
         for pmu in &pmus {
-            causes::garbled_box(pmu, pmu.boxes()).into_iter().for_each(|garbled| self.problem(garbled));
+            self.problems(causes::garbled_box(pmu, pmu.boxes()));
             if !pmu.format().garbled.is_empty() {
                 let message = format!("{} cannot be read as a format", listed(&pmu.format().garbled, 2));
                 self.problem(Diagnostic::warning(Code::GarbledSysfs, message));
@@ -119,14 +130,17 @@ impl Doctor<'_> {
         let pmus = target.pmus();
         let is_missing = |pmu: &&Pmu| !pmu.is_present() && !pmu.is_core() && !pmu.is_software();
         let mut missing: Vec<_> = pmus.iter().map(|pmu| &**pmu).filter(is_missing).collect();
-        let cause = |pmu: &Pmu| causes::driver(pmu).filter(|_| permissions.hypervisor.is_none());
-        missing.sort_by_key(|pmu| (cause(pmu), !pmu.name().starts_with("uncore_imc")));
-        for alike in missing.chunk_by(|a, b| cause(a) == cause(b)) {
+        // PMUs that are missing for one reason share a finding. In a guest, the hypervisor is the reason for them all.
+        let driver = |pmu: &Pmu| if permissions.hypervisor.is_some() { None } else { causes::driver(pmu) };
+        // The memory controllers come first, since the message names only a few.
+        missing.sort_by_key(|pmu| (driver(pmu), !pmu.name().starts_with("uncore_imc")));
+        for alike in missing.chunk_by(|a, b| driver(a) == driver(b)) {
             let diagnostic = causes::missing_pmus(target, permissions, alike);
             // Few parts of a model have every box that its driver knows.
-            match cause(alike[0]).is_some_and(|module| causes::is_loaded(target, module)) {
-                true => self.fact("Absent", Code::MissingPmu, diagnostic.message()),
-                false => self.problem(diagnostic),
+            if driver(alike[0]).is_some_and(|module| causes::is_loaded(target, module)) {
+                self.fact("Absent", Code::MissingPmu, diagnostic.message());
+            } else {
+                self.problem(diagnostic);
             }
         }
     }
@@ -164,8 +178,7 @@ impl Doctor<'_> {
         }
     }
 
-    /// Says whether anything at all was seen to count.
-    fn permissions(&mut self, host: &Host, permissions: &Permissions) -> bool {
+    fn permissions(&mut self, host: &Host, permissions: &Permissions) {
         let level = permissions.paranoid.map_or("not known".to_owned(), |level| level.to_string());
         let user = match permissions.privilege {
             Privilege::SysAdmin => "this user has CAP_SYS_ADMIN, which overrides it",
@@ -176,54 +189,55 @@ impl Doctor<'_> {
         };
         let filter = if permissions.seccomp { "; a seccomp filter is on" } else { "" };
         self.fact("Permissions", Code::Permissions, format!("kernel.perf_event_paranoid is {level}; {user}{filter}"));
-
-        let tried =
-            self.machine.map(|machine| count(machine, &encode::resolve(self.target, "task-clock").events, || ()));
-        let refusals = match &tried {
-            Some(Err(causes)) => causes.clone(),
-            None if permissions.forbids(Access::UserMode.level()) => {
-                vec![causes::paranoid(permissions, Access::UserMode)]
-            }
-            _ if permissions.forbids(Access::KernelMode.level()) => {
-                let further =
-                    "whole CPUs and uncore PMUs need a level lower still:\n  sudo sysctl kernel.perf_event_paranoid=0";
-                vec![causes::paranoid(permissions, Access::KernelMode).with_help(further)]
-            }
-            _ if permissions.forbids(Access::WholeCpus.level()) => {
-                vec![causes::paranoid(permissions, Access::WholeCpus)]
-            }
-            _ => Vec::new(),
-        };
-        refusals.into_iter().for_each(|refusal| self.problem(refusal));
-        matches!(tried, Some(Ok(_)))
     }
 
+    /// Reports what this user may not count, and says whether a software event was seen to open.
+    fn may_count(&mut self, permissions: &Permissions) -> bool {
+        let forbids = |access: Access| permissions.forbids(access.level());
+        if let Some(local_host) = self.local_host {
+            let task_clock = encode::resolve(self.target, "task-clock").events;
+            if let Err(causes) = count(local_host, &task_clock, || ()) {
+                self.problems(causes);
+                return false;
+            }
+        } else if forbids(Access::UserMode) {
+            self.problem(causes::paranoid(permissions, Access::UserMode));
+            return false;
+        }
+        if forbids(Access::KernelMode) {
+            let further =
+                "whole CPUs and uncore PMUs need a level lower still:\n  sudo sysctl kernel.perf_event_paranoid=0";
+            self.problem(causes::paranoid(permissions, Access::KernelMode).with_help(further));
+        } else if forbids(Access::WholeCpus) {
+            self.problem(causes::paranoid(permissions, Access::WholeCpus));
+        }
+        self.local_host.is_some()
+    }
+
+    /// Counts the instructions of a loop whose length is known, on one core type.
     fn known_loop(&mut self, core: &Arc<Pmu>) {
-        let (Some(machine), Ok(event)) = (self.machine, from_generic(core, Generic::Hardware(1))) else {
-            return;
-        };
-        let event = Event { modifiers: event.modifiers.with("u"), ..event };
-        let name = core.name();
-        match machine.on_core_type(core, || count(machine, &[event], || sys::known_loop(LOOP_ROUNDS))) {
+        let Some(local_host) = self.local_host else { return };
+        let Ok(mut instructions) = from_generic(core, INSTRUCTIONS) else { return };
+        instructions.modifiers = instructions.modifiers.with("u");
+        let counted =
+            local_host.on_core_type(core, || count(local_host, &[instructions], || sys::known_loop(LOOP_ROUNDS)));
+        match counted {
             Ok((Some(counted), Some(length))) => {
-                let message = format!("a loop of {length} instructions counts {counted:.0} on {name}");
+                let message = format!("a loop of {length} instructions counts {counted:.0} on {}", core.name());
                 if (counted / length as f64 - 1.0).abs() <= LOOP_TOLERANCE {
                     return self.fact("Test", Code::KnownLoop, message + ", which is right");
                 }
-                let warning = Diagnostic::warning(Code::WrongCount, message + ", which is wrong");
-                self.problem(
-                    warning.with_help("do not trust this host's counts; a hypervisor may emulate them poorly"),
-                );
+                let help = "do not trust this host's counts; a hypervisor may emulate them poorly";
+                self.problem(Diagnostic::warning(Code::WrongCount, message + ", which is wrong").with_help(help));
             }
             Ok((None, _)) => {
-                let warning = Diagnostic::warning(
-                    Code::NeverRan,
-                    format!("instructions opens on {name}, but never got a counter"),
-                );
-                self.problem(warning.with_help("this says why:\n  pmuevt check instructions"));
+                let message = format!("instructions opens on {}, but never got a counter", core.name());
+                let help = "this says why:\n  pmuevt check instructions";
+                self.problem(Diagnostic::warning(Code::NeverRan, message).with_help(help));
             }
-            Ok((_, None)) => {}
-            Err(causes) => causes.into_iter().for_each(|cause| self.problem(cause)),
+            // We have no such loop for this architecture.
+            Ok((Some(_), None)) => {}
+            Err(causes) => self.problems(causes),
         }
     }
 }

@@ -30,13 +30,36 @@ impl Moments {
     }
 }
 
-/// Runs that all have the same rows.
+/// One event over all the runs.
+#[derive(Clone, Copy, Default)]
+struct EventMoments {
+    count: Moments,
+    percent_running: Moments,
+}
+
+impl EventMoments {
+    /// The event's row of the first run, with the mean of the runs in which it had a counter.
+    fn mean(self, first: &EventCount) -> EventCount {
+        let mut row =
+            EventCount { percent_running: self.percent_running.mean(), spread_percent: None, ..first.clone() };
+        let Some(mean) = self.count.mean() else { return row };
+        // An event that was idle in every run is shown as idle, and not as 0.
+        if mean == 0.0 && first.is_idle() {
+            return row;
+        }
+        let is_whole_number = first.unit.as_deref().is_none_or(|unit| unit == "ns");
+        row.count = CountValue::Counted(if is_whole_number { mean.round() } else { mean });
+        row.spread_percent = self.count.spread_percent();
+        row
+    }
+}
+
+/// Runs that all have the same events.
 #[derive(Default)]
 pub(crate) struct Repeats {
     first: Option<Sample>,
     elapsed: Moments,
-    /// Each row's count, and its percent running.
-    rows: Vec<[Moments; 2]>,
+    events: Vec<EventMoments>,
 }
 
 impl Repeats {
@@ -46,34 +69,22 @@ impl Repeats {
 
     pub(crate) fn add(&mut self, sample: Sample) {
         self.elapsed.add(Some(sample.elapsed.unwrap_or_default()));
-        self.rows.resize(sample.readings.len(), Default::default());
-        for ([count, percent], reading) in self.rows.iter_mut().zip(&sample.readings) {
+        self.events.resize(sample.readings.len(), EventMoments::default());
+        for (moments, reading) in self.events.iter_mut().zip(&sample.readings) {
             // A run that kept to another core type truly had none of this one's events.
-            count.add(reading.count.value().or(reading.is_idle().then_some(0.0)));
-            percent.add(reading.percent_running);
+            moments.count.add(reading.count.value().or(reading.is_idle().then_some(0.0)));
+            moments.percent_running.add(reading.percent_running);
         }
         self.first.get_or_insert(sample);
     }
 
-    /// A row's mean is that of the runs in which it had a counter.
     pub(crate) fn mean(self) -> Option<Sample> {
         let (runs, first) = (self.runs(), self.first?);
-        let reading = |(first, [count, percent]): (&EventCount, &[Moments; 2])| {
-            let mean = count.mean().filter(|&mean| mean > 0.0 || !first.is_idle());
-            let mean = mean
-                .map(|mean| if first.unit.as_deref().is_none_or(|unit| unit == "ns") { mean.round() } else { mean });
-            EventCount {
-                count: mean.map_or(first.count, CountValue::Counted),
-                percent_running: percent.mean(),
-                spread_percent: mean.and(count.spread_percent()),
-                ..first.clone()
-            }
-        };
         Some(Sample {
-            readings: first.readings.iter().zip(&self.rows).map(reading).collect(),
+            readings: self.events.iter().zip(&first.readings).map(|(moments, row)| moments.mean(row)).collect(),
             elapsed: self.elapsed.mean(),
             elapsed_spread_percent: self.elapsed.spread_percent(),
-            repeats: Some(runs).filter(|&runs| runs > 1),
+            repeats: (runs > 1).then_some(runs),
             ..first
         })
     }

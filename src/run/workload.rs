@@ -19,7 +19,7 @@ pub(super) fn run() {
         random ^= random >> 7;
         random ^= random << 17;
         let word = &mut memory[random as usize % WORDS];
-        if black_box(random >> 40 & 1) == 0 {
+        if black_box((random >> 40) & 1) == 0 {
             *word = black_box(sum);
             real = (real + 1.5).sqrt() / black_box(1.1);
         } else {

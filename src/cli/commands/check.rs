@@ -14,11 +14,16 @@ use crate::count::{Errno, LocalHost};
 use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
 use crate::encode::Resolution;
 use crate::event::{Event, name_filter, sections};
+use crate::machine::Target;
 use crate::run::{Aborted, CheckReport, CheckedEvent, Verdict, Workload};
 use crate::{explain, run};
+use indexmap::IndexSet;
+use itertools::Itertools;
+use std::cmp::Reverse;
 
 /// How many events `--all` tries between two steps of its progress bar.
 const BATCH: usize = 24;
+/// The column at which counts are aligned, on their right.
 const COUNT_ENDS_AT: usize = 26;
 
 const EXAMPLES: &str = "\
@@ -48,159 +53,188 @@ pub(crate) struct Args {
     command: Vec<OsString>,
 }
 
+/// An input's text, and what it resolved to.
+type ResolvedInput = (String, Resolution);
+
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
-    let host = run::prepare_host(context.target()?);
-    let workload = match &args.command[..] {
-        [] => Workload::BuiltIn,
-        command if args.all => Workload::CommandForEach(command),
-        command => Workload::Command(command),
+    let target = context.target()?;
+    let host = run::prepare_host(target);
+    let encode = |text: &str| explain::encode(target, text);
+    let (mut output, mut table) = (context.output(), Table::default());
+    let outcome = if args.all {
+        let workload =
+            if args.command.is_empty() { Workload::BuiltIn } else { Workload::CommandForEach(&args.command) };
+        check_all(&host, &context.names(args.events)?, workload, &mut table, &mut output)
+    } else if args.command.is_empty() {
+        context
+            .for_each_input(args.events, &mut output, encode, |input, resolution, output| {
+                let reports = run::check(&host, &[&resolution.events], Workload::BuiltIn);
+                table.add(vec![(input.text.clone(), resolution)], reports, output)
+            })
+            .map(drop)
+    } else {
+        let inputs = context.answers(args.events, encode)?;
+        let lists = inputs.iter().map(|(_, resolution)| &resolution.events[..]).collect_vec();
+        let reports = run::check(&host, &lists, Workload::Command(&args.command));
+        table.add(inputs, reports, &mut output)
     };
-    let mut checker = Checker { context, host: &host, workload, seen: Seen::default() };
-    let mut output = context.output();
-    let outcome = match workload {
-        _ if args.all => checker.all(args.events, &mut output),
-        Workload::BuiltIn => context.each_input(args.events, &mut output, |input, output| {
-            let answer = context.answer(&input, explain::encode)?;
-            checker.some(vec![(input.text, answer)], output)
-        }),
-        _ => {
-            let inputs = context.inputs(args.events)?.into_iter();
-            let answers =
-                inputs.map(|input| context.answer(&input, explain::encode).map(|answer| (input.text, answer)));
-            checker.some(answers.collect::<Result<_, _>>()?, &mut output)
-        }
-    };
-    let Seen { verdicts, mut causes, remarks } = checker.seen;
+    output.flush()?;
     if args.all {
-        // A server has a dozen kinds of box, and they go missing together.
+        table.shorten_missing_pmus();
+    }
+    tell(&table.footnotes());
+    if args.all && output.format() != Format::Csv && !table.summary.0.is_empty() {
+        output.emit(&table.summary)?;
+    }
+    output.finish()?;
+    outcome?;
+    Ok(table.status())
+}
+
+/// Checks every event that matches a pattern, a batch at a time.
+fn check_all(
+    host: &LocalHost,
+    patterns: &[String],
+    workload: Workload,
+    table: &mut Table,
+    output: &mut Output,
+) -> Result<(), Failure> {
+    let mut inputs = matching_events(host.target, patterns)?.into_iter();
+    let total = inputs.len();
+    while inputs.len() > 0 && table.aborted_with.is_none() {
+        let progress = Progress::show(total - inputs.len(), total);
+        let batch = inputs.by_ref().take(BATCH).collect_vec();
+        let reports = check_batch(host, &batch, workload);
+        drop(progress);
+        table.add(batch, reports, output)?;
+        output.flush()?;
+    }
+    Ok(())
+}
+
+/// The events that `list` shows for some patterns, or all if there are none.
+fn matching_events(target: &Target, patterns: &[String]) -> Result<Vec<ResolvedInput>, Failure> {
+    let filters: Vec<_> = patterns.iter().map(|pattern| name_filter(pattern)).try_collect().map_err(Failure::Usage)?;
+    let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|matches| matches(name));
+    let mut inputs = Vec::new();
+    for listed in sections(target, &is_wanted, &|_| true).into_iter().flat_map(|section| section.events) {
+        let resolution = match listed.encoding {
+            Ok(event) => Resolution { events: vec![event], diagnostics: Vec::new() },
+            Err(error) => Resolution::failure(error),
+        };
+        inputs.push((listed.name.into_owned(), resolution));
+    }
+    if inputs.is_empty() {
+        let message = format!("no event of this host matches `{}`", patterns.join("` or `"));
+        let help = "`pmuevt search` finds events by what they count";
+        return Err(Failure::Unanswered(Diagnostic::error(Code::NoMatch, message).with_help(help)));
+    }
+    Ok(inputs)
+}
+
+/// Checks the inputs as one list, so that they can share groups and runs of the workload, and gives a report for each.
+fn check_batch(host: &LocalHost, batch: &[ResolvedInput], workload: Workload) -> Result<Vec<CheckReport>, Aborted> {
+    let events = batch.iter().flat_map(|(_, resolution)| resolution.events.clone()).collect_vec();
+    let CheckReport { events, mut diagnostics } = run::check(host, &[&events], workload)?.remove(0);
+    // The other diagnostics are about groups that the user did not ask for.
+    diagnostics.retain(|diagnostic| diagnostic.kind() == Code::CommandFailed);
+    let mut events = events.into_iter();
+    let mut reports = Vec::new();
+    for (_, resolution) in batch {
+        let events = events.by_ref().take(resolution.events.len()).collect();
+        reports.push(CheckReport { events, diagnostics: std::mem::take(&mut diagnostics) });
+    }
+    Ok(reports)
+}
+
+/// Prints the rows as they come, and keeps what is to follow them, where many events can share one cause.
+#[derive(Default)]
+struct Table {
+    summary: Summary,
+    /// Each names its event.
+    causes: Vec<Diagnostic>,
+    other_diagnostics: IndexSet<Diagnostic>,
+    /// The exit status, if the workload could not be run.
+    aborted_with: Option<u8>,
+}
+
+impl Table {
+    fn add(
+        &mut self,
+        inputs: Vec<ResolvedInput>,
+        reports: Result<Vec<CheckReport>, Aborted>,
+        output: &mut Output,
+    ) -> Result<(), Failure> {
+        match reports {
+            Ok(reports) => {
+                for (input, report) in inputs.into_iter().zip(reports) {
+                    self.add_report(input, report, output)?;
+                }
+            }
+            Err(Aborted { status, diagnostic }) => {
+                self.other_diagnostics.insert(diagnostic);
+                self.aborted_with = Some(status);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_report(
+        &mut self,
+        (text, resolution): ResolvedInput,
+        report: CheckReport,
+        output: &mut Output,
+    ) -> Result<(), Failure> {
+        let mut diagnostics = resolution.diagnostics;
+        // The check itself says more about a missing PMU.
+        diagnostics.retain(|diagnostic| diagnostic.kind() != Code::PmuMissing);
+        diagnostics.extend(report.diagnostics);
+        let mut causes = Vec::new();
+        for checked in &report.events {
+            causes.extend(checked.causes.iter().map(|cause| cause.clone().about(checked.event.full_name())));
+        }
+        // In JSON each object carries its diagnostics.
+        if output.format() == Format::Json {
+            diagnostics.extend(merge_by_cause(causes));
+        } else {
+            self.causes.append(&mut causes);
+            self.other_diagnostics.extend(diagnostics.drain(..));
+        }
+        let answer = CheckAnswer { input: &text, events: &report.events, diagnostics: &diagnostics };
+        for result in answer.results() {
+            *self.summary.0.entry(result.verdict).or_default() += 1;
+        }
+        output.emit(&answer)?;
+        Ok(())
+    }
+
+    /// A server has a dozen kinds of box, and they go missing together, so they get one cause.
+    fn shorten_missing_pmus(&mut self) {
         let missing = Diagnostic::error(Code::MissingPmu, "the PMU is missing from this host")
             .with_help("`pmuevt doctor` says why");
-        for cause in causes.iter_mut().filter(|cause| cause.kind() == Code::MissingPmu) {
+        for cause in self.causes.iter_mut().filter(|cause| cause.kind() == Code::MissingPmu) {
             *cause = missing.clone().about(cause.subject().unwrap_or_default());
         }
     }
-    let mut diagnostics = [remarks.diagnostics, merge_by_cause(causes)].concat();
-    diagnostics.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity()));
-    output.flush()?;
-    tell(&diagnostics);
-    if args.all && output.format() != Format::Csv && !verdicts.is_empty() {
-        output.emit(&Summary(verdicts))?;
+
+    /// The diagnostics that follow the rows, the most severe first.
+    fn footnotes(&self) -> Vec<Diagnostic> {
+        let all = self.other_diagnostics.iter().cloned().chain(merge_by_cause(self.causes.clone()));
+        all.sorted_by_key(|diagnostic| Reverse(diagnostic.severity())).collect()
     }
-    output.finish().and(outcome)
-}
 
-struct Checker<'a> {
-    context: &'a Context,
-    host: &'a LocalHost<'a>,
-    workload: Workload<'a>,
-    seen: Seen,
-}
-
-/// What is said after the table, where many events can share one cause.
-#[derive(Default)]
-struct Seen {
-    verdicts: BTreeMap<Verdict, usize>,
-    causes: Vec<Diagnostic>,
-    remarks: Resolution,
-}
-
-impl Checker<'_> {
-    fn all(&mut self, patterns: Vec<String>, output: &mut Output) -> Outcome {
-        let patterns = match self.context.options.file {
-            Some(_) => self.context.names(patterns)?,
-            None => patterns,
-        };
-        let filters: Vec<_> =
-            patterns.iter().map(|pattern| name_filter(pattern)).collect::<Result<_, _>>().map_err(Failure::Usage)?;
-        let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|matches| matches(name));
-        let listed =
-            sections(self.context.target()?, &is_wanted, &|_| true).into_iter().flat_map(|section| section.events);
-        let answers = listed.map(|event| match event.encoding {
-            Ok(encoding) => (event.name.into_owned(), Resolution { events: vec![encoding], diagnostics: Vec::new() }),
-            Err(error) => (event.name.into_owned(), Resolution::failure(error)),
-        });
-        let mut answers = answers.collect::<Vec<_>>().into_iter();
-        let (total, mut status) = (answers.len(), Status::Done);
-        if total == 0 {
-            let error = Diagnostic::error(
-                Code::NoMatch,
-                format!("no event of this host matches `{}`", patterns.join("` or `")),
-            );
-            return Err(Failure::Unanswered(error.with_help("`pmuevt search` finds events by what they count")));
+    fn status(&self) -> Status {
+        match self.aborted_with {
+            Some(status) => Status::Code(status),
+            None => Status::failed_if(self.summary.0.keys().any(|verdict| !verdict.has_run())),
         }
-        while answers.len() > 0 && status <= Status::Failed {
-            let progress = Progress::show(total - answers.len(), total);
-            let batch: Vec<_> = answers.by_ref().take(BATCH).collect();
-            let reports = self.together(&batch);
-            drop(progress);
-            status = status.max(self.emit(batch, reports, output)?);
-            output.flush()?;
-        }
-        Ok(status)
-    }
-
-    /// Checks single events as one list, so that they can share groups and runs of the workload.
-    fn together(&self, batch: &[(String, Resolution)]) -> Result<Vec<CheckReport>, Aborted> {
-        let events: Vec<Event> = batch.iter().flat_map(|(_, answer)| &answer.events).cloned().collect();
-        let CheckReport { events, mut diagnostics } = run::check(self.host, &[&events], self.workload)?.remove(0);
-        diagnostics.retain(|diagnostic| diagnostic.kind() == Code::CommandFailed);
-        let mut events = events.into_iter();
-        let share = |(_, answer): &(String, Resolution)| CheckReport {
-            events: events.by_ref().take(answer.events.len()).collect(),
-            diagnostics: std::mem::take(&mut diagnostics),
-        };
-        Ok(batch.iter().map(share).collect())
-    }
-
-    fn some(&mut self, inputs: Vec<(String, Resolution)>, output: &mut Output) -> Outcome {
-        let lists: Vec<_> = inputs.iter().map(|(_, answer)| &answer.events[..]).collect();
-        let reports = run::check(self.host, &lists, self.workload);
-        self.emit(inputs, reports, output)
-    }
-
-    fn emit(
-        &mut self,
-        inputs: Vec<(String, Resolution)>,
-        reports: Result<Vec<CheckReport>, Aborted>,
-        output: &mut Output,
-    ) -> Outcome {
-        let reports = match reports {
-            Ok(reports) => reports,
-            Err(Aborted { status, diagnostic }) => {
-                self.seen.remarks.add_diagnostic(diagnostic);
-                return Ok(Status::Code(status));
-            }
-        };
-        let mut status = Status::Done;
-        for ((input, answer), CheckReport { events, diagnostics }) in inputs.into_iter().zip(reports) {
-            // The check itself says more about a missing PMU.
-            let mut remarks: Vec<_> =
-                answer.diagnostics.into_iter().filter(|said| said.kind() != Code::PmuMissing).collect();
-            remarks.extend(diagnostics);
-            let causes = events
-                .iter()
-                .flat_map(|checked| checked.causes.iter().map(|cause| cause.clone().about(checked.event.full_name())));
-            if output.format() == Format::Json {
-                remarks.extend(merge_by_cause(causes));
-            } else {
-                self.seen.causes.extend(causes);
-                remarks.drain(..).for_each(|remark| self.seen.remarks.add_diagnostic(remark));
-            }
-            let rows = CheckAnswer { input: &input, events: &events, diagnostics: &remarks };
-            for verdict in rows.each().map(|row| row.verdict) {
-                *self.seen.verdicts.entry(verdict).or_default() += 1;
-                status = status.max(Status::failed_if(!verdict.has_run()));
-            }
-            output.emit(&rows)?;
-        }
-        Ok(status)
     }
 }
 
 /// What came of one input.
 struct CheckAnswer<'a> {
     input: &'a str,
-    /// None if it did not resolve.
+    /// Empty if it did not resolve.
     events: &'a [CheckedEvent],
     diagnostics: &'a [Diagnostic],
 }
@@ -209,19 +243,16 @@ struct CheckAnswer<'a> {
 struct CheckResult<'a> {
     #[serde(skip)]
     event: Option<&'a Event>,
-    #[serde(rename = "status", serialize_with = "verdict_name")]
+    #[serde(rename = "status")]
     verdict: Verdict,
     #[serde(skip)]
     count: Option<u64>,
     errno: Option<Errno>,
 }
 
-fn verdict_name<S: serde::Serializer>(verdict: &Verdict, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(verdict.name())
-}
-
 impl CheckAnswer<'_> {
-    fn each(&self) -> impl Iterator<Item = CheckResult<'_>> {
+    /// One for each event, or a failure for an input that did not resolve.
+    fn results(&self) -> impl Iterator<Item = CheckResult<'_>> {
         let unresolved = CheckResult { event: None, verdict: Verdict::Fails, count: None, errno: None };
         let rows = self.events.iter().map(|CheckedEvent { event, verdict, count, errno, .. }| CheckResult {
             event: Some(event),
@@ -241,7 +272,7 @@ fn tone(verdict: Verdict) -> Tone {
     }
 }
 
-/// A count in the event's own unit.
+/// A count in the event's fields unit.
 fn amount(count: u64, event: &Event) -> String {
     if event.scale != 1.0 || !event.unit.is_empty() {
         return format!("{:.2} {}", count as f64 * event.scale, event.unit).trim_end().to_owned();
@@ -255,7 +286,7 @@ impl Render for CheckAnswer<'_> {
     const COLUMNS: &'static [&'static str] = &["input", "name", "pmu", "status", "count", "errno"];
 
     fn text(&self, page: &mut Page) {
-        for CheckResult { event, verdict, count, errno } in self.each() {
+        for CheckResult { event, verdict, count, errno } in self.results() {
             let counted = count.zip(event).map(|(count, event)| amount(count, event));
             let result = counted.or(errno.map(|errno| errno.to_string())).unwrap_or_else(|| "-".to_owned());
             page.put(tone(verdict), verdict.name())
@@ -268,9 +299,9 @@ impl Render for CheckAnswer<'_> {
 
     fn json(&self, lines: &mut JsonLines) {
         #[derive(Serialize)]
-        struct WithRow<'a, T> {
+        struct WithResult<'a, T> {
             #[serde(flatten)]
-            own: T,
+            fields: T,
             #[serde(flatten)]
             row: Option<CheckResult<'a>>,
         }
@@ -281,16 +312,16 @@ impl Render for CheckAnswer<'_> {
             count: Option<u64>,
         }
 
-        let events = self.each().filter_map(|row| {
-            Some(WithRow { own: Counted { event: EventJson::of(row.event?), count: row.count }, row: Some(row) })
+        let events = self.results().filter_map(|row| {
+            Some(WithResult { fields: Counted { event: EventJson::of(row.event?), count: row.count }, row: Some(row) })
         });
-        let own = InputJson { input: self.input, events: events.collect(), diagnostics: self.diagnostics };
-        let worst = self.each().min_by_key(|row| std::cmp::Reverse((row.verdict, row.errno.is_some())));
-        lines.push(&WithRow { own, row: worst });
+        let fields = InputJson { input: self.input, events: events.collect(), diagnostics: self.diagnostics };
+        let worst = self.results().min_by_key(|row| Reverse((row.verdict, row.errno.is_some())));
+        lines.push(&WithResult { fields, row: worst });
     }
 
     fn csv(&self, rows: &mut CsvRows) {
-        for CheckResult { event, verdict, count, errno } in self.each() {
+        for CheckResult { event, verdict, count, errno } in self.results() {
             let (name, pmu) = event.map_or(("", ""), |event| (&event.name, event.pmu.name()));
             let [count, errno] = [count.map(|count| count.to_string()), errno.map(|errno| errno.to_string())]
                 .map(Option::unwrap_or_default);
@@ -299,6 +330,8 @@ impl Render for CheckAnswer<'_> {
     }
 }
 
+/// How many events had each verdict.
+#[derive(Default)]
 struct Summary(BTreeMap<Verdict, usize>);
 
 impl Render for Summary {
@@ -312,6 +345,6 @@ impl Render for Summary {
         page.end();
     }
 
-    /// The objects have said it all.
+    /// Each object has its status, so JSON has no summary.
     fn json(&self, _: &mut JsonLines) {}
 }

@@ -18,11 +18,12 @@ pub(crate) struct Args {}
 
 pub(crate) fn run(context: &Context) -> Outcome {
     let target = context.target()?;
-    // They are among the findings.
+    // The target's notes are among the findings, so they must not be printed again.
     context.take_notes();
     let host = target.is_live().then(|| run::prepare_host(target));
     let findings = Findings(run::examine(target, host.as_ref()));
-    context.output().finish_with(&findings).map(|()| Status::Done)
+    context.output().finish_with(&findings)?;
+    Ok(Status::Done)
 }
 
 struct Findings(Vec<Finding>);
@@ -46,7 +47,9 @@ impl Render for Findings {
     }
 
     fn json(&self, lines: &mut JsonLines) {
-        self.0.iter().for_each(|finding| lines.push(&finding.diagnostic));
+        for finding in &self.0 {
+            lines.push(&finding.diagnostic);
+        }
     }
 
     fn csv(&self, rows: &mut CsvRows) {

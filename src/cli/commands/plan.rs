@@ -10,11 +10,11 @@ use crate::cli::context::Context;
 use crate::cli::outcome::{Outcome, Status};
 use crate::cli::render::{CsvRows, EventJson, Format, JsonLines, Look, Page, Render, Tone};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::encode::Resolution;
+
 use crate::event::Style;
 use crate::machine::Target;
+use crate::plan;
 use crate::plan::{Conditions, Counters, Group, Plan, Seat};
-use crate::{explain, plan};
 
 /// With names, so that perf's output can be read, and without the control bits that perf warns about.
 const STYLE: Style = Style::Terms;
@@ -63,10 +63,8 @@ impl ConditionOptions {
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let (target, conditions) = (context.target()?, args.conditions.conditions());
-    let mut all = Resolution::default();
-    for input in context.inputs(args.events)? {
-        all.extend(context.answer(&input, explain::encode)?);
-    }
+    let mut all = context.encode_all(args.events)?;
+    // Unlike `Target::plan`, this keeps every error of a plan that is refused.
     let mut plan =
         if all.error().is_none() { plan::plan(target, &all.events, conditions) } else { Plan::empty(target) };
     // The table names each code.

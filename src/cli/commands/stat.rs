@@ -132,14 +132,11 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
 /// Adds the events that were named, or the default ones if nothing was. Gives the diagnostics so far.
 fn add_events(roster: &mut Roster, args: &Args, context: &Context) -> Result<Vec<Diagnostic>, Failure> {
     let mut diagnostics = context.take_notes();
-    if !args.events.is_empty() || context.options.file.is_some() {
-        for input in context.inputs(args.events.clone())? {
-            let of_input = match &input.fault {
-                Some(fault) => vec![fault.clone()],
-                None => roster.add_events(&input.text),
-            };
-            add_new(&mut diagnostics, context.located(&input, of_input));
+    if !args.events.is_empty() || context.has_file() {
+        for (_, of_input) in context.answers(args.events.clone(), |text| roster.add_events(text))? {
+            add_new(&mut diagnostics, of_input);
         }
+        diagnostics.extend(context.take_notes());
     } else if args.metrics.is_empty() {
         diagnostics.extend(roster.add_events(DEFAULT_EVENTS).into_iter().filter(Diagnostic::is_error));
     }

@@ -1,5 +1,6 @@
 mod errnos;
 pub(crate) mod fake;
+mod one_attr;
 mod opening;
 #[cfg(target_os = "linux")]
 mod real;

@@ -32,7 +32,10 @@ fn sizes(arguments: &[&str]) -> Vec<usize> {
 fn two_events_that_need_one_counter_are_refused_with_a_split() {
     let refused = run(&["plan", "--cpu", "haswellx", "{cycle_activity.cycles_l1d_pending,l1d_pend_miss.pending}"]);
     assert_eq!((refused.status, refused.stdout.as_str()), (1, ""));
-    assert!(refused.said().contains("both need counter 2") && refused.said().contains("-e '{r80008a3},{r148}'"));
+    assert!(
+        refused.unwrapped_stderr().contains("both need counter 2")
+            && refused.unwrapped_stderr().contains("-e '{r80008a3},{r148}'")
+    );
 }
 
 #[test]
@@ -95,7 +98,7 @@ fn each_pmu_has_its_own_groups() {
         [1, 1, 1]
     );
     let mixed = run(&["plan", "--cpu", "skx", "{cycles,UNC_M_CAS_COUNT.RD}"]);
-    assert!(mixed.status == 1 && mixed.said().contains("a group stays on one PMU"));
+    assert!(mixed.status == 1 && mixed.unwrapped_stderr().contains("a group stays on one PMU"));
 }
 
 #[test]

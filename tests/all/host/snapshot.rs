@@ -101,12 +101,12 @@ fn a_bad_file_gets_a_clear_error() {
     for (text, phrase) in cases {
         let refused = on(&saved(text), &["encode", "cycles"]);
         assert!(
-            refused.status == 2 && refused.stdout.is_empty() && refused.said().contains(phrase),
+            refused.status == 2 && refused.stdout.is_empty() && refused.unwrapped_stderr().contains(phrase),
             "{phrase}: {}",
             refused.stderr
         );
     }
-    assert!(run(&["doctor", "--host", "/dev/zero"]).said().contains("limit of 16 MiB"));
+    assert!(run(&["doctor", "--host", "/dev/zero"]).unwrapped_stderr().contains("limit of 16 MiB"));
 }
 
 #[test]
@@ -133,5 +133,5 @@ fn odd_text_survives_and_stays_text() {
 #[test]
 fn a_model_is_not_a_host() {
     let refused = run(&["snapshot", "--cpu", "skx"]);
-    assert!(refused.status == 2 && refused.said().contains("pmuevt snapshot --host /"));
+    assert!(refused.status == 2 && refused.unwrapped_stderr().contains("pmuevt snapshot --host /"));
 }

@@ -1,4 +1,4 @@
-//! `pmuevt stat`. The tests that need counts use software events, and accept a kernel that refuses even those.
+//! `pmuevt stat`. The tests that need counts use software events, and fail where even those are forbidden.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -7,6 +7,7 @@ use serde_json::Value;
 use snapbox::assert_data_eq;
 
 use crate::common::{BINARY, Run, pmuevt, run};
+use crate::host::require_counting;
 
 fn of_kind(text: &str, kind: &str) -> Vec<Value> {
     let objects = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
@@ -15,14 +16,6 @@ fn of_kind(text: &str, kind: &str) -> Vec<Value> {
 
 fn counts(arguments: &[&str]) -> Vec<Value> {
     of_kind(&run(&[&["stat", "--json"], arguments].concat()).stderr, "count")
-}
-
-/// Where the kernel refuses, the refusal must be explained.
-fn can_count() -> bool {
-    let run = run(&["stat", "--json", "-e", "page-faults", "true"]);
-    let is_counted = of_kind(&run.stderr, "count")[0]["status"] == "counted";
-    assert!(is_counted || !of_kind(&run.stderr, "diagnostic").is_empty());
-    is_counted
 }
 
 #[test]
@@ -37,9 +30,8 @@ fn the_commands_input_output_and_status_pass_through() {
 #[test]
 fn children_are_counted() {
     let faults = |script| counts(&["-e", "page-faults", "sh", "-c", script])[0]["count"].as_f64();
-    if can_count() {
-        assert!(faults("for n in 1 2 3 4 5 6 7 8; do sh -c true; done").unwrap() > 4.0 * faults("true").unwrap());
-    }
+    require_counting();
+    assert!(faults("for n in 1 2 3 4 5 6 7 8; do sh -c true; done").unwrap() > 4.0 * faults("true").unwrap());
 }
 
 #[test]
@@ -83,7 +75,8 @@ fn an_event_that_does_not_open_leaves_the_rest_counting() {
     let run = run(&["stat", "--json", "-e", "software/config=0x7fff/,page-faults", "true"]);
     let counts = of_kind(&run.stderr, "count");
     assert_eq!((run.status, &counts[0]["status"], &counts[0]["count"]), (0, &"not-supported".into(), &Value::Null));
-    assert_eq!(counts[1]["status"] == "counted", can_count());
+    require_counting();
+    assert_eq!(counts[1]["status"], "counted");
     assert!(!of_kind(&run.stderr, "diagnostic").is_empty());
 }
 
@@ -92,7 +85,8 @@ fn repeats_run_the_command_each_time_and_name_its_failures() {
     let run = run(&["stat", "-r", "3", "-e", "page-faults", "sh", "-c", "echo run; exit 4"]);
     assert_eq!((run.status, run.stdout.as_str()), (4, "run\nrun\nrun\n"));
     assert!(
-        run.unwrapped_stderr().contains("mean of 3 runs") && run.said().contains("failed in 3 of the 3 runs"),
+        run.unwrapped_stderr().contains("mean of 3 runs")
+            && run.unwrapped_stderr().contains("failed in 3 of the 3 runs"),
         "{}",
         run.stderr
     );
