@@ -68,6 +68,8 @@ mod translate;
 
 mod count;
 
+mod sample;
+
 mod metric;
 
 #[cfg(feature = "cli")]
@@ -97,6 +99,7 @@ pub use event::Counter;
 pub use event::{Event, Style};
 pub use explain::Encoded;
 pub use machine::{Target, TargetBuilder};
+pub use metric::{Metrics, Value, Values};
 /// The bindings that [`Counter::attr`] is made for.
 #[cfg(target_os = "linux")]
 #[doc(no_inline)]

@@ -93,6 +93,7 @@ pub(super) struct Contents {
     /// In the order in which they were given, and then any leaders that the planner added.
     pub events: Vec<SessionEvent>,
     pub diagnostics: Vec<Diagnostic>,
+    pub is_of_cpus: bool,
 }
 
 /// What each event of a [`Session`](crate::Session) counted.
@@ -175,6 +176,11 @@ impl Counts {
         let doubts = opened.filter_map(|(entry, count)| Some(doubt_about(count)?.about(entry.event.full_name())));
         diagnostics.extend(merge_by_cause(doubts));
         diagnostics
+    }
+
+    /// Whether they are of whatever ran on some CPUs, and not of threads or processes.
+    pub(crate) fn is_of_cpus(&self) -> bool {
+        self.contents.is_of_cpus
     }
 
     /// As `iter`, with what the session knows of each event. One that failed has a count that never ran.

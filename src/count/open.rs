@@ -84,8 +84,12 @@ impl<'t> Plan<'t> {
     }
 
     /// Opens every event, or gives the cause of the first that fails.
-    pub(super) fn open_all(&self, host: &LocalHost, subject: &Subject) -> Result<Session<'t>, Diagnostic> {
-        let session = Session::open_tolerantly(host, &self.groups, subject, &self.diagnostics)?;
+    pub(crate) fn open_all(&self, host: &LocalHost, subject: &Subject) -> Result<Session<'t>, Diagnostic> {
+        let plan = match &self.for_cpus {
+            Some(plan) if subject.is_cpus() => plan,
+            _ => self,
+        };
+        let session = Session::open_tolerantly(host, &plan.groups, subject, &plan.diagnostics)?;
         let failed = session.events().iter().filter(|entry| entry.has_failed);
         let mut errors = merge_by_cause(failed.flat_map(SessionEvent::diagnostics)).into_iter();
         match errors.next() {
@@ -125,7 +129,7 @@ impl Session<'_> {
         events.sort_by_key(|entry| entry.input.unwrap_or(usize::MAX));
         let mut diagnostics = earlier.to_vec();
         diagnostics.extend(merge_by_cause(events.iter().flat_map(SessionEvent::diagnostics)));
-        Ok(Session::new(subject, kernel_groups, Contents { events, diagnostics }))
+        Ok(Session::new(subject, kernel_groups, Contents { events, diagnostics, is_of_cpus: subject.is_cpus() }))
     }
 }
 

@@ -1,127 +1,170 @@
 //! The `#constants` of formulas: facts about the machine and the run.
 
-use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexSet;
+use strum::{EnumCount, VariantNames};
 
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::machine::{Host, Target, cpuid, cpuinfo_values};
 use crate::table::number;
 
-const CPUS: &str = "sys/devices/system/cpu";
-const NAMES: [&str; 12] = [
-    "smt_on",
-    "core_wide",
-    "target_cpu",
-    "has_pmem",
-    "num_cpus",
-    "num_cpus_online",
-    "num_cores",
-    "num_dies",
-    "num_packages",
-    "slots",
-    "system_tsc_freq",
-    Constants::BOXES,
-];
+const CPU_FOLDER: &str = "sys/devices/system/cpu";
 
-/// Each is read from the host when a formula first asks for it.
+/// `SmtOn` is `#smt_on` in a formula.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumCount, VariantNames, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub(super) enum Constant {
+    SmtOn,
+    /// Whether the counts cover every thread of each core.
+    CoreWide,
+    /// Whether the counters watch CPUs, and not a program.
+    TargetCpu,
+    HasPmem,
+    NumCpus,
+    NumCpusOnline,
+    NumCores,
+    NumDies,
+    NumPackages,
+    /// The width of an Arm core's pipeline.
+    Slots,
+    SystemTscFreq,
+    /// Stands in for `source_count(...)` where there is no host to count boxes on.
+    SourceCount,
+}
+
+impl Constant {
+    pub(super) fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// The constants' values on one target.
 #[derive(Clone)]
 pub(crate) struct Constants<'a> {
-    target: &'a Target,
-    given: HashMap<String, f64>,
-    /// Whether the counters watch CPUs, not a program.
+    pub(super) target: &'a Target,
+    /// Whether the counters watch CPUs, and not a program.
     pub on_cpus: bool,
-    read: RefCell<HashMap<String, Option<f64>>>,
+    defined: [Option<f64>; Constant::COUNT],
+    /// Each is read when a formula first asks for it. Copies share what has been read.
+    from_host: Arc<[OnceLock<Option<f64>>; Constant::COUNT]>,
 }
 
 impl<'a> Constants<'a> {
-    /// Stands in for `source_count(...)` where there is no host to count boxes on.
-    pub(crate) const BOXES: &'static str = "source_count";
-
     pub(crate) fn new(target: &'a Target) -> Self {
-        Self { target, given: HashMap::new(), on_cpus: false, read: RefCell::default() }
-    }
-
-    pub(super) fn is_name(name: &str) -> bool {
-        NAMES.contains(&name)
+        Self { target, on_cpus: false, defined: Default::default(), from_host: Arc::default() }
     }
 
     /// Takes the user's `NAME=VALUE`.
     pub(crate) fn define(&mut self, definition: &str) -> Result<(), Diagnostic> {
         let (name, value) = definition.split_once('=').unwrap_or((definition, ""));
         let name = name.trim().trim_start_matches('#').to_ascii_lowercase();
-        if !Self::is_name(&name) {
-            let help = format!("the constants are {}", listed(NAMES, NAMES.len()));
+        let Ok(constant) = name.parse::<Constant>() else {
+            let help = format!("the constants are {}", listed(Constant::VARIANTS, Constant::COUNT));
             return Err(Diagnostic::error(Code::Usage, format!("formulas have no constant `{name}`")).with_help(help));
+        };
+        match value.trim().parse::<f64>() {
+            Ok(value) if value.is_finite() && value >= 0.0 => self.defined[constant as usize] = Some(value),
+            _ => return Err(Diagnostic::error(Code::Usage, format!("give {name} a number, as in {name}=2"))),
         }
-        let value = value.trim().parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0);
-        let value =
-            value.ok_or_else(|| Diagnostic::error(Code::Usage, format!("give {name} a number, as in {name}=2")))?;
-        self.given.insert(name, value);
         Ok(())
     }
 
-    /// Follows the planner's flag, unless the constant is defined outright.
-    pub(crate) fn set_smt(&mut self, is_on: bool) {
-        self.given.entry("smt_on".to_owned()).or_insert(f64::from(is_on));
+    /// A copy that follows a plan's condition on SMT, unless `smt_on` is defined outright.
+    pub(crate) fn with_smt(&self, is_on: Option<bool>) -> Self {
+        let mut constants = self.clone();
+        let smt_on = &mut constants.defined[Constant::SmtOn as usize];
+        *smt_on = smt_on.or(is_on.map(f64::from));
+        constants
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<f64> {
-        if let Some(&value) = self.given.get(name) {
-            return Some(value);
+    pub(super) fn with_on_cpus(&self, on_cpus: bool) -> Self {
+        Self { on_cpus, ..self.clone() }
+    }
+
+    pub(super) fn get(&self, constant: Constant) -> Option<f64> {
+        if self.is_defined(constant) {
+            return self.defined[constant as usize];
         }
-        match name {
-            "smt_on" => Some(f64::from(self.target.smt().unwrap_or(true))),
-            "core_wide" => Some(f64::from(self.on_cpus || self.get("smt_on") == Some(0.0))),
-            "target_cpu" => Some(f64::from(self.on_cpus)),
-            "has_pmem" if self.target.host().is_none() => Some(0.0),
-            _ => *self.read.borrow_mut().entry(name.to_owned()).or_insert_with(|| self.of_host(name)),
+        match constant {
+            Constant::SmtOn => Some(f64::from(self.target.smt().unwrap_or(true))),
+            Constant::CoreWide => Some(f64::from(self.on_cpus || self.get(Constant::SmtOn) == Some(0.0))),
+            Constant::TargetCpu => Some(f64::from(self.on_cpus)),
+            Constant::HasPmem if self.target.host().is_none() => Some(0.0),
+            _ => *self.from_host[constant as usize].get_or_init(|| self.read_from_host(constant)),
         }
     }
 
-    /// Says which of these constants are only assumed, and which are not known.
-    pub(crate) fn doubts(&self, names: &BTreeSet<String>) -> Vec<Diagnostic> {
-        let doubt = |name: &String| match name.as_str() {
-            _ if self.given.contains_key(name) => None,
-            "core_wide" if self.on_cpus || names.contains("smt_on") || self.given.contains_key("smt_on") => None,
-            "smt_on" | "core_wide" if self.target.smt().is_none() => Some(
-                Diagnostic::note(Code::AssumedConstant, "the formulas assume that SMT is on")
-                    .with_help("if it is off, add --constant smt_on=0"),
-            ),
-            "has_pmem" if self.target.host().is_none() => Some(
-                Diagnostic::note(Code::AssumedConstant, "the formulas assume that there is no persistent memory")
-                    .with_help("if there is, add --constant has_pmem=1"),
-            ),
-            _ if self.get(name).is_some() => None,
-            _ => Some(
-                Diagnostic::note(Code::UnknownConstant, format!("the formulas need {name}, a fact about the machine"))
-                    .with_help(format!("give --host with a snapshot of it, or --constant {name}=NUMBER")),
-            ),
-        };
-        names.iter().filter_map(doubt).collect()
+    fn is_defined(&self, constant: Constant) -> bool {
+        self.defined[constant as usize].is_some()
     }
 
-    fn of_host(&self, name: &str) -> Option<f64> {
+    /// Says which of the constants that some formulas use are only assumed, and which are not known.
+    pub(super) fn notes(&self, used: &IndexSet<Constant>) -> Vec<Diagnostic> {
+        // `core_wide` rests on an assumption only through `smt_on`, whose note is given once.
+        let is_core_wide_covered = self.on_cpus || used.contains(&Constant::SmtOn) || self.is_defined(Constant::SmtOn);
+        let mut notes = Vec::new();
+        for &constant in used {
+            let name = constant.name();
+            let (code, message, help) = match constant {
+                _ if self.is_defined(constant) => continue,
+                Constant::CoreWide if is_core_wide_covered => continue,
+                Constant::SmtOn | Constant::CoreWide if self.target.smt().is_none() => (
+                    Code::AssumedConstant,
+                    "the formulas assume that SMT is on".to_owned(),
+                    "if it is off, add --constant smt_on=0".to_owned(),
+                ),
+                Constant::HasPmem if self.target.host().is_none() => (
+                    Code::AssumedConstant,
+                    "the formulas assume that there is no persistent memory".to_owned(),
+                    "if there is, add --constant has_pmem=1".to_owned(),
+                ),
+                _ if self.get(constant).is_some() => continue,
+                _ => (
+                    Code::UnknownConstant,
+                    format!("the formulas need {name}, a fact about the machine"),
+                    format!("give --host with a snapshot of it, or --constant {name}=NUMBER"),
+                ),
+            };
+            notes.push(Diagnostic::note(code, message).with_help(help));
+        }
+        notes
+    }
+
+    fn read_from_host(&self, constant: Constant) -> Option<f64> {
         let host = self.target.host()?;
-        let online = || host.cpus(&format!("{CPUS}/online"));
-        let distinct = |files: &[&str]| {
-            let id = |cpu: u32, file: &&str| host.read(&format!("{CPUS}/cpu{cpu}/topology/{file}"));
-            let ids = online()?.into_iter().map(|cpu| files.iter().map(|file| id(cpu, file)).collect::<Vec<_>>());
-            let ids: BTreeSet<_> = ids.collect();
-            ids.iter().all(|ids| ids[0].is_some()).then_some(ids.len())
+        let count = match constant {
+            Constant::NumCpusOnline => online_cpus(host)?.len(),
+            Constant::NumCpus => host.cpus(&format!("{CPU_FOLDER}/present")).or_else(|| online_cpus(host))?.len(),
+            Constant::NumCores => count_in_topology(host, &["thread_siblings_list"])?,
+            Constant::NumDies => count_in_topology(host, &["physical_package_id", "die_id"])?,
+            Constant::NumPackages => count_in_topology(host, &["physical_package_id"])?,
+            Constant::Slots => number(&self.target.cores()[0].read("caps/slots")?)? as usize,
+            Constant::HasPmem => {
+                return Some(f64::from(host.list("sys/firmware/acpi/tables").iter().any(|table| table == "NFIT")));
+            }
+            Constant::SystemTscFreq => return tsc_frequency(host),
+            Constant::SmtOn | Constant::CoreWide | Constant::TargetCpu | Constant::SourceCount => return None,
         };
-        let count = match name {
-            "num_cpus_online" => online()?.len(),
-            "num_cpus" => host.cpus(&format!("{CPUS}/present")).or_else(online)?.len(),
-            "num_cores" => distinct(&["thread_siblings_list"])?,
-            "num_dies" => distinct(&["physical_package_id", "die_id"])?,
-            "num_packages" => distinct(&["physical_package_id"])?,
-            "has_pmem" => host.list("sys/firmware/acpi/tables").iter().filter(|table| *table == "NFIT").count(),
-            "slots" => number(&self.target.cores()[0].read("caps/slots")?)? as usize,
-            "system_tsc_freq" => return tsc_frequency(host),
-            _ => return None,
-        };
-        (count > 0 || name == "has_pmem").then_some(count as f64)
+        (count > 0).then_some(count as f64)
     }
+}
+
+fn online_cpus(host: &Host) -> Option<Vec<u32>> {
+    host.cpus(&format!("{CPU_FOLDER}/online"))
+}
+
+/// How many different contents these topology files have among the online CPUs. Only the first file must exist.
+fn count_in_topology(host: &Host, files: &[&str]) -> Option<usize> {
+    let mut seen = BTreeSet::new();
+    for cpu in online_cpus(host)? {
+        let ids: Vec<_> =
+            files.iter().map(|file| host.read(&format!("{CPU_FOLDER}/cpu{cpu}/topology/{file}"))).collect();
+        ids[0].as_ref()?;
+        seen.insert(ids);
+    }
+    Some(seen.len())
 }
 
 /// In hertz. Older parts have it only in their name: `Xeon(R) Gold 6148 CPU @ 2.40GHz`.

@@ -8,58 +8,73 @@ use crate::machine::Target;
 
 /// The privilege levels that an event counts in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Modes {
-    Both,
+pub(super) enum Privilege {
+    UserAndKernel,
     User,
     Kernel,
     Hypervisor,
 }
 
-impl Modes {
-    pub(crate) fn of(event: &Event) -> Self {
+impl Privilege {
+    pub(super) fn of(event: &Event) -> Self {
         match (event.modifiers.exclude_user(), event.modifiers.exclude_kernel()) {
-            (false, false) => Self::Both,
+            (false, false) => Self::UserAndKernel,
             (false, true) => Self::User,
             (true, false) => Self::Kernel,
             (true, true) => Self::Hypervisor,
         }
     }
 
-    pub(crate) fn label(self) -> Option<&'static str> {
-        [None, Some("user"), Some("kernel"), Some("hypervisor")][self as usize]
+    /// The level's name, if it is a single one.
+    pub(super) fn label(self) -> Option<&'static str> {
+        match self {
+            Self::UserAndKernel => None,
+            Self::User => Some("user"),
+            Self::Kernel => Some("kernel"),
+            Self::Hypervisor => Some("hypervisor"),
+        }
     }
 
     /// Whether a count can stand for a formula's event when the formula is worked out for these levels.
-    /// A formula that names levels itself is worked out only for both.
-    pub(crate) fn admits(self, wanted: &Event, counted: &Event) -> bool {
-        match (Self::of(wanted), Self::of(counted)) {
-            (Self::Both, own) => own == self || own == Self::Both && !counted.pmu.is_core(),
-            (named, own) => own == named && self == Self::Both,
+    pub(super) fn admits(self, wanted: &Event, counted: &Event) -> bool {
+        if Self::of(wanted) == Self::UserAndKernel {
+            Self::of(counted) == self || suits_any_privilege(counted)
+        } else {
+            // A formula that names a level itself, such as the kernel's share of the cycles, needs all the levels.
+            self == Self::UserAndKernel && Self::of(counted) == Self::of(wanted)
         }
     }
 }
 
-pub(super) fn is_same_event(a: &Event, b: &Event) -> bool {
-    a.pmu.name() == b.pmu.name() && has_same_code(a, b)
+/// Outside the cores, hardware cannot tell the levels apart.
+pub(super) fn suits_any_privilege(event: &Event) -> bool {
+    Privilege::of(event) == Privilege::UserAndKernel && !event.pmu.is_core()
 }
 
-/// Whether a count is that of a formula's event, or of one of its boxes.
-pub(crate) fn serves(counted: &Event, wanted: &Event) -> bool {
+/// Whether two events give the same count, so that one of them is enough.
+pub(crate) fn is_same_event(a: &Event, b: &Event) -> bool {
+    a.pmu.name() == b.pmu.name() && has_equivalent_code(a, b) && Privilege::of(a) == Privilege::of(b)
+}
+
+/// Whether a count is that of a formula's event, or of one of its boxes, at some privilege level.
+pub(super) fn is_count_of(counted: &Event, wanted: &Event) -> bool {
     let is_box = counted.pmu.is_one_box() && counted.pmu.family() == wanted.pmu.name();
-    (is_box || counted.pmu.name() == wanted.pmu.name()) && has_same_code(counted, wanted)
+    (is_box || counted.pmu.name() == wanted.pmu.name()) && has_equivalent_code(counted, wanted)
 }
 
-fn has_same_code(a: &Event, b: &Event) -> bool {
-    let is_second_code = |first: &Event, second: &Event| {
+fn has_equivalent_code(a: &Event, b: &Event) -> bool {
+    // A tracepoint has no code until it is opened.
+    if a.pmu.kind() == PmuKind::Tracepoint && a.name != b.name {
+        return false;
+    }
+    let is_on_second_register = |first: &Event, second: &Event| {
         first.entry.and_then(|entry| entry.on_second_offcore_register(first.words())) == Some(second.words())
     };
-    // Tracepoints are told apart by name until they are opened.
-    let is_named_apart = a.pmu.kind() == PmuKind::Tracepoint && a.name != b.name;
-    !is_named_apart && (a.code == b.code || is_second_code(a, b) || is_second_code(b, a))
+    a.code == b.code || is_on_second_register(a, b) || is_on_second_register(b, a)
 }
 
 /// The errata and traps of some events, each once with all the events that it touches.
-pub(crate) fn caveats<'a>(target: &Target, events: impl IntoIterator<Item = &'a Event>) -> Vec<Diagnostic> {
+pub(super) fn caveats<'a>(target: &Target, events: impl IntoIterator<Item = &'a Event>) -> Vec<Diagnostic> {
     let advice = events.into_iter().flat_map(|event| explain::advice(target, event));
     merge_by_cause(advice.filter(|advice| advice.kind().is_caveat()))
 }

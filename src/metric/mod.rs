@@ -1,21 +1,37 @@
-//! Formulas over events: our recipes, and the metrics of the tables.
+//! Formulas over events: our recipes, and the metrics of the vendors' tables. A *figure* is one of either.
 //!
-//! Both are bound to a target as figures in a [`MetricSet`], which says what they need and works out their values.
+//! `select` finds the figures that a name stands for, and `bind` gives the names in their formulas a meaning on the
+//! target. The result is a `MetricSet`. `needs` says what must be counted for it, and `analysis` matches counts to
+//! it and works out the values. [`Metrics`] is the way in, for programs and for the commands.
 
+mod analysis;
 mod bind;
 mod constants;
 mod evaluate;
 mod event;
-mod formula;
+mod expression;
+mod figure;
+mod metrics;
+mod needs;
+mod parser;
+mod plan;
 mod recipe;
+mod section;
 mod select;
 #[cfg(test)]
 mod tests;
+mod value;
 mod vendor;
 
+pub(crate) use analysis::RowEvent;
 pub(crate) use constants::Constants;
-pub(crate) use evaluate::{Facts, Figure, Kind, Lack, Measure, MetricSet, Mode, Value, Way};
-pub(crate) use event::{Modes, caveats, serves};
-pub(crate) use recipe::{Layout, Recipe, Section, When};
-pub(crate) use select::{Request, Selection};
-pub(crate) use vendor::{MetricGroup, metric_groups, unit_of};
+pub(crate) use event::is_same_event;
+pub(crate) use figure::{Figure, Formula, Kind, unit_of};
+pub use metrics::Metrics;
+pub(crate) use metrics::Purpose;
+pub(crate) use plan::PerfPlan;
+pub(crate) use recipe::Recipe;
+pub(crate) use section::{Layout, Section};
+pub(crate) use select::Selector;
+pub use value::{Value, Values};
+pub(crate) use vendor::{MetricGroup, metric_groups};

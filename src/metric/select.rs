@@ -1,200 +1,209 @@
 //! From the names that the user gives to the figures that they mean.
 
-use super::bind::Binder;
+use itertools::Itertools;
+
+use super::bind::{Binder, CoreType};
 use super::constants::Constants;
-use super::evaluate::{Kind, MetricSet};
-use super::recipe::{Recipe, Section, When};
-use super::vendor::Index;
+use super::figure::{FigureId, Kind, MetricSet};
+use super::recipe::{Recipe, bind_recipes};
+use super::section::{Section, When};
+use super::vendor::VendorMetrics;
 use crate::catalog::Metric;
-use crate::diagnostic::{Code, Diagnostic, Severity, listed};
+use crate::diagnostic::{Code, Diagnostic, Severity, did_you_mean, listed};
 use crate::machine::{Pmu, Target};
 
 const MAX_NAME_BYTES: usize = 4 << 10;
 
+/// Says why a PMU cannot be counted, if it cannot.
+pub(super) type Obstacle<'a> = &'a dyn Fn(&Pmu) -> Option<Diagnostic>;
+
 /// Gathers recipes and metrics into one set.
-pub(crate) struct Request<'a> {
+pub(crate) struct Selector<'a> {
     binder: Binder<'a>,
-    index: Option<Index>,
-    /// Why formulas of the recipes could not be used, once they are in the set.
+    pub(super) constants: Constants<'a>,
+    /// Made when first needed, since a recipe has no use for it.
+    vendor_metrics: Option<VendorMetrics>,
+    /// Why formulas of the recipes could not be used. None until the recipes are in the set.
     recipe_faults: Option<Vec<String>>,
 }
 
-/// The figures that one name stands for.
+/// The figures that some names stand for.
 #[derive(Debug, Default)]
-pub(crate) struct Selection {
-    pub figures: Vec<usize>,
+pub(super) struct Selection {
+    pub figures: Vec<FigureId>,
     /// For a recipe, the sections that those figures make up.
     pub sections: Vec<&'static Section>,
-    /// What was left out, and why. There is an error if nothing is left.
+    /// What was left out, and why. There is an error for each name of which nothing is left.
     pub diagnostics: Vec<Diagnostic>,
 }
 
-impl<'a> Request<'a> {
-    pub(crate) fn new(target: &'a Target) -> Self {
-        Self { binder: Binder::new(target), index: None, recipe_faults: None }
+impl<'a> Selector<'a> {
+    pub(crate) fn new(constants: Constants<'a>) -> Self {
+        Self { binder: Binder::new(constants.target), constants, vendor_metrics: None, recipe_faults: None }
     }
 
-    pub(crate) fn set(&self) -> &MetricSet {
+    pub(super) fn set(&self) -> &MetricSet {
         &self.binder.set
     }
 
     /// Puts the figures of all recipes in the set, and says why any formula for this model cannot be used.
-    pub(crate) fn add_recipes(&mut self) -> &[String] {
-        self.recipe_faults.get_or_insert_with(|| self.binder.add_recipes())
+    pub(super) fn add_recipes(&mut self) -> &[String] {
+        self.recipe_faults.get_or_insert_with(|| bind_recipes(&mut self.binder))
     }
 
-    /// A recipe, one of its figures, a metric or a group. `obstacle` says why a PMU cannot be counted, if it cannot.
-    pub(crate) fn select(
-        &mut self,
-        name: &str,
-        constants: &Constants,
-        obstacle: &dyn Fn(&Pmu) -> Option<Diagnostic>,
-    ) -> Selection {
-        if let Some(recipe) = Recipe::named(name) {
-            return self.recipe(recipe, constants, obstacle);
+    /// Each name is that of a recipe, one of its figures, a metric or a group.
+    pub(super) fn select(&mut self, names: &[impl AsRef<str>], obstacle: Obstacle) -> Selection {
+        let selections: Vec<_> = names.iter().map(|name| self.select_one(name.as_ref().trim(), obstacle)).collect();
+        let sections = selections.iter().flat_map(|selection| &selection.sections).copied();
+        Selection {
+            figures: selections.iter().flat_map(|selection| &selection.figures).copied().unique().collect(),
+            sections: sections.unique_by(|section| section.name.as_str()).collect(),
+            diagnostics: selections.iter().flat_map(|selection| &selection.diagnostics).unique().cloned().collect(),
         }
-        self.metrics(name, constants).unwrap_or_else(|| match Recipe::with_figure(name) {
-            Some(recipe) => self.recipe(recipe, constants, obstacle),
-            None => Selection { diagnostics: vec![self.unknown(name)], ..Selection::default() },
-        })
     }
 
-    fn recipe(
-        &mut self,
-        recipe: &Recipe,
-        constants: &Constants,
-        obstacle: &dyn Fn(&Pmu) -> Option<Diagnostic>,
-    ) -> Selection {
+    /// Why a metric can be used on none of the target's core types, if it cannot.
+    pub(crate) fn fault_of(&mut self, metric: Metric) -> Option<Diagnostic> {
+        let mut first_fault = None;
+        for core in CoreType::all(self.binder.target) {
+            match self.add_metric(core, metric) {
+                Ok(Some(_)) => return None,
+                Ok(None) => {}
+                Err(fault) => first_fault = first_fault.or(Some(fault)),
+            }
+        }
+        Some(first_fault.unwrap_or_else(|| for_absent_core(metric)))
+    }
+
+    fn select_one(&mut self, name: &str, obstacle: Obstacle) -> Selection {
+        if let Some(recipe) = Recipe::named(name) {
+            return self.select_recipe(recipe, obstacle);
+        }
+        let metrics = metrics_named(self.binder.target, name);
+        if !metrics.is_empty() {
+            return self.select_metrics(name, &metrics);
+        }
+        match Recipe::with_figure(name) {
+            Some(recipe) => self.select_recipe(recipe, obstacle),
+            None => Selection { diagnostics: vec![unknown_name(self.binder.target, name)], ..Selection::default() },
+        }
+    }
+
+    /// The recipe's figures that can be counted, or else those of its fallback.
+    fn select_recipe(&mut self, recipe: &Recipe, obstacle: Obstacle) -> Selection {
         self.add_recipes();
-        let mut selection = Selection::default();
-        self.add_sections(recipe.sections(), &mut selection);
-        let blocked_by = |figure: usize| {
-            let operands = self.set().needs(&[figure], constants).operands;
-            operands.into_iter().find_map(|operand| obstacle(&self.set().operands[operand].encoding.pmu))
-        };
-        let reason = selection.figures.iter().find_map(|&figure| blocked_by(figure));
-        let reason = reason.map(|reason| reason.with_severity(Severity::Warning));
-        let mut open = Selection { sections: selection.sections.clone(), ..Selection::default() };
-        open.figures.extend(selection.figures.iter().filter(|&&figure| blocked_by(figure).is_none()));
-        open.diagnostics.extend(selection.diagnostics.iter().cloned().chain(reason));
-        if open.figures.is_empty() {
-            open.sections.clear();
-            self.add_sections(recipe.fallback(), &mut open);
+        let mut whole = Selection::default();
+        self.add_sections(recipe.sections(), &mut whole);
+
+        let mut countable =
+            Selection { figures: Vec::new(), sections: whole.sections.clone(), diagnostics: whole.diagnostics.clone() };
+        let mut first_reason = None;
+        for &figure in &whole.figures {
+            let operands = self.set().needs(&[figure], &self.constants).operands;
+            match operands.into_iter().find_map(|operand| obstacle(self.set().pmu_of(operand))) {
+                Some(reason) => first_reason = first_reason.or(Some(reason)),
+                None => countable.figures.push(figure),
+            }
+        }
+        countable.diagnostics.extend(first_reason.map(|reason| reason.with_severity(Severity::Warning)));
+        if countable.figures.is_empty() {
+            countable.sections.clear();
+            self.add_sections(recipe.fallback(), &mut countable);
+        }
+        if !countable.figures.is_empty() {
+            return countable;
         }
         // With nothing else to offer, the events that cannot be counted here are still the answer.
-        if !open.figures.is_empty() || selection.figures.is_empty() {
-            selection = open;
+        if !whole.figures.is_empty() {
+            return whole;
         }
-        if selection.figures.is_empty() {
-            let message =
-                format!("the recipe {} has no answer on {}", recipe.name, self.binder.target.cpu_model().title());
-            selection.diagnostics.insert(0, Diagnostic::error(Code::NoRecipe, message));
-        }
-        selection
+        let message = format!("the recipe {} has no answer on {}", recipe.name, self.binder.target.cpu_model().title());
+        countable.diagnostics.insert(0, Diagnostic::error(Code::NoRecipe, message));
+        countable
     }
 
     fn add_sections(&self, sections: impl Iterator<Item = &'static Section>, selection: &mut Selection) {
         for section in sections {
-            let figures = self.set().figures.iter().enumerate();
-            let own = figures.filter(|(_, figure)| figure.section == Some(section) && figure.kind != Kind::Step);
-            let before = selection.figures.len();
-            selection.figures.extend(own.map(|(position, _)| position));
-            if selection.figures.len() > before {
-                selection.sections.push(section);
-            } else {
+            let in_section =
+                self.set().figures().filter(|(_, figure)| figure.section == Some(section) && figure.kind != Kind::Step);
+            let figures: Vec<_> = in_section.map(|(id, _)| id).collect();
+            if figures.is_empty() {
                 selection.diagnostics.extend(section.notes(self.binder.target.cpu_model(), When::Absent).next());
+            } else {
+                selection.figures.extend(figures);
+                selection.sections.push(section);
             }
         }
     }
 
-    /// A metric of the tables, or else a group of them. None if there is no such name.
-    fn metrics(&mut self, name: &str, constants: &Constants) -> Option<Selection> {
+    /// A metric that cannot be used is an error only if the name stands for no other.
+    fn select_metrics(&mut self, name: &str, metrics: &[Metric]) -> Selection {
         let target = self.binder.target;
-        let mut metrics: Vec<_> =
-            target.table_metrics().filter(|metric| metric.name().eq_ignore_ascii_case(name)).collect();
-        if metrics.is_empty() {
-            metrics.extend(
-                target.table_metrics().filter(|metric| metric.groups().any(|group| group.eq_ignore_ascii_case(name))),
-            );
-        }
-        let mut selection = Selection::default();
-        for &metric in &metrics {
-            for (core, added) in self.add_metric(metric, constants) {
-                match added {
-                    Ok(figure) if selection.figures.contains(&figure) => {}
-                    Ok(figure) => {
-                        self.binder.add_threshold(self.index.get_or_insert_with(|| Index::new(target)), core, figure);
-                        selection.figures.push(figure);
+        let (mut figures, mut faults) = (Vec::new(), Vec::new());
+        for &metric in metrics {
+            for core in CoreType::all(target) {
+                match self.add_metric(core, metric) {
+                    Ok(Some(figure)) if !figures.contains(&figure) => {
+                        let vendor_metrics = self.vendor_metrics.get_or_insert_with(|| VendorMetrics::new(target));
+                        vendor_metrics.bind_threshold(&mut self.binder, core, figure);
+                        figures.push(figure);
                     }
+                    Ok(_) => {}
                     Err(fault) => {
-                        let on = target.is_hybrid().then(|| format!(" on {}", target.cores()[core].name()));
-                        let context = format!("{} is unusable{}", metric.name(), on.unwrap_or_default());
-                        selection.diagnostics.push(fault.within(context));
+                        let on_core =
+                            if target.is_hybrid() { format!(" on {}", core.pmu(target).name()) } else { String::new() };
+                        faults.push(fault.within(format_args!("{} is unusable{on_core}", metric.name())));
                     }
                 }
             }
         }
-        if !selection.figures.is_empty() {
-            let faults = selection.diagnostics.drain(..);
-            selection.diagnostics = faults.map(|fault| fault.with_severity(Severity::Warning)).collect();
-        } else if selection.diagnostics.is_empty() {
-            selection.diagnostics.push(no_core(*metrics.first()?).within(format_args!("{name} is unusable")));
+        if !figures.is_empty() {
+            faults = faults.into_iter().map(|fault| fault.with_severity(Severity::Warning)).collect();
+        } else if faults.is_empty() {
+            faults.push(for_absent_core(metrics[0]).within(format_args!("{name} is unusable")));
         }
-        Some(selection)
+        Selection { figures, sections: Vec::new(), diagnostics: faults }
     }
 
-    /// Why a metric can be used on none of the target's cores, if it cannot.
-    pub(crate) fn fault_of(&mut self, metric: Metric, constants: &Constants) -> Option<Diagnostic> {
-        let results = self.add_metric(metric, constants).into_iter().map(|(_, added)| added);
-        results
-            .reduce(|first, other| first.or_else(|fault| other.or(Err(fault))))
-            .map_or(Some(no_core(metric)), Result::err)
-    }
-
-    /// Its figure on each core type that it is for.
-    fn add_metric(&mut self, metric: Metric, constants: &Constants) -> Vec<(usize, Result<usize, Diagnostic>)> {
-        let target = self.binder.target;
-        let index = self.index.get_or_insert_with(|| Index::new(target));
-        let cores = (0..target.cores().len()).filter(|&core| index.is_for(core, metric));
-        let add = |core| {
-            // Where a table has a metric of the same name as one for every CPU, the table's is meant.
-            let metric = index.get(core, metric.name()).unwrap_or(metric);
-            let figure = self.binder.add_metric(index, core, metric, &mut Vec::new())?;
-            let faults = self.binder.set.needs(&[figure], constants).faults;
-            if faults.is_empty() { Ok(figure) } else { Err(Diagnostic::error(Code::UnusableMetric, listed(faults, 2))) }
-        };
-        cores.clone().zip(cores.map(add)).collect()
-    }
-
-    /// The error for a name that is neither a recipe nor a metric.
-    fn unknown(&self, name: &str) -> Diagnostic {
-        if name.len() > MAX_NAME_BYTES {
-            return Diagnostic::error(Code::TooLong, "the metric's name is longer than the limit of 4 KiB");
+    /// None if the metric is for another core type.
+    fn add_metric(&mut self, core: CoreType, metric: Metric) -> Result<Option<FigureId>, Diagnostic> {
+        let vendor_metrics = self.vendor_metrics.get_or_insert_with(|| VendorMetrics::new(self.binder.target));
+        if !vendor_metrics.is_for(core, metric) {
+            return Ok(None);
         }
-        let target = self.binder.target;
-        let recipes = Recipe::all().iter().map(|recipe| recipe.name.as_str());
-        let metrics = target.table_metrics().flat_map(|metric| metric.groups().chain([metric.name()]));
-        let wanted = name.to_ascii_lowercase();
-        let score = |own: &str| {
-            let own = own.to_ascii_lowercase();
-            // AMD's word for top-down.
-            let own = if wanted.contains("topdown") { own.replace("pipeline", "topdown") } else { own };
-            strsim::normalized_damerau_levenshtein(&own, &wanted).max(if own.contains(&wanted) { 0.6 } else { 0.0 })
-        };
-        let mut near: Vec<_> =
-            recipes.chain(metrics).map(|own| (score(own), own)).filter(|(score, _)| *score >= 0.6).collect();
-        near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.len().cmp(&b.1.len())).then(a.1.cmp(b.1)));
-        near.dedup();
-        let near: Vec<_> = near.iter().take(3).map(|(_, own)| *own).collect();
-        Diagnostic::error(
-            Code::UnknownMetric,
-            format!("{} has no recipe, metric or group `{name}`", target.cpu_model().title()),
-        )
-        .with_help(if near.is_empty() { String::new() } else { format!("did you mean {}?", near.join(" or ")) })
-        .with_help("`pmuevt recipe` and `pmuevt metric` list them")
+        let figure = vendor_metrics.bind(&mut self.binder, core, metric.name())?;
+        let faults = self.set().needs(figure.as_slice(), &self.constants).faults;
+        if faults.is_empty() { Ok(figure) } else { Err(Diagnostic::error(Code::UnusableMetric, listed(faults, 2))) }
     }
 }
 
-fn no_core(metric: Metric) -> Diagnostic {
+/// The metrics of this name, or else those in the group of this name.
+fn metrics_named(target: &Target, name: &str) -> Vec<Metric> {
+    let named: Vec<_> = target.table_metrics().filter(|metric| metric.name().eq_ignore_ascii_case(name)).collect();
+    if !named.is_empty() {
+        return named;
+    }
+    target.table_metrics().filter(|metric| metric.groups().any(|group| group.eq_ignore_ascii_case(name))).collect()
+}
+
+fn unknown_name(target: &Target, name: &str) -> Diagnostic {
+    if name.len() > MAX_NAME_BYTES {
+        return Diagnostic::error(Code::TooLong, "the metric's name is longer than the limit of 4 KiB");
+    }
+    let recipes = Recipe::all().iter().map(|recipe| recipe.name.as_str());
+    let metrics = target.table_metrics().flat_map(|metric| metric.groups().chain([metric.name()]));
+    let known: Vec<_> = recipes.chain(metrics).collect();
+    let mut wanted = name.to_ascii_lowercase();
+    // AMD's word for top-down is "pipeline".
+    if known.contains(&"PipelineL1") {
+        wanted = wanted.replace("topdown", "pipeline");
+    }
+    let message = format!("{} has no recipe, metric or group `{name}`", target.cpu_model().title());
+    Diagnostic::error(Code::UnknownMetric, message)
+        .with_help(did_you_mean(&wanted, known))
+        .with_help("`pmuevt recipe` and `pmuevt metric` list them")
+}
+
+fn for_absent_core(metric: Metric) -> Diagnostic {
     Diagnostic::error(Code::UnusableMetric, format!("it is for {}, which this machine does not have", metric.pmu()))
 }

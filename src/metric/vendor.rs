@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::bind::Binder;
-use super::evaluate::{Figure, Input, Kind, SHARE};
-use super::formula::MAX_DEPTH;
+use super::bind::{Binder, CoreType};
+use super::figure::{Figure, FigureId, Kind, SHARE, unit_of};
+use super::parser::MAX_DEPTH;
 use crate::catalog::Metric;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::machine::{Pmu, Target};
+use crate::machine::Target;
 
 /// Metrics that a table lists together.
 #[derive(serde::Serialize)]
@@ -35,95 +35,105 @@ pub(crate) fn metric_groups(target: &Target) -> Vec<MetricGroup> {
     groups.into_values().collect()
 }
 
-/// What a metric's result is multiplied by, and the unit that results. A percentage stays a share, from 0 to 1.
-pub(crate) fn unit_of(metric: Metric) -> (f64, &'static str) {
-    match metric.scale() {
-        (100.0, unit) if unit.starts_with('%') || unit.starts_with("percent") => (1.0, SHARE),
-        other => other,
-    }
+/// A core type, and a metric's name in lower case.
+type Key = (CoreType, String);
+
+fn key(core: CoreType, name: &str) -> Key {
+    (core, name.to_ascii_lowercase())
 }
 
-/// The metrics of each core type, by their names in lower case.
-pub(super) struct Index(Vec<HashMap<String, Vec<Metric>>>);
+/// A target's metrics, which are bound as they are asked for.
+pub(super) struct VendorMetrics {
+    /// Where a CPU's table has a metric of the same name as one for every CPU, the table's is first and is meant.
+    by_name: HashMap<Key, Vec<Metric>>,
+    bound: HashMap<Key, Result<FigureId, Diagnostic>>,
+    /// The metrics that are being bound. Each is waiting for the next.
+    in_progress: Vec<&'static str>,
+}
 
-impl Index {
+impl VendorMetrics {
     pub(super) fn new(target: &Target) -> Self {
-        let of_core = |core: &Pmu| {
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        for core in CoreType::all(target) {
+            let pmu = core.pmu(target);
             // On big.LITTLE each core has a table, and the metrics for every CPU are in none of them.
-            let others = target.tables().filter(|tables| tables.model() != core.model());
-            let of_others: Vec<_> = others.flat_map(|tables| tables.metrics()).collect();
-            let is_for_core = |metric: &Metric| !metric.pmu().starts_with("cpu_") || metric.pmu() == core.family();
-            let mut metrics: HashMap<_, Vec<_>> = HashMap::new();
-            for metric in target.table_metrics().filter(|metric| is_for_core(metric) && !of_others.contains(metric)) {
-                metrics.entry(metric.name().to_ascii_lowercase()).or_default().push(metric);
+            let other_tables = target.tables().filter(|tables| tables.model() != pmu.model());
+            let of_other_cores: Vec<_> = other_tables.flat_map(|tables| tables.metrics()).collect();
+            for metric in target.table_metrics() {
+                let is_for_core = !metric.pmu().starts_with("cpu_") || metric.pmu() == pmu.family();
+                if is_for_core && !of_other_cores.contains(&metric) {
+                    by_name.entry(key(core, metric.name())).or_default().push(metric);
+                }
             }
-            metrics
-        };
-        Self(target.cores().iter().map(|core| of_core(core)).collect())
+        }
+        Self { by_name, bound: HashMap::new(), in_progress: Vec::new() }
     }
 
-    fn named(&self, core: usize, name: &str) -> &[Metric] {
-        self.0[core].get(&name.to_ascii_lowercase()).map_or(&[], Vec::as_slice)
+    pub(super) fn is_for(&self, core: CoreType, metric: Metric) -> bool {
+        self.by_name.get(&key(core, metric.name())).is_some_and(|metrics| metrics.contains(&metric))
     }
 
-    pub(super) fn get(&self, core: usize, name: &str) -> Option<Metric> {
-        self.named(core, name).first().copied()
-    }
-
-    pub(super) fn is_for(&self, core: usize, metric: Metric) -> bool {
-        self.named(core, metric.name()).contains(&metric)
-    }
-}
-
-impl Binder<'_> {
-    /// Adds a metric and those that it uses. `path` holds the metrics that are waiting for it.
-    pub(super) fn add_metric(
+    /// Adds the metric of this name and those that it uses. None if the core type has no such metric.
+    pub(super) fn bind(
         &mut self,
-        index: &Index,
-        core: usize,
-        metric: Metric,
-        path: &mut Vec<&'static str>,
-    ) -> Result<usize, Diagnostic> {
-        let name = metric.name();
-        let key = (core, name.to_ascii_lowercase());
+        binder: &mut Binder,
+        core: CoreType,
+        name: &str,
+    ) -> Result<Option<FigureId>, Diagnostic> {
+        let key = key(core, name);
+        let Some(metric) = self.by_name.get(&key).map(|metrics| metrics[0]) else { return Ok(None) };
         if let Some(known) = self.bound.get(&key) {
-            return known.clone();
+            return known.clone().map(Some);
         }
-        if let Some(start) = path.iter().position(|&waiting| waiting == name) {
-            let message = format!("metrics refer to each other in a circle: {} -> {name}", path[start..].join(" -> "));
-            return Err(Diagnostic::error(Code::MetricCycle, message));
+        self.check_nesting(metric.name())?;
+        self.in_progress.push(metric.name());
+        let figure = self.bind_new(binder, core, metric);
+        self.in_progress.pop();
+        // How deep a metric lies depends on who asks for it, so that error is not kept.
+        if !figure.as_ref().is_err_and(|error| error.kind() == Code::TooDeep) {
+            self.bound.insert(key, figure.clone());
         }
-        if path.len() > MAX_DEPTH {
-            let message = format!("metrics use other metrics deeper than the limit of {MAX_DEPTH}");
-            return Err(Diagnostic::error(Code::TooDeep, message));
-        }
-        path.push(name);
-        let way = self.way(core, metric.formula(), |binder, used| {
-            // An entry can be both an event and a metric that uses the event.
-            let is_event = used.eq_ignore_ascii_case(name) && !binder.core(core).tables().named(used).is_empty();
-            let Some(other) = index.get(core, used).filter(|_| !is_event) else { return Ok(None) };
-            binder.add_metric(index, core, other, path).map(|figure| Some(Input::Figure(figure)))
-        });
-        path.pop();
-        let added = way.map(|way| {
-            let kind = if unit_of(metric).1 == SHARE { Kind::Share } else { Kind::Other };
-            let (meaning, ways, metric) = (metric.brief(), vec![way], Some(metric));
-            self.add(core, Figure { name, meaning, kind, core: None, section: None, metric, ways, threshold: None })
-        });
-        // How deep a metric lies depends on who asks for it.
-        if !added.as_ref().is_err_and(|error| error.kind() == Code::TooDeep) {
-            self.bound.insert(key, added.clone());
-        }
-        added
+        figure.map(Some)
     }
 
     /// A threshold may use other metrics, whose events are not counted for it. One that cannot be read marks nothing.
-    pub(super) fn add_threshold(&mut self, index: &Index, core: usize, figure: usize) {
-        let text = self.set.figures[figure].metric.map_or("", Metric::threshold);
-        let way = self.way(core, text, |binder, used| {
-            let other = index.get(core, used).map(|other| binder.add_metric(index, core, other, &mut Vec::new()));
-            other.map(|figure| figure.map(Input::Figure)).transpose()
-        });
-        self.set.figures[figure].threshold = way.ok();
+    pub(super) fn bind_threshold(&mut self, binder: &mut Binder, core: CoreType, figure: FigureId) {
+        let text = binder.set[figure].metric.map_or("", Metric::threshold);
+        let threshold = binder.formula(core, text, |binder, name| self.bind(binder, core, name));
+        binder.set.set_threshold(figure, threshold.ok());
+    }
+
+    fn check_nesting(&self, name: &str) -> Result<(), Diagnostic> {
+        if let Some(start) = self.in_progress.iter().position(|&waiting| waiting == name) {
+            let circle = self.in_progress[start..].join(" -> ");
+            let message = format!("metrics refer to each other in a circle: {circle} -> {name}");
+            return Err(Diagnostic::error(Code::MetricCycle, message));
+        }
+        if self.in_progress.len() > MAX_DEPTH {
+            let message = format!("metrics use other metrics deeper than the limit of {MAX_DEPTH}");
+            return Err(Diagnostic::error(Code::TooDeep, message));
+        }
+        Ok(())
+    }
+
+    fn bind_new(&mut self, binder: &mut Binder, core: CoreType, metric: Metric) -> Result<FigureId, Diagnostic> {
+        let formula = binder.formula(core, metric.formula(), |binder, name| {
+            // An entry can be both an event and a metric that uses the event.
+            if name.eq_ignore_ascii_case(metric.name()) && !core.pmu(binder.target).tables().named(name).is_empty() {
+                return Ok(None);
+            }
+            self.bind(binder, core, name)
+        })?;
+        let figure = Figure {
+            name: metric.name(),
+            meaning: metric.brief(),
+            kind: if unit_of(metric).1 == SHARE { Kind::Share } else { Kind::Other },
+            core: None,
+            section: None,
+            metric: Some(metric),
+            formulas: vec![formula],
+            threshold: None,
+        };
+        Ok(binder.add_figure(core, figure))
     }
 }

@@ -6,9 +6,9 @@ use super::classify::{Context, Line, OtherLine};
 use super::locale::Locale;
 use super::row::{CountLine, is_topology};
 use super::runs::Runs;
-use super::sample::{EventCount, Reach, Sample};
 use super::text::Elapsed;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::sample::{EventCount, Sample, Watched};
 
 /// Rows with no heading are judged at every multiple of this, to keep memory flat.
 const BATCH_ROWS: usize = 1 << 12;
@@ -56,7 +56,7 @@ enum Author {
 impl Assembler {
     /// Where the next line stands.
     pub(super) fn context(&self) -> Context {
-        let heading = self.block.heading.as_ref().map(|heading| heading.reach);
+        let heading = self.block.heading.as_ref().map(|heading| heading.watched);
         Context { heading, is_among_rows: heading.is_some() && !self.block.is_interrupted }
     }
 
@@ -151,7 +151,7 @@ impl Assembler {
     /// So many rows with no heading are a program's, such as du's, unless they are by CPU or are old runs of `-x`.
     fn judge_unconfirmed_rows(&mut self) {
         let rows = &mut self.unconfirmed.rows;
-        let is_by_cpu = rows.iter().all(|row| implied_reach(&row.reading) == Reach::Cpus);
+        let is_by_cpu = rows.iter().all(|row| watched_by_place(&row.reading) == Watched::Cpus);
         let has_old_layout = rows.iter().all(|row| row.reading.percent_running.is_none());
         if is_by_cpu || has_old_layout && run_lengths(rows).next().is_some() {
             self.block.rows.append(rows);
@@ -221,9 +221,9 @@ impl Assembler {
         let Some(first) = rows.first() else { return };
         let may_be_several_runs = heading.is_none() && first.time.is_none();
         let mut blank =
-            Sample { time: first.time, cpu: self.cpu_id.clone(), is_stretched: true, ..heading.unwrap_or_default() };
-        if blank.reach == Reach::Unknown {
-            blank.reach = implied_reach(&first.reading);
+            Sample { time: first.time, cpu: self.cpu_id.clone(), is_from_perf: true, ..heading.unwrap_or_default() };
+        if blank.watched == Watched::Unknown {
+            blank.watched = watched_by_place(&first.reading);
         }
         let mut length = rows.len();
         if may_be_several_runs {
@@ -248,10 +248,10 @@ fn run_lengths(rows: &[CountLine]) -> impl Iterator<Item = usize> {
 }
 
 /// What a row's place shows about the counters, where no heading says it.
-fn implied_reach(reading: &EventCount) -> Reach {
+fn watched_by_place(reading: &EventCount) -> Watched {
     match &reading.place.part {
-        Some(part) if !is_topology(part) => Reach::Task,
-        None if reading.place.cgroup.is_none() => Reach::Unknown,
-        _ => Reach::Cpus,
+        Some(part) if !is_topology(part) => Watched::Tasks,
+        None if reading.place.cgroup.is_none() => Watched::Unknown,
+        _ => Watched::Cpus,
     }
 }

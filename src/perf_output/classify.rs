@@ -4,10 +4,10 @@
 //! a row is one. Elsewhere its event must be spelt as events are, and even then the row is not confirmed.
 
 use super::row::{CountLine, looks_like_event};
-use super::sample::{Reach, Sample};
 use super::text::{Elapsed, Percentages};
 use super::{json, number, separated, text};
 use crate::lines::MAX_LINE_BYTES;
+use crate::sample::{Sample, Watched};
 
 pub(super) enum Line {
     /// It is blank, has only column titles, or goes on in the next line.
@@ -38,7 +38,7 @@ pub(super) struct OtherLine {
 #[derive(Clone, Copy)]
 pub(super) struct Context {
     /// What the heading above it says was counted. None outside a run.
-    pub heading: Option<Reach>,
+    pub heading: Option<Watched>,
     /// Whether only perf's rows have come since the heading.
     pub is_among_rows: bool,
 }
@@ -132,7 +132,7 @@ impl Classifier {
     }
 
     fn text_row(&self, line: &str, context: Context) -> Option<CountLine> {
-        let may_have_cgroup = context.heading.map_or(self.has_interval_titles, |watched| watched == Reach::Cpus);
+        let may_have_cgroup = context.heading.map_or(self.has_interval_titles, |watched| watched == Watched::Cpus);
         let mut row = text::row(line, may_have_cgroup)?;
         let reading = &mut row.reading;
         let is_counted = reading.count.value().is_some();

@@ -2,8 +2,8 @@
 
 use super::number::Ambiguity;
 use super::row::CountLine;
-use super::sample::{CountValue, EventCount};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::sample::{CountValue, EventCount};
 
 #[derive(Default)]
 pub(super) struct Locale {

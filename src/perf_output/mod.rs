@@ -16,11 +16,10 @@ mod reader;
 mod repair;
 mod row;
 mod runs;
-mod sample;
+
 mod separated;
 #[cfg(test)]
 mod tests;
 mod text;
 
 pub(crate) use reader::{MAX_COUNTS, PerfReader};
-pub(crate) use sample::{CountValue, EventCount, Location, Reach, Sample, scope};

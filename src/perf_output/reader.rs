@@ -3,8 +3,8 @@
 use super::assemble::Assembler;
 use super::classify::{Classifier, Line};
 use super::repair::Repairer;
-use super::sample::Sample;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::sample::Sample;
 
 /// The most counts in one run or interval: 256 events on each of 1,024 CPUs.
 pub(crate) const MAX_COUNTS: usize = 1 << 18;

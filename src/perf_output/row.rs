@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::number::{Ambiguity, Number, leading_digits};
-use super::sample::{CountValue, EventCount};
+use crate::sample::{CountValue, EventCount};
 
 /// The units of perf's events, of the kernel's aliases and of the tables.
 const KNOWN_UNITS: [&str; 17] = [

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::sample::{EventCount, Sample};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::sample::{EventCount, Sample};
 
 /// An interval this many times the usual length has swallowed others.
 const GAP_FACTOR: f64 = 1.9;

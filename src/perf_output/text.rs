@@ -2,8 +2,8 @@
 
 use super::number::{DECIMAL_MARKS, Number, leading_digits};
 use super::row::{CountField, CountLine, is_unit, looks_like_event};
-use super::sample::{Reach, Sample};
 use super::{number, row};
+use crate::sample::{Sample, Watched};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 pub(super) const HEADING: &str = "Performance counter stats for";
@@ -17,8 +17,8 @@ pub(super) fn heading(line: &str) -> Option<Sample> {
         None => (rest, None),
     };
     let on_cpus = subject == "'system wide'" || subject.starts_with("'CPU(s) ");
-    let reach = if on_cpus { Reach::Cpus } else { Reach::Task };
-    Some(Sample { subject: Some(subject.to_owned()), repeats, reach, ..Sample::default() })
+    let watched = if on_cpus { Watched::Cpus } else { Watched::Tasks };
+    Some(Sample { subject: Some(subject.to_owned()), repeats, watched, ..Sample::default() })
 }
 
 /// The column titles above intervals.

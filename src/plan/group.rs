@@ -31,6 +31,8 @@ pub struct Plan<'t> {
     pub(crate) target: &'t Target,
     pub(crate) groups: Vec<Group>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// What to open in its place for whole CPUs, where a metric's formula then uses other events.
+    pub(crate) for_cpus: Option<Box<Plan<'t>>>,
 }
 
 impl<'t> Plan<'t> {
@@ -50,7 +52,7 @@ impl<'t> Plan<'t> {
     }
 
     pub(crate) fn empty(target: &'t Target) -> Self {
-        Self { target, groups: Vec::new(), diagnostics: Vec::new() }
+        Self { target, groups: Vec::new(), diagnostics: Vec::new(), for_cpus: None }
     }
 
     /// Whether some group cannot be scheduled. It is still among the groups, and an error says why.

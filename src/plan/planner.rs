@@ -151,6 +151,7 @@ impl<'t> Planner<'t> {
                 self.diagnostics.extend(explain::table_disagrees(event, seat));
             }
         }
-        Plan { target: self.target, groups, diagnostics: self.diagnostics.into_iter().unique().collect() }
+        let diagnostics = self.diagnostics.into_iter().unique().collect();
+        Plan { target: self.target, groups, diagnostics, for_cpus: None }
     }
 }

@@ -1,17 +1,13 @@
-//! From counts to answers: reads perf's output, names its events, and works out figures and findings.
+//! Makes a [`Report`] of each sample that `stat` counts or `report` reads, and sums runs of intervals.
 //!
-//! `PerfReader` or the counting engine gives a [`Sample`]; an [`Analyst`] makes a [`Report`] of it.
+//! The values and findings come from `crate::metric`, as they do for a program that uses the library.
 
-mod analyst;
-mod figures;
-mod findings;
-mod missing;
-mod operands;
+mod builder;
 mod row_event;
 mod series;
 #[cfg(test)]
 mod tests;
+mod trend;
 
-pub(crate) use analyst::{Analyst, CountDetails, Report};
-pub(crate) use figures::Figured;
-pub(crate) use series::Trend;
+pub(crate) use builder::{CountDetails, Report, ReportBuilder, ReportedFigure};
+pub(crate) use trend::Trend;

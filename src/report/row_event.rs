@@ -1,101 +1,41 @@
-//! What the event of a row is on the target.
+//! Which event the text of a row means, and what the CPU's tables call it.
 
 use std::borrow::Cow;
-use std::rc::Rc;
 
-use crate::catalog::{Generic, PmuKind};
+use crate::catalog::Generic;
 use crate::event::{Event, Source};
-use crate::machine::{Pmu, Target};
-use crate::metric::{MetricSet, serves};
-use crate::perf_output::EventCount;
+use crate::machine::Target;
+use crate::metric::RowEvent;
 use crate::{encode, explain};
 
-/// What one count of a memory controller stands for, where perf has turned counts into bytes and we know no scale.
-const LINE_BYTES: f64 = 64.0;
-
-#[derive(Default)]
-pub(super) struct RowEvent {
-    /// None if the target has no such event.
-    pub encoding: Option<Event>,
-    pub name: Option<Rc<str>>,
-    /// Known even where this CPU has no event for it.
-    pub generic: Option<Generic>,
-    /// The row is for all core types of a hybrid, and `encoding` for the first.
-    pub is_merged: bool,
-    /// The events of the formulas that it gives a count of.
-    pub operands: Vec<usize>,
+/// From an event as perf prints it.
+pub(super) fn identify(target: &Target, text: &str) -> RowEvent {
+    let text = as_perf_takes_it(text);
+    let events = encode::resolve(target, &text).events;
+    match &events[..] {
+        [event] => RowEvent::of(event.clone()),
+        [first, ..] if events.iter().all(|event| event.pmu.is_core()) => RowEvent::of_all_core_types(first.clone()),
+        _ => RowEvent::unresolved(text.split([':', '/']).find_map(Generic::named)),
+    }
 }
 
-impl RowEvent {
-    /// From an event as perf prints it.
-    pub(super) fn of_text(target: &Target, text: &str) -> Self {
-        let text = as_perf_takes_it(text);
-        let events = encode::resolve(target, &text).events;
-        let is_merged = events.len() > 1 && events.iter().all(|event| event.pmu.is_core());
-        match events.first().filter(|_| is_merged || events.len() == 1) {
-            Some(event) => Self { is_merged, ..Self::of_encoding(target, event.clone()) },
-            None => Self { generic: text.split([':', '/']).find_map(Generic::named), ..Self::default() },
-        }
-    }
+/// None for a code that no event has.
+pub(super) fn name_in_tables(target: &Target, event: &Event) -> Option<String> {
+    let plainer = plainer_name(target, event);
+    let named = plainer.as_ref().unwrap_or(event);
+    (!named.name.is_empty()).then(|| format!("{}{}", named.name, named.variant))
+}
 
-    pub(super) fn of_encoding(target: &Target, encoding: Event) -> Self {
-        let is_alias =
-            matches!(encoding.source, Source::Generic | Source::Sysfs | Source::Raw) || encoding.name.is_empty();
-        // An entry with a unit is perf's second name for one of the vendor's, and libpfm's aliases lack a sub-event.
-        let plainest = || {
-            explain::names_of(target, &encoding)
-                .into_iter()
-                .min_by_key(|named| (named.entry.is_none(), !named.unit.is_empty(), !named.name.contains(':')))
-        };
-        let is_better = |named: &Event| named.entry.is_some() || encoding.source != Source::Sysfs;
-        let in_tables = is_alias.then(plainest).flatten().filter(is_better);
-        let named = in_tables.as_ref().unwrap_or(&encoding);
-        let name = (!named.name.is_empty()).then(|| format!("{}{}", named.name, named.variant).into());
-        Self { name, generic: encoding.generic, encoding: Some(encoding), ..Self::default() }
+/// For a generic name, an alias or a code, the same event under the name that a table has for it.
+fn plainer_name(target: &Target, event: &Event) -> Option<Event> {
+    if !matches!(event.source, Source::Generic | Source::Sysfs | Source::Raw) && !event.name.is_empty() {
+        return None;
     }
-
-    pub(super) fn find_operands(&mut self, set: &MetricSet) {
-        let Some(encoding) = &self.encoding else { return };
-        let served = set.operands.iter().enumerate().filter(|(_, operand)| serves(encoding, &operand.encoding));
-        self.operands = served.map(|(position, _)| position).collect();
-    }
-
-    pub(super) fn pmu(&self) -> Option<&Pmu> {
-        self.encoding.as_ref().map(|encoding| encoding.pmu.as_ref())
-    }
-
-    pub(super) fn is_core(&self) -> bool {
-        self.pmu().is_some_and(Pmu::is_core)
-    }
-
-    pub(super) fn is_uncore(&self) -> bool {
-        self.pmu().is_some_and(|pmu| pmu.kind() == PmuKind::Uncore)
-    }
-
-    pub(super) fn is_hardware(&self) -> bool {
-        self.generic.is_some() || self.is_uncore() || self.is_core()
-    }
-
-    pub(super) fn is_unknown(&self) -> bool {
-        self.encoding.is_none() && self.generic.is_none()
-    }
-
-    /// The count as the counter had it, before perf turned it into a unit. None also if the unit is unknown.
-    pub(super) fn raw_count(&self, reading: &EventCount) -> Option<f64> {
-        let (count, encoding) = (reading.count.value()?, self.encoding.as_ref()?);
-        let scale = match reading.unit.as_deref() {
-            Some(unit) if unit == encoding.unit => encoding.scale,
-            Some("MiB") => LINE_BYTES / f64::from(1 << 20),
-            Some("Bytes" | "bytes") => LINE_BYTES,
-            Some("msec") => 1e-6,
-            Some("ns") => 1.0,
-            Some(_) => return None,
-            // Only a scale gives decimals, so any unit has been lost.
-            None if count.fract() != 0.0 || encoding.unit.is_empty() => encoding.scale,
-            None => 1.0,
-        };
-        Some(count / scale)
-    }
+    // An entry with a unit is perf's second name for one of the vendor's, and libpfm's aliases lack a sub-event.
+    let rank = |named: &Event| (named.entry.is_none(), !named.unit.is_empty(), !named.name.contains(':'));
+    let best = explain::names_of(target, event).into_iter().min_by_key(rank)?;
+    // Only the vendor's name is plainer than the kernel's.
+    (best.entry.is_some() || event.source != Source::Sysfs).then_some(best)
 }
 
 /// Some versions of perf print an event in a form that none takes.

@@ -9,8 +9,8 @@ use super::repeats::Repeats;
 use super::roster::{Roster, RosterEvent};
 use crate::count::{Counts, LocalHost, Session, Subject};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::perf_output::{Reach, Sample};
 use crate::plan::Plan;
+use crate::sample::{Sample, Watched};
 
 /// The exit status for a process or a CPU that does not exist, which is a mistake in the arguments.
 const BAD_SUBJECT: u8 = 2;
@@ -123,7 +123,7 @@ impl Counting<'_> {
         };
         let sample = Sample {
             subject: Some(self.job.title.clone()),
-            reach: if self.job.subject.is_cpus() { Reach::Cpus } else { Reach::Task },
+            watched: if self.job.subject.is_cpus() { Watched::Cpus } else { Watched::Tasks },
             elapsed: Some(counts.elapsed().as_secs_f64()),
             readings: RosterEvent::readings(&self.events, &counts),
             ..Sample::default()

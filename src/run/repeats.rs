@@ -1,6 +1,6 @@
 //! The mean and the spread of repeated runs.
 
-use crate::perf_output::{CountValue, EventCount, Sample};
+use crate::sample::{CountValue, EventCount, Sample};
 
 /// Welford's running mean and variance.
 #[derive(Clone, Copy, Default)]

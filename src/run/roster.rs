@@ -2,16 +2,15 @@
 
 use std::collections::HashMap;
 
-use crate::catalog::PmuKind;
-use crate::count::{Count, Counts, Session};
+use crate::count::{Counts, Session};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::encode::Resolution;
 use crate::event::{Event, Style};
 use crate::explain;
 use crate::machine::Target;
-use crate::metric::{Constants, MetricSet, Modes};
-use crate::perf_output::{CountValue, EventCount};
+use crate::metric::{Metrics, is_same_event};
 use crate::plan::{Conditions, Plan, plan_together};
+use crate::sample::EventCount;
 
 /// Events to count, each with the text that its row will have.
 pub(crate) struct Roster<'a> {
@@ -26,7 +25,6 @@ pub(crate) struct Roster<'a> {
 pub(crate) struct RosterEvent {
     pub text: String,
     pub event: Event,
-    has_failed: bool,
 }
 
 impl<'a> Roster<'a> {
@@ -47,22 +45,10 @@ impl<'a> Roster<'a> {
         diagnostics
     }
 
-    /// Adds the events of some figures, but for those that are there already.
-    pub(crate) fn add_figures(&mut self, set: &MetricSet, figures: &[usize], constants: &Constants) {
-        let (events, together) = set.events_of(figures, constants);
-        let indices: Vec<_> = events.into_iter().map(|event| self.find_or_add(event)).collect();
-        for needed_at_once in together {
-            self.together.push(needed_at_once.into_iter().map(|event| indices[event]).collect());
-        }
-    }
-
-    fn find_or_add(&mut self, event: Event) -> usize {
-        if let Some(index) = self.resolution.events.iter().position(|known| counts_the_same(known, &event)) {
-            return index;
-        }
-        self.texts.push(label_or_name(&event));
-        self.resolution.events.push(event);
-        self.texts.len() - 1
+    /// Adds the events of the metrics, but for those that are there already.
+    pub(crate) fn add_metrics(&mut self, metrics: &Metrics) {
+        self.together.extend(metrics.add_events_to(&mut self.resolution.events));
+        self.texts.extend(self.resolution.events[self.texts.len()..].iter().map(label_or_name));
     }
 
     pub(crate) fn plan(&self) -> Plan<'a> {
@@ -80,13 +66,13 @@ impl<'a> Roster<'a> {
             };
             // A row is known by its text, and the user may have given two events one `name=`.
             let first = *first_with_text.entry(text.clone()).or_insert(&entry.event);
-            if !counts_the_same(first, &entry.event) {
+            if !is_same_event(first, &entry.event) {
                 text = entry.event.perf(Style::Terms);
             }
             if entry.user_only {
                 text += if text.ends_with('/') { "u" } else { ":u" };
             }
-            events.push(RosterEvent { text, event: entry.as_counted(), has_failed: entry.has_failed });
+            events.push(RosterEvent { text, event: entry.as_counted() });
         }
         events
     }
@@ -95,28 +81,9 @@ impl<'a> Roster<'a> {
 impl RosterEvent {
     /// A session's counts, as the rows that perf would print for them.
     pub(crate) fn readings(events: &[Self], counts: &Counts) -> Vec<EventCount> {
-        events.iter().zip(counts.iter()).map(|(event, (_, count))| event.reading(count)).collect()
+        let rows = events.iter().zip(counts.entries());
+        rows.map(|(event, (entry, count))| EventCount::of_session(&event.text, entry, count)).collect()
     }
-
-    fn reading(&self, count: Count) -> EventCount {
-        let value = match count.scaled() {
-            _ if self.has_failed => CountValue::NotSupported,
-            Some(scaled) => CountValue::Counted(scaled.round() * self.event.scale()),
-            None => CountValue::NotCounted,
-        };
-        // perf shows 100% for an event that had nothing to count.
-        let share = if count.is_idle() { Some(1.0) } else { count.share() };
-        let unit = if self.event.pmu.kind() == PmuKind::Tool { "ns" } else { self.event.unit() };
-        EventCount {
-            unit: (!unit.is_empty()).then(|| unit.to_owned()),
-            percent_running: share.map(|share| 100.0 * share),
-            ..EventCount::new(&self.text, value)
-        }
-    }
-}
-
-fn counts_the_same(a: &Event, b: &Event) -> bool {
-    a.has_same_code(b) && Modes::of(a) == Modes::of(b)
 }
 
 fn label_or_name(event: &Event) -> String {

@@ -1,5 +1,6 @@
 //! `pmuevt metric`: the metrics of the vendor's table.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::metric_options::ConstantOptions;
@@ -11,7 +12,8 @@ use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{CsvRows, JsonLines, Page, Render, Tone};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::event::name_filter;
-use crate::metric::{MetricGroup, Request, metric_groups, unit_of};
+use crate::machine::Target;
+use crate::metric::{MetricGroup, Selector, metric_groups, unit_of};
 
 /// Descriptions start here, and a longer name has a line of its own.
 const NAME_COLUMN: usize = 34;
@@ -42,35 +44,35 @@ pub(crate) struct Args {
 pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
     let target = context.target()?;
     if arguments.groups {
-        return context.output().finish_with(&Groups(metric_groups(target))).map(|()| Status::Done);
+        context.output().finish_with(&Groups(metric_groups(target)))?;
+        return Ok(Status::Done);
     }
-    let mut names = arguments.names;
-    if context.options.file.is_some() {
-        let inputs = context.inputs(names)?.into_iter();
-        let text =
-            inputs.map(|input| input.fault.clone().map_or(Ok(input.text.clone()), |fault| Err(input.locate(fault))));
-        names = text.collect::<Result<_, _>>().map_err(Failure::Usage)?;
-    }
-    if !names.is_empty() && !names.iter().any(|name| name.contains(['*', '?'])) {
-        return planned::run(context, &names, names.join(", "), &arguments.options, &arguments.constants);
-    }
-
-    let filters = names.iter().map(|name| name_filter(name)).collect::<Result<Vec<_>, _>>().map_err(Failure::Usage)?;
+    let names = context.names(arguments.names)?;
     let constants = arguments.constants.resolve(target)?;
-    let mut metrics: Vec<_> = target.table_metrics().collect();
-    metrics.retain(|metric| filters.is_empty() || filters.iter().any(|matches| matches(metric.name())));
-    metrics.sort_by_key(|metric| metric.name().to_ascii_lowercase());
-    if metrics.is_empty() {
-        let message = format!("no metric of {} matches {}", target.cpu_model().title(), names.join(" or "));
-        return Err(Failure::Unanswered(Diagnostic::error(Code::UnknownMetric, message)));
+    if !names.is_empty() && !names.iter().any(|name| name.contains(['*', '?'])) {
+        return planned::run(context, &names, &names.join(", "), &arguments.options, constants);
     }
-    let mut request = Request::new(target);
-    let judged = metrics.into_iter().map(|metric| (metric, request.fault_of(metric, &constants)));
-    context.output().finish_with(&Metrics(judged.collect())).map(|()| Status::Done)
+    let mut selector = Selector::new(constants);
+    let metrics = matching_metrics(target, &names)?.into_iter().map(|metric| (metric, selector.fault_of(metric)));
+    context.output().finish_with(&Listing(metrics.collect()))?;
+    Ok(Status::Done)
 }
 
-/// Each with the reason why it cannot be used, if there is one.
-struct Metrics(Vec<(Metric, Option<Diagnostic>)>);
+/// In the order of their names. Without patterns, that is all of them.
+fn matching_metrics(target: &Target, patterns: &[String]) -> Result<Vec<Metric>, Failure> {
+    let filters: Vec<_> = patterns.iter().map(|pattern| name_filter(pattern)).try_collect().map_err(Failure::Usage)?;
+    let mut metrics: Vec<_> = target.table_metrics().collect();
+    metrics.retain(|metric| filters.is_empty() || filters.iter().any(|matches| matches(metric.name())));
+    if metrics.is_empty() {
+        let message = format!("no metric of {} matches {}", target.cpu_model().title(), patterns.join(" or "));
+        return Err(Failure::Unanswered(Diagnostic::error(Code::UnknownMetric, message)));
+    }
+    metrics.sort_by_cached_key(|metric| metric.name().to_ascii_lowercase());
+    Ok(metrics)
+}
+
+/// Metrics, each with the reason why it cannot be used, if there is one.
+struct Listing(Vec<(Metric, Option<Diagnostic>)>);
 
 #[derive(Serialize)]
 struct MetricJson<'a> {
@@ -86,7 +88,7 @@ struct MetricJson<'a> {
     reason: Option<&'a str>,
 }
 
-fn entry(page: &mut Page, name: &str, description: &str) {
+fn name_and_description(page: &mut Page, name: &str, description: &str) {
     page.put(Tone::Name, name);
     if name.len() + 2 > NAME_COLUMN && !description.is_empty() {
         page.end();
@@ -94,13 +96,13 @@ fn entry(page: &mut Page, name: &str, description: &str) {
     page.pad_to(NAME_COLUMN).wrap(Tone::Plain, description);
 }
 
-impl Render for Metrics {
+impl Render for Listing {
     const COLUMNS: &[&str] = &["name", "pmu", "formula", "unit", "scale", "groups", "description", "reason"];
 
     fn text(&self, page: &mut Page) {
         for (metric, fault) in &self.0 {
             let on = if metric.pmu().starts_with("cpu_") { format!(" [{}]", metric.pmu()) } else { String::new() };
-            entry(page, &format!("{}{on}", metric.name()), metric.brief());
+            name_and_description(page, &format!("{}{on}", metric.name()), metric.brief());
             if let Some(fault) = fault {
                 page.pad_to(NAME_COLUMN).wrap(Tone::Warning, &format!("unusable: {}", fault.message()));
             }
@@ -128,7 +130,7 @@ impl Render for Metrics {
     fn csv(&self, rows: &mut CsvRows) {
         for &(metric, ref fault) in &self.0 {
             let (scale, unit) = unit_of(metric);
-            let groups = metric.groups().collect::<Vec<_>>().join(" ");
+            let groups = metric.groups().join(" ");
             let reason = fault.as_ref().map_or("", Diagnostic::message);
             rows.push([
                 metric.name(),
@@ -151,15 +153,19 @@ impl Render for Groups {
 
     fn text(&self, page: &mut Page) {
         for group in &self.0 {
-            entry(page, group.name, &listed(&group.metrics, 4));
+            name_and_description(page, group.name, &listed(&group.metrics, 4));
         }
     }
 
     fn json(&self, lines: &mut JsonLines) {
-        self.0.iter().for_each(|group| lines.push(group));
+        for group in &self.0 {
+            lines.push(group);
+        }
     }
 
     fn csv(&self, rows: &mut CsvRows) {
-        self.0.iter().for_each(|group| rows.push([group.name, group.description, &group.metrics.join(" ")]));
+        for group in &self.0 {
+            rows.push([group.name, group.description, &group.metrics.join(" ")]);
+        }
     }
 }

@@ -1,19 +1,19 @@
 //! The answer of `recipe NAME` and `metric NAME`: events, formulas and the perf command that counts them.
 
+use std::cmp::Reverse;
+
+use itertools::Itertools;
 use serde::Serialize;
 
-use super::metric_options::{ConstantOptions, add_new, select};
 use super::plan::{ConditionOptions, PlanJson};
-use crate::catalog::PmuKind;
 use crate::cli::context::Context;
 use crate::cli::outcome::{Outcome, Status};
 use crate::cli::render::{JsonLines, Page, Render, Tone};
-use crate::count::obstacle;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::event::{Event, Style};
-use crate::machine::{Pmu, Target};
-use crate::metric::{Figure, Layout, Request, Way, When, caveats};
-use crate::plan::{Plan, plan_together};
+use crate::diagnostic::Diagnostic;
+use crate::event::Style;
+use crate::machine::Target;
+use crate::metric::{Constants, Figure, Formula, Layout, Metrics, PerfPlan, Purpose};
+use crate::plan::Group;
 
 const INDENT: usize = 2;
 
@@ -26,180 +26,167 @@ pub(crate) struct PlanOptions {
     command: Vec<String>,
 }
 
-struct Planned<'a> {
+struct Answer<'a> {
     target: &'a Target,
     names: &'a [String],
-    heading: String,
-    events: Vec<Event>,
-    /// Those that were asked for, and then those that they use.
-    formulas: Vec<(&'a Figure, &'a Way)>,
-    asked: usize,
-    plan: Plan<'a>,
+    heading: &'a str,
+    perf: PerfPlan<'a>,
+    /// The user's command, quoted.
     program: String,
-    diagnostics: Vec<Diagnostic>,
 }
 
 /// Plans the named recipes, metrics or groups together, and prints the answer.
-pub(crate) fn run(
+pub(super) fn run(
     context: &Context,
     names: &[String],
-    heading: String,
+    heading: &str,
     options: &PlanOptions,
-    constants: &ConstantOptions,
+    constants: Constants,
 ) -> Outcome {
-    let target = context.target()?;
     let conditions = options.conditions.conditions();
-    let mut constants = constants.resolve(target)?;
-    if let Some(smt) = conditions.smt {
-        constants.set_smt(smt);
-    }
-    let mut request = Request::new(target);
-    // Permission is the user's, and a folder of a host's files need not say who that is.
-    let knows_user = target.host().is_some_and(|host| host.read("proc/self/status").is_some());
-    let in_the_way = |pmu: &Pmu| obstacle(target, pmu).filter(|_| knows_user || !pmu.is_present());
-    let selection = select(&mut request, names, &constants, &in_the_way);
-    let set = request.set();
-    constants.on_cpus =
-        set.needs(&selection.figures, &constants).operands.iter().any(|&at| needs_cpus(&set.operands[at].encoding.pmu));
-    let needs = set.needs(&selection.figures, &constants);
-    let (events, together) = set.events_of(&selection.figures, &constants);
-    let plan = plan_together(target, &events, conditions, &together);
+    let metrics = Metrics::select(constants.with_smt(conditions.smt), names, Purpose::Counting);
+    let mut perf = metrics.plan_for_perf(conditions);
+    perf.diagnostics.splice(..0, context.take_notes());
+    perf.diagnostics.sort_by_key(|diagnostic| Reverse(diagnostic.severity()));
 
-    let mut diagnostics = context.take_notes();
-    diagnostics.extend(selection.diagnostics);
-    for when in [When::Planning, When::Always] {
-        diagnostics.extend(selection.sections.iter().flat_map(|section| section.notes(target.cpu_model(), when)));
-    }
-    diagnostics.extend(caveats(target, &events));
-    diagnostics.extend(constants.doubts(&needs.constants));
-    diagnostics.extend(plan.diagnostics.iter().cloned());
-    if constants.on_cpus && events.iter().any(|event| event.pmu.is_core()) {
-        let message = "the events outside the cores need -a, with which the cores' events count every process too";
-        diagnostics.push(
-            Diagnostic::note(Code::SystemWide, message).with_help("`pmuevt stat` counts those for the program alone"),
-        );
-    }
-    diagnostics.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity()));
-
-    let mut figures = selection.figures.clone();
-    add_new(&mut figures, needs.figures.iter().rev().copied());
-    let formulas =
-        figures.iter().filter_map(|&at| Some((&set.figures[at], set.figures[at].planned_way(set)?))).collect();
-    let program = if options.command.is_empty() { "./program".to_owned() } else { quoted(&options.command) };
-    let status = Status::failed_if(diagnostics.iter().any(Diagnostic::is_error));
-    let asked = selection.figures.len();
-    let planned = Planned { target, names, heading, events, formulas, asked, plan, program, diagnostics };
-    context.output().finish_with(&planned).map(|()| status)
+    let status = Status::failed_if(perf.diagnostics.iter().any(Diagnostic::is_error));
+    let program = if options.command.is_empty() {
+        "./program".to_owned()
+    } else {
+        options.command.iter().map(|word| quoted(word)).join(" ")
+    };
+    context.output().finish_with(&Answer { target: metrics.target(), names, heading, perf, program })?;
+    Ok(status)
 }
 
-fn needs_cpus(pmu: &Pmu) -> bool {
-    pmu.kind() == PmuKind::Uncore
-}
-
-/// Words as a shell must be given them.
-pub(crate) fn quoted(words: &[impl AsRef<str>]) -> String {
+/// A word as a shell must be given it.
+fn quoted(word: &str) -> String {
     // Only a NUL cannot be quoted, and no argument holds one.
-    let quote = |word: &str| shlex::try_quote(word).map_or_else(|_| String::new(), |word| word.into_owned());
-    words.iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+    shlex::try_quote(word).unwrap_or_default().into_owned()
 }
 
-impl Planned<'_> {
-    fn argument(&self) -> String {
-        self.plan.perf(Style::Terms)
+/// Such as `group 2 on uncore_imc, all 6 boxes, 50% of the time`.
+fn group_title(number: usize, group: &Group) -> String {
+    let mut title = format!("group {number} on {}", group.pmu());
+    let boxes = group.pmu.box_count();
+    if boxes > 1 {
+        let all = if group.pmu.is_present() { "all" } else { "all of up to" };
+        title += &format!(", {all} {boxes} boxes");
     }
+    if let Some(share) = group.share().filter(|&share| share < 1.0) {
+        title += &format!(", {:.0}% of the time", 100.0 * share);
+    }
+    title
+}
 
+fn write_formula(page: &mut Page, figure: &Figure, formula: &Formula) {
+    page.pad_to(INDENT).put(Tone::Name, figure.name);
+    if let Some(core) = figure.core_name() {
+        page.put(Tone::Faint, &format!(" on {core}"));
+    }
+    page.put(Tone::Plain, " = ");
+    let text = formula.text.replace('\\', "");
+    if text.split(' ').any(|word| word.len() > page.room()) || text.len() > 2 * page.room() {
+        page.end().pad_to(2 * INDENT);
+    }
+    page.wrap(Tone::Plain, &text);
+}
+
+impl Answer<'_> {
     fn perf_stat(&self) -> &'static str {
-        if self.events.iter().any(|event| needs_cpus(&event.pmu)) { "perf stat -a" } else { "perf stat" }
+        if self.perf.is_system_wide { "perf stat -a" } else { "perf stat" }
     }
 
+    /// None if no name stood for anything.
     fn command(&self) -> Option<String> {
-        let events = if self.events.is_empty() { "duration_time".to_owned() } else { quoted(&[self.argument()]) };
-        (self.asked > 0).then(|| format!("{} -e {events} -- {}", self.perf_stat(), self.program))
+        if self.perf.asked.is_empty() {
+            return None;
+        }
+        let plan = &self.perf.plan;
+        let events =
+            if plan.groups().is_empty() { "duration_time".to_owned() } else { quoted(&plan.perf(Style::Terms)) };
+        Some(format!("{} -e {events} -- {}", self.perf_stat(), self.program))
     }
 
-    fn events(&self, page: &mut Page) {
-        page.end().line(Tone::Heading, "Events");
-        for (position, group) in self.plan.groups.iter().enumerate() {
-            let (pmu, boxes) = (&group.pmu, group.pmu.box_count());
-            let facts = [
-                Some(format!("group {} on {}", position + 1, pmu.name())),
-                (boxes > 1 && pmu.is_present()).then(|| format!("all {boxes} boxes")),
-                (boxes > 1 && !pmu.is_present()).then(|| format!("all of up to {boxes} boxes")),
-                group.share.filter(|&share| share < 1.0).map(|share| format!("{:.0}% of the time", 100.0 * share)),
-            ];
-            page.pad_to(INDENT).line(Tone::Faint, &facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
-            for event in group.events() {
-                let name =
-                    if event.name.is_empty() { event.terms() } else { format!("{}{}", event.name, event.variant) };
-                let modifiers =
-                    if event.modifiers.is_empty() { String::new() } else { format!(":{}", event.modifiers) };
-                page.pad_to(2 * INDENT).line(Tone::Name, &(name + &modifiers));
+    fn write_formulas(&self, page: &mut Page) {
+        for in_section in self.perf.asked.chunk_by(|(a, _), (b, _)| a.section == b.section) {
+            let (first, _) = in_section[0];
+            page.end().line(Tone::Heading, first.section.map_or("Formulas", |section| section.title.as_str()));
+            for (figure, formula) in in_section {
+                write_formula(page, figure, formula);
+                for remark in self.remarks(figure, formula).iter().filter(|remark| !remark.is_empty()) {
+                    page.pad_to(3 * INDENT).wrap(Tone::Faint, remark);
+                }
+            }
+        }
+        if !self.perf.used.is_empty() {
+            page.end().line(Tone::Heading, "where");
+            for (figure, formula) in &self.perf.used {
+                write_formula(page, figure, formula);
             }
         }
     }
 
-    fn formulas(&self, page: &mut Page, title: &str, formulas: &[(&Figure, &Way)], explained: bool) {
-        page.end().line(Tone::Heading, title);
-        for (figure, way) in formulas {
-            page.pad_to(INDENT).put(Tone::Name, figure.name);
-            if let Some(core) = &figure.core {
-                page.put(Tone::Faint, &format!(" on {}", core.name()));
-            }
-            let formula = way.text.replace('\\', "");
-            page.put(Tone::Plain, " = ");
-            if formula.split(' ').any(|word| word.len() > page.room()) || formula.len() > 2 * page.room() {
-                page.end().pad_to(2 * INDENT);
-            }
-            page.wrap(Tone::Plain, &formula);
-            for remark in self.remarks(figure, way).into_iter().filter(|remark| explained && !remark.is_empty()) {
-                page.pad_to(3 * INDENT).wrap(Tone::Faint, &remark);
-            }
-        }
-    }
-
-    fn remarks(&self, figure: &Figure, way: &Way) -> Vec<String> {
+    /// The lines that explain a formula.
+    fn remarks(&self, figure: &Figure, formula: &Formula) -> Vec<String> {
         let Some(metric) = figure.metric else {
-            let is_plain = figure.section.is_some_and(|section| section.layout == Layout::Plain);
-            return vec![if is_plain && !way.note.is_empty() {
-                format!("{}; {}", figure.meaning, way.note)
-            } else {
-                way.note.into()
-            }];
+            if figure.has_layout(Layout::Plain) && !formula.note.is_empty() {
+                return vec![format!("{}; {}", figure.meaning, formula.note)];
+            }
+            return vec![formula.note.to_owned()];
         };
+        let is_only_metric = self.perf.asked.iter().all(|(other, _)| other.name == figure.name);
+        let description = if is_only_metric { metric.description() } else { metric.brief() };
+        let mut remarks = vec![description.to_owned()];
         let (scale, unit) = metric.scale();
-        let labelled =
-            |label: &str, text: &str| if text.is_empty() { String::new() } else { format!("{label}: {text}") };
-        let is_alone = self.formulas[..self.asked].iter().all(|(other, _)| other.name == figure.name);
-        vec![
-            if is_alone { metric.description() } else { metric.brief() }.to_owned(),
-            labelled(
-                "unit",
-                &if scale == 1.0 { unit.to_owned() } else { format!("{unit}, after multiplying by {scale}") },
-            ),
-            labelled("worth a look when", metric.threshold()),
-            labelled("groups", &metric.groups().filter(|_| is_alone).collect::<Vec<_>>().join(", ")),
-        ]
+        if scale != 1.0 {
+            remarks.push(format!("unit: {unit}, after multiplying by {scale}"));
+        } else if !unit.is_empty() {
+            remarks.push(format!("unit: {unit}"));
+        }
+        if !metric.threshold().is_empty() {
+            remarks.push(format!("worth a look when: {}", metric.threshold()));
+        }
+        if is_only_metric && metric.groups().next().is_some() {
+            remarks.push(format!("groups: {}", metric.groups().join(", ")));
+        }
+        remarks
     }
 
-    /// The command with each group on a line, in a form that can still be copied.
-    fn commands(&self, page: &mut Page) {
+    fn write_events(&self, page: &mut Page) {
+        page.end().line(Tone::Heading, "Events");
+        for (number, group) in (1..).zip(self.perf.plan.groups()) {
+            page.pad_to(INDENT).line(Tone::Faint, &group_title(number, group));
+            for event in group.events() {
+                let mut text = match event.name() {
+                    Some(name) => format!("{name}{}", event.variant),
+                    None => event.terms(),
+                };
+                if !event.modifiers.is_empty() {
+                    text += &format!(":{}", event.modifiers);
+                }
+                page.pad_to(2 * INDENT).line(Tone::Name, &text);
+            }
+        }
+    }
+
+    /// A long command gets a line for each group, in a form that can still be copied.
+    fn write_commands(&self, page: &mut Page, command: &str) {
         page.end().line(Tone::Heading, "Count with perf, and give its output to `pmuevt report`");
-        let whole = self.command().unwrap_or_default();
-        if INDENT + whole.len() <= page.width() || self.plan.groups.len() < 2 {
-            page.pad_to(INDENT).line(Tone::Code, &whole);
+        let groups = self.perf.plan.groups();
+        if INDENT + command.len() <= page.width() || groups.len() < 2 {
+            page.pad_to(INDENT).line(Tone::Code, command);
         } else {
             page.pad_to(INDENT).line(Tone::Code, &format!("{} \\", self.perf_stat()));
-            for group in &self.plan.groups {
-                page.pad_to(2 * INDENT).line(Tone::Code, &format!("-e {} \\", quoted(&[group.perf(Style::Terms)])));
+            for group in groups {
+                page.pad_to(2 * INDENT).line(Tone::Code, &format!("-e {} \\", quoted(&group.perf(Style::Terms))));
             }
             page.pad_to(2 * INDENT).line(Tone::Code, &format!("-- {}", self.program));
         }
-        page.line(
-            Tone::Heading,
-            if self.target.is_live() { "or in one step" } else { "or in one step, on that machine" },
-        );
-        page.pad_to(INDENT)
-            .line(Tone::Code, &format!("pmuevt stat -M {} -- {}", quoted(&[self.names.join(",")]), self.program));
+        let heading = if self.target.is_live() { "or in one step" } else { "or in one step, on that machine" };
+        page.line(Tone::Heading, heading);
+        let names = quoted(&self.names.join(","));
+        page.pad_to(INDENT).line(Tone::Code, &format!("pmuevt stat -M {names} -- {}", self.program));
     }
 }
 
@@ -223,48 +210,35 @@ struct FormulaJson<'a> {
     note: Option<&'a str>,
 }
 
-impl Render for Planned<'_> {
+impl Render for Answer<'_> {
     fn text(&self, page: &mut Page) {
-        if self.asked == 0 {
-            return;
+        let Some(command) = self.command() else { return };
+        page.wrap(Tone::Heading, self.heading).line(Tone::Faint, self.target.cpu_model().title());
+        self.write_formulas(page);
+        if !self.perf.plan.groups().is_empty() {
+            self.write_events(page);
         }
-        page.wrap(Tone::Heading, &self.heading).line(Tone::Faint, self.target.cpu_model().title());
-        let (asked, used) = self.formulas.split_at(self.asked);
-        for formulas in asked.chunk_by(|a, b| a.0.section == b.0.section) {
-            self.formulas(
-                page,
-                formulas[0].0.section.map_or("Formulas", |section| section.title.as_str()),
-                formulas,
-                true,
-            );
-        }
-        if !used.is_empty() {
-            self.formulas(page, "where", used, false);
-        }
-        if !self.events.is_empty() {
-            self.events(page);
-        }
-        self.commands(page);
-        if !self.diagnostics.is_empty() {
+        self.write_commands(page, &command);
+        if !self.perf.diagnostics.is_empty() {
             page.end();
         }
     }
 
     fn json(&self, lines: &mut JsonLines) {
-        let metrics = self.formulas.iter().map(|(figure, way)| FormulaJson {
+        let metrics = self.perf.asked.iter().chain(&self.perf.used).map(|(figure, formula)| FormulaJson {
             name: figure.name,
-            formula: &way.text,
+            formula: &formula.text,
             unit: figure.unit(),
             scale: figure.scale(),
-            pmu: figure.core.as_ref().map(|core| core.name()),
+            pmu: figure.core_name(),
             description: figure.metric.map_or(figure.meaning, |metric| metric.description()),
-            note: Some(way.note).filter(|note| !note.is_empty()),
+            note: Some(formula.note).filter(|note| !note.is_empty()),
         });
-        let plan = PlanJson::of(&self.plan, Style::Terms, &self.diagnostics);
+        let plan = PlanJson::of(&self.perf.plan, Style::Terms, &self.perf.diagnostics);
         lines.push(&PlannedJson { plan, command: self.command(), metrics: metrics.collect() });
     }
 
     fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
+        &self.perf.diagnostics
     }
 }

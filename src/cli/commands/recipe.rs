@@ -2,14 +2,13 @@
 
 use serde::Serialize;
 
-use super::metric_options::ConstantOptions;
 use super::planned;
 use super::planned::PlanOptions;
 use crate::cli::context::Context;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{CsvRows, JsonLines, Page, Render, Tone};
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::metric::Recipe;
+use crate::metric::{Constants, Recipe};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,21 +27,18 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
-    let Some(name) = arguments.name else { return context.output().finish_with(&Listing).map(|()| Status::Done) };
+    let Some(name) = arguments.name else {
+        context.output().finish_with(&Listing)?;
+        return Ok(Status::Done);
+    };
     let Some(recipe) = Recipe::named(name.trim()) else {
         let names = listed(Recipe::all().iter().map(|recipe| recipe.name), usize::MAX);
         let error = Diagnostic::error(Code::UnknownRecipe, "there is no such recipe").at(&name, 0..name.len());
-        return Err(Failure::Unanswered(
-            error.with_help(format!("the recipes are {names}; `pmuevt metric` has the vendor's")),
-        ));
+        let help = format!("the recipes are {names}; `pmuevt metric` has the vendor's");
+        return Err(Failure::Unanswered(error.with_help(help)));
     };
-    planned::run(
-        context,
-        &[recipe.name.to_string()],
-        recipe.question.to_string(),
-        &arguments.options,
-        &ConstantOptions::default(),
-    )
+    let constants = Constants::new(context.target()?);
+    planned::run(context, &[recipe.name.to_string()], &recipe.question, &arguments.options, constants)
 }
 
 struct Listing;
@@ -63,12 +59,14 @@ impl Render for Listing {
     }
 
     fn json(&self, lines: &mut JsonLines) {
-        Recipe::all()
-            .iter()
-            .for_each(|recipe| lines.push(&RecipeJson { name: &recipe.name, description: &recipe.question }));
+        for recipe in Recipe::all() {
+            lines.push(&RecipeJson { name: &recipe.name, description: &recipe.question });
+        }
     }
 
     fn csv(&self, rows: &mut CsvRows) {
-        Recipe::all().iter().for_each(|recipe| rows.push([&*recipe.name, &*recipe.question]));
+        for recipe in Recipe::all() {
+            rows.push([&*recipe.name, &*recipe.question]);
+        }
     }
 }

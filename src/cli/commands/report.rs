@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use super::metric_options::{ConstantOptions, select};
+use super::metric_options::ConstantOptions;
 use crate::catalog::Model;
 use crate::cli::context::{Context, open_lines};
 use crate::cli::outcome::{Failure, Outcome, Status};
@@ -11,9 +11,10 @@ use crate::cli::render::Printer;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::lines::Line;
 use crate::machine::Target;
-use crate::metric::Request;
-use crate::perf_output::{PerfReader, Sample};
-use crate::report::Analyst;
+use crate::metric::{Metrics, Purpose};
+use crate::perf_output::PerfReader;
+use crate::report::ReportBuilder;
+use crate::sample::{Sample, Watched};
 use crate::table::CpuId;
 
 const EXAMPLES: &str = "\
@@ -40,14 +41,15 @@ pub(crate) struct Args {
 }
 
 /// The samples of a file.
-struct Source<'a> {
+struct SampleFile<'a> {
     path: &'a Path,
     lines: Box<dyn Iterator<Item = std::io::Result<Line>>>,
     reader: PerfReader,
     is_over: bool,
 }
 
-impl Source<'_> {
+impl SampleFile<'_> {
+    /// Reads until a sample is complete, and prints what is wrong with the lines on the way.
     fn next(&mut self, printer: &mut Printer) -> Result<Option<Sample>, Failure> {
         let name = if self.path == Path::new("-") { Path::new("standard input") } else { self.path };
         let unreadable = |error: Diagnostic| Failure::Usage(error.within(name.display()));
@@ -83,31 +85,36 @@ pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
         }
         _ => Path::new("-"),
     };
-    let mut source = Source { path, lines: Box::new(open_lines(path)?), reader: PerfReader::default(), is_over: false };
+    let mut file =
+        SampleFile { path, lines: Box::new(open_lines(path)?), reader: PerfReader::default(), is_over: false };
     let mut printer = Printer::new(context.output(), arguments.each_interval);
-    let mut next = source.next(&mut printer)?;
+    let mut next = file.next(&mut printer)?;
     // A log may go on with the runs of another machine.
     while let Some(cpu) = next.as_ref().map(|sample| sample.cpu.clone()) {
         let (target, notes) = choose_target(context, cpu.as_deref())?;
         printer.remark(&notes)?;
         printer.cpu = target.cpu_model().title();
         let mut constants = arguments.constants.resolve(&target)?;
-        constants.on_cpus = next.as_ref().is_some_and(Sample::says_cpus);
-        let mut request = Request::new(&target);
-        let asked = select(&mut request, &arguments.metrics, &constants, &|_| None);
-        printer.remark(&asked.diagnostics)?;
+        constants.on_cpus = next.as_ref().is_some_and(|sample| sample.watched == Watched::Cpus);
+        let metrics = Metrics::select(constants, &arguments.metrics, Purpose::ReadingCounts);
+        printer.remark(metrics.diagnostics())?;
         if printer.has_failed() {
             break;
         }
-        let mut analyst = Analyst::new(&target, request, constants, asked.figures);
+        let mut reports = ReportBuilder::new(metrics);
         while let Some(sample) = next.take_if(|sample| sample.cpu == cpu) {
-            analyst.add(sample).iter().try_for_each(|report| printer.print(report))?;
-            next = source.next(&mut printer)?;
+            for report in reports.add(sample) {
+                printer.print(&report)?;
+            }
+            next = file.next(&mut printer)?;
         }
-        analyst.finish().iter().try_for_each(|report| printer.print(report))?;
+        if let Some(report) = reports.finish() {
+            printer.print(&report)?;
+        }
     }
     let status = Status::failed_if(printer.has_failed());
-    printer.finish().map(|()| status)
+    printer.finish()?;
+    Ok(status)
 }
 
 /// The CPU that the options name, else the one that the file names, else this host's.

@@ -5,15 +5,15 @@ use std::io::{ErrorKind, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::metric_options::{ConstantOptions, add_new, select};
+use super::metric_options::ConstantOptions;
 use crate::cli::context::Context;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{Destination, Output, Printer};
-use crate::count::{Subject, obstacle};
+use crate::count::Subject;
 use crate::diagnostic::{Diagnostic, Severity, listed};
 use crate::machine::parse_cpu_list;
-use crate::metric::Request;
-use crate::report::Analyst;
+use crate::metric::{Metrics, Purpose};
+use crate::report::ReportBuilder;
 use crate::run::{Aborted, Counting, End, Job, Roster, prepare_host};
 
 const DEFAULT_EVENTS: &str =
@@ -92,13 +92,12 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
 
     let mut roster = Roster::new(target);
     let mut diagnostics = add_events(&mut roster, &args, context)?;
-    let mut request = Request::new(target);
-    let selection = select(&mut request, &args.metrics, &constants, &|pmu| obstacle(target, pmu));
-    diagnostics.extend(selection.diagnostics);
+    let metrics = Metrics::select(constants, &args.metrics, Purpose::Counting);
+    diagnostics.extend_from_slice(metrics.diagnostics());
     if diagnostics.iter().any(Diagnostic::is_error) {
         return refuse(context, &diagnostics, Status::Failed);
     }
-    roster.add_figures(request.set(), &selection.figures, &constants);
+    roster.add_metrics(&metrics);
     let plan = roster.plan();
     // The kernel has the last word on a group, and the other groups can still count.
     let plan_faults = plan.diagnostics().iter().filter(|diagnostic| diagnostic.severity() > Severity::Note);
@@ -118,15 +117,15 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     } else {
         add_new(&mut diagnostics, counting.session.diagnostics().iter().map(as_warning));
     }
-    let mut analyst = Analyst::new(target, request, constants, selection.figures);
+    let mut report_builder = ReportBuilder::new(metrics);
     for counted in &counting.events {
-        analyst.introduce(&counted.text, &counted.event);
+        report_builder.introduce(&counted.text, &counted.event);
     }
     let mut printer = Printer::new(destination.claim(context.format())?, true);
     printer.cpu = target.cpu_model().title();
     // The command may have left its last line open, and so does the echo of Ctrl-C.
     printer.has_text = args.output.is_none() && std::io::stderr().is_terminal();
-    Reporter { args: &args, analyst, printer }.report(counting, diagnostics)
+    Reporter { args: &args, report_builder, printer }.report(counting, diagnostics)
 }
 
 /// Adds the events that were named, or the default ones if nothing was. Gives the diagnostics so far.
@@ -141,6 +140,14 @@ fn add_events(roster: &mut Roster, args: &Args, context: &Context) -> Result<Vec
         diagnostics.extend(roster.add_events(DEFAULT_EVENTS).into_iter().filter(Diagnostic::is_error));
     }
     Ok(diagnostics)
+}
+
+fn add_new(diagnostics: &mut Vec<Diagnostic>, more: impl IntoIterator<Item = Diagnostic>) {
+    for diagnostic in more {
+        if !diagnostics.contains(&diagnostic) {
+            diagnostics.push(diagnostic);
+        }
+    }
 }
 
 fn as_warning(diagnostic: &Diagnostic) -> Diagnostic {
@@ -158,7 +165,7 @@ fn refuse(context: &Context, diagnostics: &[Diagnostic], status: Status) -> Outc
 /// Prints a job's samples as they come. A command runs to its end even if the answer cannot be written.
 struct Reporter<'a> {
     args: &'a Args,
-    analyst: Analyst<'a>,
+    report_builder: ReportBuilder<'a>,
     printer: Printer,
 }
 
@@ -184,7 +191,7 @@ impl Reporter<'_> {
     fn print_mean(&mut self, counting: Counting, mut diagnostics: Vec<Diagnostic>) -> (End, Result<(), Failure>) {
         let (end, mean) = counting.repeat(self.args.repeat.unwrap_or(1), &mut diagnostics);
         let mut written = Ok(());
-        for mut report in mean.into_iter().flat_map(|sample| self.analyst.add(sample)) {
+        for mut report in mean.into_iter().flat_map(|sample| self.report_builder.add(sample)) {
             report.findings.splice(..0, diagnostics.drain(..));
             written = written.and_then(|()| self.printer.print(&report));
         }
@@ -201,9 +208,9 @@ impl Reporter<'_> {
         let mut written = self.printer.remark(diagnostics);
         loop {
             let (end, sample) = counting.next_interval(interval);
-            let mut reports = self.analyst.add(sample);
+            let mut reports = self.report_builder.add(sample);
             if end.is_some() {
-                reports.extend(self.analyst.finish());
+                reports.extend(self.report_builder.finish());
             }
             for report in &reports {
                 written = written.and_then(|()| self.printer.print(report));

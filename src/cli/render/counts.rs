@@ -1,5 +1,7 @@
 //! The one rendering of counts and figures, for `stat` and `report`.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::output::{CsvRows, Format, JsonLines, Output, Render};
@@ -9,12 +11,17 @@ use crate::catalog::similar_name;
 use crate::cli::outcome::Failure;
 use crate::diagnostic::Diagnostic;
 use crate::metric::{Kind, Layout, Section};
-use crate::perf_output::{CountValue, EventCount, scope};
-use crate::report::{CountDetails, Figured, Report};
+use crate::report::{CountDetails, Report, ReportedFigure};
+use crate::sample::{CountValue, EventCount, scope_label};
 
 const INDENT: usize = 2;
 /// Wide enough for most counts, so that the rows of one interval line up with those of the next.
 const INTERVAL_COUNT_WIDTH: usize = 18;
+
+/// The place, count, unit, event, spread, time running, trend and name in the tables. `>` aligns to the right.
+const COUNT_COLUMNS: [&str; 8] = ["", ">", "", "", ">", ">", "", ""];
+const EVENT_COLUMN: usize = 3;
+const NAME_COLUMN: usize = 7;
 
 type Cells = Vec<(Tone, String)>;
 
@@ -41,7 +48,8 @@ impl Printer {
             return Ok(());
         }
         self.has_failed |= report.findings.iter().any(Diagnostic::is_error);
-        self.output.emit(&Answer { report, cpu: self.cpu, follows: std::mem::replace(&mut self.has_text, true) })?;
+        self.output.emit(&Answer { report, cpu: self.cpu, follows_text: self.has_text })?;
+        self.has_text = true;
         // Somebody may be watching.
         if self.each_interval {
             self.output.flush()?;
@@ -68,7 +76,7 @@ struct Answer<'a> {
     report: &'a Report,
     cpu: &'a str,
     /// Whether text has come before it.
-    follows: bool,
+    follows_text: bool,
 }
 
 #[derive(Serialize)]
@@ -102,85 +110,62 @@ fn number(value: f64) -> Option<serde_json::Number> {
 }
 
 impl Answer<'_> {
-    /// Our own sums of the intervals are left out of JSON and CSV, where they would be counted twice.
+    /// Our part sums of the intervals are left out of JSON and CSV, where they would be counted twice.
     fn rows(&self) -> impl Iterator<Item = (&EventCount, &CountDetails)> {
-        self.report.sample.readings.iter().zip(&self.report.rows).filter(|_| !self.report.is_sum)
+        self.report.sample.readings.iter().zip(&self.report.details).filter(|_| !self.report.is_sum)
     }
 
     fn heading(&self, page: &mut Page) {
         let Report { sample, intervals, .. } = self.report;
-        let run = if sample.numbered { format!("Run {}", sample.run + 1) } else { "Counts".to_owned() };
-        let subject = sample.subject.as_ref().map(|subject| format!(" for {subject}")).unwrap_or_default();
-        let spread = sample.elapsed_spread_percent.map(|spread| format!(" ± {spread:.2}%")).unwrap_or_default();
-        let facts = [
-            Some(format!("{run}{subject} on {}", self.cpu)),
-            sample.elapsed.map(|seconds| units::seconds(seconds) + &spread),
-            sample.repeats.map(|runs| format!("mean of {runs} runs")),
-            (*intervals > 1).then(|| format!("{} intervals", units::grouped(*intervals as f64, 0))),
-        ];
-        page.wrap(Tone::Heading, &facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        let mut heading = if sample.numbered { format!("Run {}", sample.run + 1) } else { "Counts".to_owned() };
+        if let Some(subject) = &sample.subject {
+            heading += &format!(" for {subject}");
+        }
+        heading += &format!(" on {}", self.cpu);
+        if let Some(seconds) = sample.elapsed {
+            heading += &format!(", {}", units::seconds(seconds));
+            if let Some(spread) = sample.elapsed_spread_percent {
+                heading += &format!(" ± {spread:.2}%");
+            }
+        }
+        if let Some(runs) = sample.repeats {
+            heading += &format!(", mean of {runs} runs");
+        }
+        if *intervals > 1 {
+            heading += &format!(", {} intervals", units::grouped(*intervals as f64, 0));
+        }
+        page.wrap(Tone::Heading, &heading);
     }
 
     fn counts(&self, page: &mut Page) {
-        let rows = || self.report.sample.readings.iter().zip(&self.report.rows);
-        let cells = |(reading, row): (&EventCount, &CountDetails)| -> Cells {
-            let spread = reading.spread_percent.map(|spread| format!("± {spread:.2}%"));
-            let trend = row.trend.as_ref().map(|trend| units::sparkline(trend, picture_width(page)));
-            // A name is shown only where the event is written some other way.
-            let is_news = |name: &&str| !reading.event.split(['/', ':', ' ']).any(|part| similar_name(part, name));
-            vec![
-                (Tone::Faint, reading.place.label().unwrap_or_default()),
-                count(reading),
-                (Tone::Plain, reading.unit.clone().unwrap_or_default()),
-                (Tone::Name, reading.event.clone()),
-                (Tone::Faint, spread.unwrap_or_default()),
-                running(reading),
-                (Tone::Good, trend.unwrap_or_default()),
-                (Tone::Code, row.name.as_deref().filter(is_news).unwrap_or_default().to_owned()),
-            ]
-        };
-        let mut rows: Vec<_> = rows().map(cells).collect();
-        if table_width(&rows, 8) > page.width() {
+        let readings = self.report.sample.readings.iter().zip(&self.report.details);
+        let mut rows: Vec<_> =
+            readings.map(|(reading, details)| count_cells(reading, details, picture_width(page))).collect();
+        if table_width(&rows, COUNT_COLUMNS.len()) > page.width() {
             rows = rows.into_iter().flat_map(name_below).collect();
         }
-        page.table(INDENT, &["", ">", "", "", ">", ">", "", ""], &rows);
+        page.table(INDENT, &COUNT_COLUMNS, &rows);
     }
 
+    /// The figures of one section of the recipes, or else the metrics of the tables.
     fn figures(&self, page: &mut Page, section: Option<&'static Section>) {
-        let figures = self.report.figures.iter().filter(|figure| figure.section == section);
         let is_side_by_side = section.is_some_and(|section| section.layout == Layout::SideBySide);
-        let mut explained = Vec::new();
-        let cells = |figure: &Figured| -> Cells {
-            let (value, unit) = units::figure(figure.kind, figure.value, figure.unit);
-            let tone = if figure.flagged == Some(true) { Tone::Warning } else { Tone::Plain };
-            let picture = match &figure.trend {
-                Some(trend) => units::sparkline(trend, picture_width(page)),
-                None if figure.kind == Kind::Share => units::bar(figure.value, picture_width(page)),
-                None => String::new(),
-            };
-            let meaning = if is_side_by_side { figure.note } else { figure.meaning };
-            let is_first = !explained.contains(&(figure.name, meaning));
-            explained.extend(is_first.then_some((figure.name, meaning)));
-            let remark = match (&figure.trend, figure.kind) {
+        let mut explained = HashSet::new();
+        let mut rows = Vec::new();
+        for figure in self.report.figures.iter().filter(|figure| figure.value.section == section) {
+            let value = &figure.value;
+            let meaning = if is_side_by_side { value.note } else { value.meaning };
+            let is_first = explained.insert((value.name, meaning));
+            let remark = match (&figure.trend, value.kind) {
                 (Some(trend), Kind::Bandwidth | Kind::Share | Kind::Other) => {
-                    let [least, most] =
-                        [trend.least, trend.most].map(|value| units::figure(figure.kind, value, figure.unit));
-                    format!("{} {} to {} {}", least.0, least.1, most.0, most.1).replace(" %", "%").replace("  ", " ")
+                    units::range(trend, value.kind, value.unit)
                 }
-                _ if section.is_none() && figure.flagged == Some(true) => "past its threshold".to_owned(),
+                _ if section.is_none() && value.is_past_threshold == Some(true) => "past its threshold".to_owned(),
                 _ if section.is_some() && is_first => meaning.to_owned(),
                 _ => String::new(),
             };
-            vec![
-                (Tone::Faint, figure.scope.clone().unwrap_or_default()),
-                (Tone::Name, figure.name.to_owned()),
-                (tone, value),
-                (tone, unit),
-                (if tone == Tone::Plain { Tone::Good } else { tone }, picture),
-                (Tone::Faint, remark),
-            ]
-        };
-        let rows: Vec<_> = figures.map(cells).collect();
+            rows.push(figure_cells(figure, remark, picture_width(page)));
+        }
         if !rows.is_empty() {
             page.end().line(Tone::Heading, section.map_or("Metrics", |section| section.title.as_str()));
             page.table(INDENT, &["", "", ">", "", "", ""], &rows);
@@ -199,18 +184,64 @@ impl Answer<'_> {
                 remark,
             ]
         };
-        let counts = self.report.sample.readings.iter().map(|reading| {
+        let mut rows = Vec::new();
+        for reading in &self.report.sample.readings {
             let unit = reading.unit.as_deref().unwrap_or_default();
-            cells(reading.place.label(), count(reading), unit, &reading.event, running(reading))
-        });
-        // Totals and plain counts would only repeat the rows above them.
-        let figures = self.report.figures.iter().filter(|figure| !matches!(figure.kind, Kind::Bytes | Kind::Events));
-        let figures = figures.map(|figure| {
-            let (value, unit) = units::figure(figure.kind, figure.value, figure.unit);
-            cells(figure.scope.clone(), (Tone::Heading, value), &unit, figure.name, (Tone::Plain, String::new()))
-        });
-        page.table(0, &[""; 6], &counts.chain(figures).collect::<Vec<_>>());
+            rows.push(cells(reading.place.label(), count(reading), unit, &reading.event, running(reading)));
+        }
+        for ReportedFigure { value, .. } in &self.report.figures {
+            // Totals and plain counts would only repeat the rows above them.
+            if matches!(value.kind, Kind::Bytes | Kind::Events) {
+                continue;
+            }
+            let (number, unit) = units::figure(value.kind, value.number, value.unit);
+            rows.push(cells(
+                value.scope.clone(),
+                (Tone::Heading, number),
+                &unit,
+                value.name,
+                (Tone::Plain, String::new()),
+            ));
+        }
+        page.table(0, &[""; 6], &rows);
     }
+}
+
+/// One cell for each of `COUNT_COLUMNS`.
+fn count_cells(reading: &EventCount, details: &CountDetails, picture_width: usize) -> Cells {
+    let spread = reading.spread_percent.map(|spread| format!("± {spread:.2}%"));
+    let trend = details.trend.as_ref().map(|trend| units::sparkline(trend, picture_width));
+    // A name is shown only where the event is written some other way.
+    let differs = |name: &&str| !reading.event.split(['/', ':', ' ']).any(|part| similar_name(part, name));
+    vec![
+        (Tone::Faint, reading.place.label().unwrap_or_default()),
+        count(reading),
+        (Tone::Plain, reading.unit.clone().unwrap_or_default()),
+        (Tone::Name, reading.event.clone()),
+        (Tone::Faint, spread.unwrap_or_default()),
+        running(reading),
+        (Tone::Good, trend.unwrap_or_default()),
+        (Tone::Code, details.name.as_deref().filter(differs).unwrap_or_default().to_owned()),
+    ]
+}
+
+fn figure_cells(ReportedFigure { value, trend }: &ReportedFigure, remark: String, picture_width: usize) -> Cells {
+    let (number, unit) = units::figure(value.kind, value.number, value.unit);
+    let (tone, picture_tone) =
+        if value.is_past_threshold == Some(true) { (Tone::Warning, Tone::Warning) } else { (Tone::Plain, Tone::Good) };
+    let picture = match trend {
+        Some(trend) => units::sparkline(trend, picture_width),
+        None if value.kind == Kind::Share => units::bar(value.number, picture_width),
+        None => String::new(),
+    };
+    vec![
+        (Tone::Faint, value.scope.clone().unwrap_or_default()),
+        (Tone::Name, value.name.to_owned()),
+        (tone, number),
+        (tone, unit),
+        (picture_tone, picture),
+        (Tone::Faint, remark),
+    ]
 }
 
 /// The columns for a bar or a sparkline.
@@ -230,11 +261,16 @@ fn count(reading: &EventCount) -> (Tone, String) {
     }
 }
 
+/// Empty for an event that had a counter all the time.
 fn running(reading: &EventCount) -> (Tone, String) {
-    let percent = reading.count.value().and(reading.percent_running).filter(|&percent| percent != 100.0);
-    let decimals = |percent: f64| if (1.0..99.0).contains(&percent) { 0 } else { 2 };
-    let tone = if percent.is_some_and(|percent| percent < 50.0) { Tone::Warning } else { Tone::Faint };
-    (tone, percent.map(|percent| format!("ran {percent:.*}%", decimals(percent))).unwrap_or_default())
+    match (reading.count, reading.percent_running) {
+        (CountValue::Counted(_), Some(percent)) if percent != 100.0 => {
+            let decimals = if (1.0..99.0).contains(&percent) { 0 } else { 2 };
+            let tone = if percent < 50.0 { Tone::Warning } else { Tone::Faint };
+            (tone, format!("ran {percent:.decimals$}%"))
+        }
+        _ => (Tone::Faint, String::new()),
+    }
 }
 
 fn table_width(rows: &[Cells], columns: usize) -> usize {
@@ -242,12 +278,15 @@ fn table_width(rows: &[Cells], columns: usize) -> usize {
     (0..columns).map(widest).filter(|&width| width > 0).map(|width| INDENT + width).sum()
 }
 
-/// For a narrow page: moves the name to a row of its own, under the event.
+/// For a narrow page: moves the name to a row of its part, under the event.
 fn name_below(mut cells: Cells) -> Vec<Cells> {
-    let name = std::mem::take(&mut cells[7].1);
-    let mut below = vec![(Tone::Plain, String::new()); 3];
+    let name = std::mem::take(&mut cells[NAME_COLUMN].1);
+    if name.is_empty() {
+        return vec![cells];
+    }
+    let mut below = vec![(Tone::Plain, String::new()); EVENT_COLUMN];
     below.push((Tone::Code, name));
-    if below[3].1.is_empty() { vec![cells] } else { vec![cells, below] }
+    vec![cells, below]
 }
 
 impl Render for Answer<'_> {
@@ -268,12 +307,15 @@ impl Render for Answer<'_> {
         if self.report.sample.time.is_some() {
             return self.interval(page);
         }
-        if self.follows {
+        if self.follows_text {
             page.end();
         }
         self.heading(page);
         self.counts(page);
-        Section::all().iter().map(Some).chain([None]).for_each(|section| self.figures(page, section));
+        for section in Section::all() {
+            self.figures(page, Some(section));
+        }
+        self.figures(page, None);
         if !self.report.findings.is_empty() {
             page.end();
         }
@@ -282,11 +324,11 @@ impl Render for Answer<'_> {
     fn json(&self, lines: &mut JsonLines) {
         let Report { sample, figures, findings, .. } = self.report;
         let label = sample.label();
-        for (reading, row) in self.rows() {
+        for (reading, details) in self.rows() {
             lines.push(&Object::Count {
                 event: &reading.event,
-                name: row.name.as_deref(),
-                scope: scope([label.clone(), reading.place.label()]),
+                name: details.name.as_deref(),
+                scope: scope_label([label.clone(), reading.place.label()]),
                 count: reading.count.value().and_then(number),
                 status: reading.count.status(),
                 unit: reading.unit.as_deref(),
@@ -295,13 +337,13 @@ impl Render for Answer<'_> {
                 spread_percent: reading.spread_percent,
             });
         }
-        for &Figured { name, scope: ref own, value, unit, flagged, .. } in figures {
+        for ReportedFigure { value, .. } in figures {
             lines.push(&Object::Metric {
-                name,
-                scope: scope([label.clone(), own.clone()]),
-                value: number(value),
-                unit,
-                flagged,
+                name: value.name(),
+                scope: scope_label([label.clone(), value.scope.clone()]),
+                value: number(value.value()),
+                unit: value.unit(),
+                flagged: value.is_past_threshold,
             });
         }
         Remarks(findings).json(lines);
@@ -310,13 +352,13 @@ impl Render for Answer<'_> {
     fn csv(&self, rows: &mut CsvRows) {
         let sample = &self.report.sample;
         let text = |value: Option<f64>| value.map(|value| value.to_string()).unwrap_or_default();
-        let scope = |own: Option<String>| scope([sample.label(), own]).unwrap_or_default();
+        let scope = |part: Option<String>| scope_label([sample.label(), part]).unwrap_or_default();
         let elapsed = text(sample.elapsed);
-        for (reading, row) in self.rows() {
+        for (reading, details) in self.rows() {
             rows.push([
                 "count",
                 &reading.event,
-                row.name.as_deref().unwrap_or_default(),
+                details.name.as_deref().unwrap_or_default(),
                 &scope(reading.place.label()),
                 &text(reading.count.value()),
                 reading.count.status(),
@@ -326,9 +368,9 @@ impl Render for Answer<'_> {
                 &text(reading.spread_percent),
             ]);
         }
-        for figure in &self.report.figures {
-            let (scope, value) = (scope(figure.scope.clone()), figure.value.to_string());
-            rows.push(["metric", "", figure.name, &scope, &value, "", figure.unit, "", &elapsed, ""]);
+        for ReportedFigure { value, .. } in &self.report.figures {
+            let (scope, number) = (scope(value.scope.clone()), value.value().to_string());
+            rows.push(["metric", "", value.name(), &scope, &number, "", value.unit(), "", &elapsed, ""]);
         }
     }
 
@@ -346,7 +388,9 @@ impl Render for Remarks<'_> {
     fn text(&self, _page: &mut Page) {}
 
     fn json(&self, lines: &mut JsonLines) {
-        self.0.iter().for_each(|diagnostic| lines.push(&Object::Diagnostic(diagnostic)));
+        for diagnostic in self.0 {
+            lines.push(&Object::Diagnostic(diagnostic));
+        }
     }
 
     fn diagnostics(&self) -> &[Diagnostic] {

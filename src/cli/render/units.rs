@@ -31,11 +31,21 @@ pub(super) fn rounded(value: f64) -> String {
 
 /// In powers of 1,000, as memory bandwidth is quoted.
 fn bytes(mut value: f64, suffix: &str) -> (String, String) {
-    let mut prefixes = ["", "k", "M", "G", "T", "P"].into_iter().peekable();
-    while value.abs() >= 999.5 && prefixes.next_if(|&prefix| prefix != "P").is_some() {
+    let mut prefix = "";
+    for larger in ["k", "M", "G", "T", "P"] {
+        if value.abs() < 999.5 {
+            break;
+        }
         value /= 1000.0;
+        prefix = larger;
     }
-    (rounded(value), format!("{}B{suffix}", prefixes.next().unwrap_or_default()))
+    (rounded(value), format!("{prefix}B{suffix}"))
+}
+
+/// The least and the most of a figure, such as `1.20 GB/s to 3.45 GB/s`.
+pub(super) fn range(trend: &Trend, kind: Kind, unit: &str) -> String {
+    let ((least, least_unit), (most, most_unit)) = (figure(kind, trend.least, unit), figure(kind, trend.most, unit));
+    format!("{least} {least_unit} to {most} {most_unit}").replace(" %", "%").replace("  ", " ")
 }
 
 /// A figure's number and unit.
@@ -53,9 +63,12 @@ pub(super) fn seconds(value: f64) -> String {
     if value < 0.9995 { format!("{} ms", rounded(1000.0 * value)) } else { format!("{} s", grouped(value, 3)) }
 }
 
-/// A share as a bar, in eighths of a column. Any share above 0 shows.
+/// A share as a bar, in eighths of a column. Any share that is printed as 0.1% or more shows.
 pub(super) fn bar(share: f64, width: usize) -> String {
-    let eighths = (share.clamp(0.0, 1.0) * 8.0 * width as f64).round().max(f64::from(share >= 0.0005)) as usize;
+    let mut eighths = (share.clamp(0.0, 1.0) * 8.0 * width as f64).round() as usize;
+    if share >= 0.0005 {
+        eighths = eighths.max(1);
+    }
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
@@ -63,8 +76,8 @@ pub(super) fn bar(share: f64, width: usize) -> String {
 pub(super) fn sparkline(trend: &Trend, width: usize) -> String {
     const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let points = trend.points(width);
-    let (floor, top) =
-        points.iter().flatten().fold((0.0, 0.0), |(floor, top), &point| (point.min(floor), point.max(top)));
+    let floor = points.iter().flatten().copied().fold(0.0, f64::min);
+    let top = points.iter().flatten().copied().fold(0.0, f64::max);
     let level = |point: f64| if top > floor { (7.0 * (point - floor) / (top - floor)).round() as usize } else { 0 };
     points.into_iter().map(|point| point.map_or('·', |point| LEVELS[level(point).min(7)])).collect()
 }

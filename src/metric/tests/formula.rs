@@ -1,12 +1,13 @@
 //! The formula language.
 
-use crate::metric::formula::{Formula, MAX_DEPTH, Symbol};
+use crate::metric::expression::Symbol;
+use crate::metric::parser::{MAX_DEPTH, parse};
 use crate::testing::seeded;
 
 use proptest::prelude::*;
 
 fn value(text: &str) -> Option<f64> {
-    Formula::parse(text).unwrap().evaluate(|_| None)
+    parse(text).unwrap().evaluate(|_| None)
 }
 
 #[test]
@@ -43,7 +44,7 @@ fn a_division_by_zero_is_never_hidden() {
 
 #[test]
 fn only_the_symbols_that_matter_are_asked_for() {
-    let formula = Formula::parse("a if #SMT_on else b + c").unwrap();
+    let formula = parse("a if #SMT_on else b + c").unwrap();
     let asked_with = |smt: Option<f64>| {
         let mut asked = Vec::new();
         formula.evaluate(|symbol| {
@@ -60,7 +61,7 @@ fn only_the_symbols_that_matter_are_asked_for() {
 
 #[test]
 fn names_are_given_in_perfs_usual_spelling() {
-    let formula = Formula::parse(r"cpu@X.Y\,cmask\=1@k - topdown\-be\-bound / msr@tsc\,cpu=cpu_core@ * 4k.a").unwrap();
+    let formula = parse(r"cpu@X.Y\,cmask\=1@k - topdown\-be\-bound / msr@tsc\,cpu=cpu_core@ * 4k.a").unwrap();
     let names = ["cpu/X.Y,cmask=1/k", "topdown-be-bound", "msr/tsc,cpu=cpu_core/", "4k.a"];
     assert_eq!(formula.symbols(), names.map(|name| Symbol::Name(name.into())));
 }
@@ -69,7 +70,7 @@ fn names_are_given_in_perfs_usual_spelling() {
 fn an_error_points_at_its_cause() {
     for (text, marked) in [("a + * b", "*"), ("a b", "b"), ("(a", ""), ("a if b", ""), ("min(a)", ")"), ("a $ é", "$")]
     {
-        let error = Formula::parse(text).unwrap_err();
+        let error = parse(text).unwrap_err();
         let (input, span) = error.place().unwrap();
         assert_eq!((error.code(), &input[span]), ("bad-formula", marked), "{text}");
     }
@@ -80,7 +81,7 @@ fn nesting_has_a_limit_and_length_has_none() {
     let nested = |depth: usize| format!("{}1{}", "(".repeat(depth), ")".repeat(depth));
     assert_eq!(value(&nested(MAX_DEPTH)), Some(1.0));
     for text in [nested(MAX_DEPTH + 1), "-".repeat(100_000), "1 if 0 else ".repeat(100_000), "min(".repeat(100_000)] {
-        assert_eq!(Formula::parse(&text).unwrap_err().code(), "too-deep");
+        assert_eq!(parse(&text).unwrap_err().code(), "too-deep");
     }
     assert_eq!(value(&("1 + ".repeat(100_000) + "1")), Some(100_001.0));
 }
@@ -92,7 +93,7 @@ proptest! {
     fn any_text_parses_or_gives_an_error(
         text in r"( |if|else|min|d_ratio|has_event|1|\.|e|[-+*/%<>&|^(),#@=\\aé]){0,16}"
     ) {
-        match Formula::parse(&text) {
+        match parse(&text) {
             Ok(formula) => prop_assert!(formula.evaluate(|_| Some(2.0)).is_some()),
             Err(error) => prop_assert!(error.place().is_some()),
         }

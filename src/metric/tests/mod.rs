@@ -1,3 +1,4 @@
 mod formula;
+mod library;
 mod recipes;
 mod tables;

@@ -4,17 +4,17 @@ use crate::catalog::Model;
 use crate::machine::Target;
 use crate::metric::constants::Constants;
 use crate::metric::recipe::Recipe;
-use crate::metric::select::Request;
+use crate::metric::select::Selector;
 
 #[test]
 fn on_every_model_each_formula_resolves_and_each_recipe_answers_or_says_why_not() {
     for model in Model::all().filter(|model| !model.is_fallback()) {
         let target = Target::for_model(model);
-        let mut request = Request::new(&target);
-        assert_eq!(request.add_recipes(), [""; 0], "{}", model.name());
+        let mut selector = Selector::new(Constants::new(&target));
+        assert_eq!(selector.add_recipes(), [""; 0], "{}", model.name());
         for recipe in Recipe::all() {
-            let selection = request.select(&recipe.name, &Constants::new(&target), &|_| None);
-            let offers = selection.diagnostics.iter().any(|said| said.help().is_some());
+            let selection = selector.select(&[recipe.name.as_str()], &|_| None);
+            let offers = selection.diagnostics.iter().any(|diagnostic| diagnostic.help().is_some());
             assert!(!selection.figures.is_empty() || offers, "{} on {}", recipe.name, model.name());
         }
     }

@@ -5,8 +5,8 @@ use serde_json::Value;
 use crate::catalog::Model;
 use crate::machine::Target;
 use crate::metric::constants::Constants;
-use crate::metric::formula::Formula;
-use crate::metric::select::Request;
+use crate::metric::parser::parse;
+use crate::metric::select::Selector;
 
 #[test]
 fn every_formula_and_threshold_of_the_tables_parses() {
@@ -19,7 +19,7 @@ fn every_formula_and_threshold_of_the_tables_parses() {
         for row in serde_json::from_str::<Vec<Value>>(&text).unwrap() {
             formulas += usize::from(row["MetricExpr"].is_string());
             for formula in ["MetricExpr", "MetricThreshold"].iter().filter_map(|&key| row[key].as_str()) {
-                assert!(formula.is_empty() || Formula::parse(formula).is_ok(), "{formula}");
+                assert!(formula.is_empty() || parse(formula).is_ok(), "{formula}");
             }
         }
     }
@@ -32,10 +32,10 @@ fn every_metric_of_every_model_resolves_or_says_why_not() {
     let (mut all, mut unusable) = (0, 0);
     for model in Model::all().filter(|model| !model.is_fallback()) {
         let target = Target::for_model(model);
-        let (mut request, constants) = (Request::new(&target), Constants::new(&target));
+        let mut selector = Selector::new(Constants::new(&target));
         for metric in target.table_metrics() {
             all += 1;
-            let Some(fault) = request.fault_of(metric, &constants) else { continue };
+            let Some(fault) = selector.fault_of(metric) else { continue };
             unusable += 1;
             assert!(
                 reasons.iter().any(|reason| fault.message().contains(reason)),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::perf_output::reader::PerfReader;
-use crate::perf_output::sample::{CountValue, EventCount, Sample, scope};
+use crate::sample::{CountValue, EventCount, Sample, scope_label};
 use crate::testing::{fixture, rows, seeded};
 
 use proptest::prelude::*;
@@ -27,7 +27,7 @@ fn shown(sample: &Sample, reading: &EventCount) -> String {
         if let CountValue::Counted(count) = reading.count { count.to_string() } else { reading.count.status().into() };
     let cells = [
         Some(reading.event.clone()),
-        scope([sample.label(), reading.place.label()]),
+        scope_label([sample.label(), reading.place.label()]),
         Some(count),
         reading.unit.clone(),
         number(reading.percent_running),

@@ -4,10 +4,10 @@ use crate::count::syscall::Reading;
 use crate::count::tests::fake::FakeKernel;
 use crate::count::{Session, Subject};
 use crate::event::Attr;
-use crate::metric::{Constants, Request};
-use crate::perf_output::{CountValue, EventCount, Reach, Sample};
-use crate::report::analyst::{Analyst, Report};
+use crate::metric::{Constants, Metrics, Purpose};
+use crate::report::{Report, ReportBuilder};
 use crate::run::{Repeats, Roster, RosterEvent};
+use crate::sample::{CountValue, EventCount, Sample, Watched};
 use crate::testing::host;
 
 #[test]
@@ -27,23 +27,24 @@ fn the_spread_is_the_standard_error_of_the_mean() {
 /// What `stat -e EVENTS -M RECIPE` makes of a modelled host's counters.
 fn modelled(host_name: &str, events: &str, recipe: &str, read: fn(&Attr) -> Reading) -> Report {
     let target = host(host_name, &[]);
-    let (mut roster, mut request, constants) = (Roster::new(&target), Request::new(&target), Constants::new(&target));
+    let mut roster = Roster::new(&target);
     roster.add_events(events);
-    let asked = request.select(recipe, &constants, &|_| None).figures;
-    roster.add_figures(request.set(), &asked, &constants);
+    let metrics = Metrics::select(Constants::new(&target), &[recipe], Purpose::ReadingCounts);
+    roster.add_metrics(&metrics);
     let local = FakeKernel::new(move |call| Ok(read(&call.attr))).host(&target);
     let mut session = Session::open_tolerantly(&local, roster.plan().groups(), &Subject::Command, &[]).unwrap();
     let events = roster.events_of(&session);
-    let mut analyst = Analyst::new(&target, request, constants, asked);
+    let mut builder = ReportBuilder::new(metrics);
     for counted in &events {
-        analyst.introduce(&counted.text, &counted.event);
+        builder.introduce(&counted.text, &counted.event);
     }
     let readings = RosterEvent::readings(&events, &session.read().unwrap());
-    analyst.add(Sample { elapsed: Some(1.0), reach: Reach::Task, readings, ..Sample::default() }).remove(0)
+    builder.add(Sample { elapsed: Some(1.0), watched: Watched::Tasks, readings, ..Sample::default() }).remove(0)
 }
 
 fn figure(report: &Report, name: &str) -> Option<f64> {
-    report.figures.iter().find(|figure| figure.name == name && figure.scope.is_none()).map(|figure| figure.value)
+    let mut values = report.figures.iter().map(|figure| &figure.value);
+    values.find(|value| value.name() == name && value.scope().is_none()).map(|value| value.value())
 }
 
 #[test]

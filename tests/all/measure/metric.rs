@@ -52,7 +52,8 @@ fn codes_with(formulas: impl IntoIterator<Item = String>) -> Vec<String> {
     std::fs::write(folder.path().join("mine/metrics.json"), Value::from(rows).to_string()).unwrap();
     let run = run(&["metric", "m0", "--cpu", "skl", "--json", "--tables", folder.path().to_str().unwrap()]);
     let answer = run.objects().pop().unwrap_or_else(|| panic!("{}", run.stderr));
-    let errors = answer["diagnostics"].as_array().unwrap().iter().filter(|said| said["severity"] == "error").count();
+    let errors =
+        answer["diagnostics"].as_array().unwrap().iter().filter(|diagnostic| diagnostic["severity"] == "error").count();
     assert_eq!(run.status, i32::from(errors > 0));
     codes(&answer).into_iter().take(errors).map(str::to_owned).collect()
 }

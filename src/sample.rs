@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use crate::catalog::PmuKind;
+use crate::count::{Count, SessionEvent};
+
 /// What a counter gave.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum CountValue {
@@ -39,12 +42,12 @@ pub(crate) struct Location {
 
 impl Location {
     pub(crate) fn label(&self) -> Option<String> {
-        scope([self.part.clone(), self.cgroup.as_ref().map(|cgroup| format!("cgroup={cgroup}"))])
+        scope_label([self.part.clone(), self.cgroup.as_ref().map(|cgroup| format!("cgroup={cgroup}"))])
     }
 }
 
 /// Joins the parts of a scope; none for a whole run.
-pub(crate) fn scope(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
+pub(crate) fn scope_label(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
     parts.into_iter().flatten().reduce(|scope, part| scope + " " + &part)
 }
 
@@ -68,18 +71,37 @@ impl EventCount {
         Self { event, place, count, unit: None, percent_running: None, spread_percent: None }
     }
 
+    /// The row that perf would print for one event of a session.
+    pub(crate) fn of_session(text: impl Into<String>, entry: &SessionEvent, count: Count) -> Self {
+        let value = match count.scaled() {
+            _ if entry.has_failed => CountValue::NotSupported,
+            Some(scaled) => CountValue::Counted(scaled.round() * entry.event.scale()),
+            None => CountValue::NotCounted,
+        };
+        // perf shows 100% for an event that had nothing to count.
+        let share = if count.is_idle() { Some(1.0) } else { count.share() };
+        let unit = if entry.event.pmu.kind() == PmuKind::Tool { "ns" } else { entry.event.unit() };
+        Self {
+            unit: (!unit.is_empty()).then(|| unit.to_owned()),
+            percent_running: share.map(|share| 100.0 * share),
+            ..Self::new(text, value)
+        }
+    }
+
     /// Whether it was not counted only because nothing ran there, so that it adds nothing to a sum.
     pub(crate) fn is_idle(&self) -> bool {
         self.count == CountValue::NotCounted && self.percent_running.is_none_or(|percent| percent == 100.0)
     }
 }
 
-/// What the counters of the cores were attached to.
+/// What the counters of the cores watched.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Reach {
+pub(crate) enum Watched {
     #[default]
     Unknown,
-    Task,
+    /// Threads or processes, wherever they ran.
+    Tasks,
+    /// Whatever ran on some CPUs.
     Cpus,
 }
 
@@ -99,22 +121,18 @@ pub(crate) struct Sample {
     pub repeats: Option<u32>,
     /// What was measured, in perf's words: `'./sweep'`, `'system wide'`.
     pub subject: Option<String>,
-    pub reach: Reach,
+    pub watched: Watched,
     /// The CPU id, if perf printed it.
     pub cpu: Option<String>,
-    /// Whether a program's count on one core type of a hybrid is scaled up to the whole run, as perf's is.
-    pub is_stretched: bool,
+    /// perf scales a program's count on one core type of a hybrid up to the whole run, and a session does not.
+    pub is_from_perf: bool,
     pub readings: Vec<EventCount>,
 }
 
 impl Sample {
-    /// Whether the counters are known to have watched CPUs, not a program.
-    pub(crate) fn says_cpus(&self) -> bool {
-        self.reach == Reach::Cpus
-    }
-
+    /// The run and the interval, as far as there are several.
     pub(crate) fn label(&self) -> Option<String> {
         let time = self.time.map(|time| format!("t={}.{:09}", time.as_secs(), time.subsec_nanos()));
-        scope([self.numbered.then(|| format!("run={}", self.run + 1)), time])
+        scope_label([self.numbered.then(|| format!("run={}", self.run + 1)), time])
     }
 }
