@@ -84,14 +84,18 @@ pub(crate) fn from_generic(core: &Arc<Pmu>, generic: Generic) -> Result<Event, D
     Ok(Event { generic: Some(generic), code, ..Event::new(name, Source::Generic, core, Packed::default()) })
 }
 
-fn unsupported(core: &Pmu, generic: Generic, mapping: Mapping) -> Diagnostic {
-    let (how, errno) =
-        if mapping == Mapping::Unsupported { ("maps no event to", "ENOENT") } else { ("refuses", "EINVAL") };
+/// Such as `Linux refuses iTLB-loads on cpu_core`, for a generic event that has no code on this core.
+pub(crate) fn why_unsupported(core: &Pmu, generic: Generic) -> String {
+    let is_unmapped = generic.mapping(core.model(), core.family()) == Some(Mapping::Unsupported);
+    let how = if is_unmapped { "maps no event to" } else { "refuses" };
     let place = if core.is_only_core() { core.model().title() } else { core.name() };
-    let message = format!(
-        "Linux {how} {} on {place}; opening it gives {errno}, which perf shows as `not supported`",
-        generic.name()
-    );
+    format!("Linux {how} {} on {place}", generic.name())
+}
+
+fn unsupported(core: &Pmu, generic: Generic, mapping: Mapping) -> Diagnostic {
+    let errno = if mapping == Mapping::Unsupported { "ENOENT" } else { "EINVAL" };
+    let cause = why_unsupported(core, generic);
+    let message = format!("{cause}; opening it gives {errno}, which perf shows as `not supported`");
     let mut reasons = generic.meanings(core.model(), MeaningKind::Lacks);
     let help = reasons.next().unwrap_or("`pmuevt search` finds the CPU's own events on a topic");
     Diagnostic::error(Code::UnsupportedGeneric, message).with_help(help)

@@ -11,6 +11,7 @@ pub(crate) use attr::Attr;
 pub use attr::Counter;
 pub(crate) use construct::{
     from_alias, from_alias_with, from_architectural, from_common_entry, from_entry, from_generic, from_uncore_entry,
+    why_unsupported,
 };
 pub(crate) use list::{Listed, Section, SectionKind, architectural_event, is_countable, name_filter, sections};
 pub use perf::Style;

@@ -9,8 +9,10 @@ use super::event::is_same_event;
 use super::expression::Symbol;
 use super::figure::{Binding, Figure, FigureId, Formula, MetricSet, Mode, Operand, OperandId};
 use super::parser::parse;
+use crate::catalog::Generic;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::encode;
+use crate::event::why_unsupported;
 use crate::machine::{Pmu, Target};
 use crate::table::CpuId;
 
@@ -119,8 +121,11 @@ fn resolve(target: &Target, core: &Pmu, text: &str) -> Result<Operand, String> {
     let text = without_placement(text);
     let resolution = encode::resolve(target, &text);
     if let Some(error) = resolution.error() {
-        let names_event = matches!(error.kind(), Code::UnknownEvent | Code::UnsupportedGeneric) && !text.contains('/');
-        return Err(if names_event { error.message().to_owned() } else { format!("{text}: {}", error.message()) });
+        return Err(match (error.kind(), Generic::named(&text)) {
+            (Code::UnsupportedGeneric, Some(generic)) => why_unsupported(core, generic),
+            (Code::UnknownEvent, _) if !text.contains('/') => error.message().to_owned(),
+            _ => format!("{text}: {}", error.message()),
+        });
     }
     // A formula for one core type may name the PMU of another outright.
     let names_pmu = resolution.events.len() == 1 && text.starts_with("cpu_") && text.contains('/');
