@@ -5,7 +5,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
-use super::input::{Answer, Input, list_items};
+use super::input::{Answer, Input, list_items, open_lines};
 use super::options::Options;
 use super::outcome::{Failure, Outcome, Status};
 use super::render::{Format, Output};
@@ -13,8 +13,6 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::encode::Resolution;
 use crate::explain;
 use crate::machine::{Target, TargetBuilder};
-
-pub(super) use super::input::open_lines;
 
 pub(super) struct Context {
     /// The options as they were typed. Read them through the methods, which record that they were used.
@@ -251,37 +249,4 @@ impl Context {
 fn empty_file(path: &Path) -> Diagnostic {
     let file = if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy() };
     Diagnostic::warning(Code::EmptyFile, format!("{file} is empty, or has only comments and blank lines"))
-}
-
-/// Superseded by `for_each_input`, `answers`, `encode_all` and `names`.
-impl Context {
-    pub(super) fn answer(&self, input: &Input, encode: fn(&Target, &str) -> Resolution) -> Result<Resolution, Failure> {
-        let target = self.target()?;
-        Ok(self.answer_to(input, |text| encode(target, text)))
-    }
-
-    pub(super) fn each_input(
-        &self,
-        arguments: Vec<String>,
-        output: &mut Output,
-        mut answer: impl FnMut(Input, &mut Output) -> Outcome,
-    ) -> Outcome {
-        self.require_inputs(&arguments)?;
-        let mut status = Status::Done;
-        self.read_inputs(arguments, |step| {
-            let Step::Input(input) = step else { return Ok(output.flush()?) };
-            status = status.max(answer(input, output)?);
-            Ok(())
-        })?;
-        Ok(status)
-    }
-
-    pub(super) fn inputs(&self, arguments: Vec<String>) -> Result<Vec<Input>, Failure> {
-        let mut inputs = Vec::new();
-        self.each_input(arguments, &mut self.output(), |input, _| {
-            inputs.push(input);
-            Ok(Status::Done)
-        })?;
-        Ok(inputs)
-    }
 }

@@ -14,6 +14,8 @@ const LEAST_SCORE_FOR_SUGGESTION: f64 = 0.55;
 /// A name that scores this much less than the best would only distract from it.
 const MOST_BEHIND_BEST: f64 = 0.1;
 
+const WHOLE_WORD_SCORE: f64 = 0.8;
+
 const ASCII_BITS: u32 = 7;
 
 /// A line of help with the nearest names. It is empty if none is near.
@@ -64,7 +66,9 @@ fn similarity(wrong: &str, name: &str) -> f64 {
     let all_words = wrong.split('_').count() + name.split('_').count();
     let by_words = (2.0 * shared_words as f64 / all_words as f64).min(1.0);
     let by_spelling = 1.0 - strsim::osa_distance(wrong, name) as f64 / wrong.len().max(name.len()) as f64;
-    by_spelling.max(by_words)
+    // A name that has the whole text as one of its words is what someone means who typed only that word.
+    let by_inclusion = if name.split('_').any(|word| word == wrong) { WHOLE_WORD_SCORE } else { 0.0 };
+    by_spelling.max(by_words).max(by_inclusion)
 }
 
 fn sort_best_first(scored: &mut [(f64, &str)]) {

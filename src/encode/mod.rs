@@ -4,6 +4,7 @@ mod attributes;
 mod conflicts;
 mod fields;
 mod generic;
+mod list;
 mod names;
 mod other_tools;
 mod raw;
@@ -15,6 +16,7 @@ mod terms;
 mod tests;
 mod unknown_name;
 
+pub(crate) use list::{Listed, Section, SectionKind, architectural_event, name_filter, sections};
 pub(crate) use reconcile::{conflict_with_libpfm, libpfm_names_of};
 pub(crate) use resolve::{resolve, resolve_noting_generics};
 pub(crate) use resolver::Resolution;

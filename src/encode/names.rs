@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use super::generic::generic_named;
+use super::list::{is_countable, name_filter, sections};
 use super::resolver::{Resolved, Resolver};
 use crate::catalog::{Entry, Generic, Tables};
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::event::{
-    Event, Source, from_alias, from_common_entry, from_entry, from_uncore_entry, is_countable, name_filter, sections,
-};
+use crate::event::{Event, Source, from_alias, from_common_entry, from_entry, from_uncore_entry};
 use crate::machine::{Packed, Pmu};
 use crate::syntax::{Raw, Word};
 

@@ -2,7 +2,6 @@
 
 mod attr;
 mod construct;
-mod list;
 mod perf;
 mod value;
 
@@ -13,7 +12,6 @@ pub(crate) use construct::{
     from_alias, from_alias_with, from_architectural, from_common_entry, from_entry, from_generic, from_uncore_entry,
     why_unsupported,
 };
-pub(crate) use list::{Listed, Section, SectionKind, architectural_event, is_countable, name_filter, sections};
 pub use perf::Style;
 pub(crate) use perf::{perf_argument, perf_group};
 pub use value::Event;

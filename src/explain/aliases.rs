@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::unknown_code::OFFCORE_REQUEST;
 use crate::catalog::{Architectural, Entry, Generic, same_name};
-use crate::encode::libpfm_names_of;
-use crate::event::{Event, EventCode, Source, architectural_event, from_alias, from_entry, from_generic};
+use crate::encode::{architectural_event, libpfm_names_of};
+use crate::event::{Event, EventCode, Source, from_alias, from_entry, from_generic};
 use crate::machine::Target;
 
 /// Each tool that has a name for the event's code, with that name.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::query::Query;
 use super::words::words;
 use crate::catalog::Entry;
-use crate::event::{Listed, SectionKind, sections};
+use crate::encode::{Listed, SectionKind, sections};
 use crate::machine::Target;
 
 pub(super) const MAX_CONCEPTS: usize = 16;

@@ -5,7 +5,8 @@ use std::slice;
 
 use super::rank::{Ranking, rank};
 use crate::diagnostic::Diagnostic;
-use crate::event::{Event, Listed};
+use crate::encode::Listed;
+use crate::event::Event;
 use crate::machine::Target;
 
 impl Target {

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
 use crate::encode;
-use crate::event::{Section, SectionKind, name_filter, sections};
+use crate::encode::{Section, SectionKind, name_filter, sections};
 use crate::machine::{Target, family_of};
 
 /// The events that match any of the patterns, or all events if there is no pattern.

@@ -11,7 +11,8 @@ use super::origin::is_stand_in;
 use crate::catalog::{Entry, Generic, renames, same_name, similar_name};
 use crate::diagnostic::Diagnostic;
 use crate::encode;
-use crate::event::{Event, Listed, Source, from_generic, sections};
+use crate::encode::{Listed, sections};
+use crate::event::{Event, Source, from_generic};
 use crate::machine::{Pmu, Target};
 use crate::table::name_key;
 

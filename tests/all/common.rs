@@ -44,10 +44,6 @@ impl Run {
     pub(crate) fn unwrapped_stderr(&self) -> String {
         self.stderr.split_whitespace().collect::<Vec<_>>().join(" ")
     }
-
-    pub(crate) fn said(&self) -> String {
-        self.unwrapped_stderr()
-    }
 }
 
 pub(crate) fn run(arguments: &[&str]) -> Run {

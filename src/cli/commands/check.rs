@@ -1,8 +1,11 @@
 //! `check`: whether events count on this host.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 
+use indexmap::IndexSet;
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::cli::context::Context;
@@ -12,14 +15,11 @@ use crate::cli::render::{
 };
 use crate::count::{Errno, LocalHost};
 use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
-use crate::encode::Resolution;
-use crate::event::{Event, name_filter, sections};
+use crate::encode::{Resolution, name_filter, sections};
+use crate::event::Event;
 use crate::machine::Target;
 use crate::run::{Aborted, CheckReport, CheckedEvent, Verdict, Workload};
 use crate::{explain, run};
-use indexmap::IndexSet;
-use itertools::Itertools;
-use std::cmp::Reverse;
 
 /// How many events `--all` tries between two steps of its progress bar.
 const BATCH: usize = 24;

@@ -4,7 +4,7 @@ use crate::cli::context::Context;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{CsvRows, JsonLines, ListedJson, Page, Render, Tone, perf_cell};
 use crate::diagnostic::Code;
-use crate::event::{Section, SectionKind};
+use crate::encode::{Section, SectionKind};
 use crate::machine::Target;
 use crate::search;
 

@@ -11,7 +11,7 @@ use crate::cli::context::Context;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{CsvRows, JsonLines, Page, Render, Tone};
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::event::name_filter;
+use crate::encode::name_filter;
 use crate::machine::Target;
 use crate::metric::{MetricGroup, Selector, metric_groups, unit_of};
 

@@ -9,7 +9,7 @@ use crate::catalog::PmuKind;
 use crate::cli::context::Context;
 use crate::cli::outcome::{Outcome, Status};
 use crate::cli::render::{CsvRows, JsonLines, Page, Render, Tone};
-use crate::event::{Section, sections};
+use crate::encode::{Section, sections};
 use crate::machine::{Pmu, Target};
 
 const EXAMPLES: &str = "\

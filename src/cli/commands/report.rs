@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::metric_options::ConstantOptions;
 use crate::catalog::Model;
-use crate::cli::context::{Context, open_lines};
+use crate::cli::context::Context;
+use crate::cli::input::open_lines;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::Printer;
 use crate::diagnostic::{Code, Diagnostic, Severity};

@@ -8,7 +8,7 @@ use crate::cli::input::{Answer, Input};
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::render::{CsvRows, JsonLines, ListedJson, Page, Render, Tone, perf_cell};
 use crate::diagnostic::Diagnostic;
-use crate::event::Listed;
+use crate::encode::Listed;
 use crate::machine::Target;
 use crate::search::{Hit, Matches};
 

@@ -10,7 +10,7 @@ use crate::catalog::{Model, same_name};
 use crate::cli::compat::PROGRAMS;
 use crate::cli::context::Context;
 use crate::cli::options::Options;
-use crate::event::sections;
+use crate::encode::sections;
 use crate::libpfm;
 use crate::machine::Target;
 use crate::metric::{Recipe, metric_groups};

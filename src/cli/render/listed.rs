@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::event::EventJson;
 use super::page::{Page, Tone};
 use crate::diagnostic::Diagnostic;
-use crate::event::{Listed, Source, Style};
+use crate::encode::Listed;
+use crate::event::{Source, Style};
 
 const CODE_COLUMN: usize = 46;
 const DESCRIPTION_COLUMN: usize = 6;

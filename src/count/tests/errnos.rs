@@ -152,7 +152,7 @@ fn the_rarer_errnos_have_their_causes() {
 }
 
 #[test]
-fn where_no_cause_shows_the_usual_ones_are_said_to_be_ruled_out() {
+fn where_no_cause_shows_the_usual_ones_are_reported_as_ruled_out() {
     let skx = host("skx", &[ROOT]);
     for errno in [
         Errno::EACCES,

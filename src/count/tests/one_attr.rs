@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use proptest::prelude::*;
 use proptest::sample::{Index, subsequence};
 
 use crate::catalog::Model;
@@ -11,8 +10,11 @@ use crate::count::{LocalHost, Session, Subject};
 use crate::encode::resolve;
 use crate::event::{Attr, Event, Position};
 use crate::machine::{TYPE_RAW, Target};
+use crate::plan::Conditions;
 use crate::run::{Roster, Workload, check};
 use crate::testing::{events, host, seeded};
+
+use proptest::prelude::*;
 
 const SUFFIXES: &[&str] = &[":c=2", ":i", ":u", ":pp", ":H", ":period=1000"];
 
@@ -98,7 +100,7 @@ fn assert_one_attr(target: &Target, text: &str) {
 }
 
 proptest! {
-    #![proptest_config(seeded(2))]
+    #![proptest_config(seeded(12))]
 
     #[test]
     fn an_event_has_one_attr_on_every_model(name: Index, suffixes in subsequence(SUFFIXES, 1..3)) {
@@ -126,4 +128,20 @@ fn measuring_a_group_takes_three_system_calls() {
         session.measure(|| ()).unwrap();
         assert_eq!(kernel.state().other_calls, calls);
     }
+}
+
+#[test]
+fn the_events_of_a_metric_have_the_attrs_that_they_have_alone() {
+    let mut compared = 0;
+    for model in Model::all() {
+        let target = Target::for_model(model);
+        let Ok(metrics) = target.metrics(&["llc"]) else { continue };
+        let plan = metrics.plan(&Conditions::new()).unwrap();
+        for event in plan.groups().iter().flat_map(|group| group.events()) {
+            let alone = events(&target, &event.full_name());
+            assert!(alone.iter().any(|other| attr_of(other) == attr_of(event)), "{model} {}", event.full_name());
+            compared += 1;
+        }
+    }
+    assert!(compared > 100, "{compared}");
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::catalog::Model;
-use crate::encode::resolve;
-use crate::event::sections;
+use crate::encode::{resolve, sections};
 use crate::explain::names_of;
 use crate::machine::Target;
 

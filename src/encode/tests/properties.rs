@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use proptest::sample::{Index, select, subsequence};
 use proptest::test_runner::RngSeed;
 
-use crate::encode::resolve;
-use crate::event::{Event, Style, perf_argument, sections};
+use crate::encode::{resolve, sections};
+use crate::event::{Event, Style, perf_argument};
 use crate::explain::{decode, encode};
 use crate::machine::{Host, Target};
 use crate::testing::host_files;

@@ -1,4 +1,5 @@
 mod formula;
+mod fuzz;
 mod library;
 mod recipes;
 mod tables;

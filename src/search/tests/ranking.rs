@@ -2,7 +2,7 @@
 
 use crate::catalog::{Model, renames};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::event::sections;
+use crate::encode::sections;
 use crate::machine::Target;
 use crate::metric::Recipe;
 use crate::testing::{rows, seeded};

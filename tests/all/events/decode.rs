@@ -41,7 +41,7 @@ fn a_code_without_a_name_gets_its_likely_slip() {
 }
 
 #[test]
-fn privilege_bits_are_said_to_be_ignored() {
+fn privilege_bits_are_reported_as_ignored() {
     let run = run(&["decode", "--cpu", "skx", "r5101c4"]);
     assert!(run.status == 0 && run.unwrapped_stderr().contains("not user mode only"));
 }

@@ -21,7 +21,7 @@ fn the_hosts_format_beats_the_built_in_one() {
 }
 
 #[test]
-fn a_garbled_format_is_said_and_the_built_in_one_stands_in() {
+fn a_garbled_format_is_reported_and_the_built_in_one_stands_in() {
     for content in [&b""[..], b"config:9-3\n", b"\xff\xfe\x00", b"config:0-999\n"] {
         let host = HostFolder::new("skx");
         host.write("sys/bus/event_source/devices/cpu/format/umask", content);

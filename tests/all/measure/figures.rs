@@ -39,7 +39,7 @@ impl Report {
         self.assert_at(name, None, wanted);
     }
 
-    fn said(&self, code: &str) -> String {
+    fn message(&self, code: &str) -> String {
         let own = self.0.iter().filter(|object| object["kind"] == "diagnostic" && object["code"] == code);
         own.map(|object| format!("{} {}", object["message"], object["help"])).collect()
     }
@@ -56,7 +56,7 @@ fn mebibytes_are_not_multiplied_and_traffic_is_counted_once() {
     let report = Report::of_file("clx", "fr-uncore.txt");
     report.assert("dram_read_bytes", 48_828.13 * MIB);
     report.assert("dram_bandwidth", (48_828.13 + 12_207.03) * MIB / 5.001873402);
-    assert!(report.said("same-event").contains("unc_m_cas_count.rd"));
+    assert!(report.message("same-event").contains("unc_m_cas_count.rd"));
 }
 
 #[test]
@@ -82,15 +82,15 @@ fn sockets_are_given_apart_and_summed_and_missing_channels_are_named() {
     let report = Report::of_file("bdx", "per-socket-raw-imc.txt");
     report.assert_at("dram_read_bytes", Some("S1"), 64.0 * (1_204_417.0 + 1_198_230.0));
     report.assert("dram_write_bytes", 64.0 * (70_120_448.0 + 69_988_102.0 + 640_112.0 + 655_870.0));
-    assert!(report.said("some-channels").contains("2 of up to 8"));
+    assert!(report.message("some-channels").contains("2 of up to 8"));
 
-    assert!(Report::of("gnr", "10 unc_m_cas_count_sch0.rd").said("some-channels").contains("1 of the 2"));
+    assert!(Report::of("gnr", "10 unc_m_cas_count_sch0.rd").message("some-channels").contains("1 of the 2"));
     let zen3 = Report::of("zen3", "10 dram_channel_data_controller_0\n10 dram_channel_data_controller_4");
     zen3.assert("dram_bandwidth", 640.0);
-    assert!(zen3.said("some-channels").contains("2 of the 8") && zen3.at("dram_read_bytes", None).is_none());
+    assert!(zen3.message("some-channels").contains("2 of the 8") && zen3.at("dram_read_bytes", None).is_none());
 
     let all: String = (0..6).map(|n| format!("10 uncore_imc_{n}/event=4,umask=3/\n")).collect();
-    assert_eq!(Report::with(&["--host", HostFolder::new("skx").path()], &all).said("some-channels"), "");
+    assert_eq!(Report::with(&["--host", HostFolder::new("skx").path()], &all).message("some-channels"), "");
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn a_summary_of_intervals_is_not_added_to_them() {
 fn core_types_are_weighed_by_the_time_spent_on_them() {
     let report = Report::of_file("adl", "hybrid.txt");
     report.assert("llc_miss_bytes", 64.0 * (30_112_874.0 * 0.0386 + 52_840_119.0 * 0.9614));
-    assert_ne!(report.said("hybrid-scaling"), "");
+    assert_ne!(report.message("hybrid-scaling"), "");
     let on_cpus = "Performance counter stats for 'system wide':\n\
                    10 cpu_core/cache-misses/ (50.00%)\n30 cpu_atom/cache-misses/ (50.00%)";
     Report::of("adl", on_cpus).assert("llc_miss_bytes", 64.0 * 40.0);
@@ -162,12 +162,12 @@ fn a_share_that_was_not_measured_is_unexplained_and_one_that_never_ran_is_not() 
     let rows = "1000 r81d0\n700 r1d1\n50 r2d1\n30 r4d1\n20 r20d1\n";
     let lacking = Report::of("jkt", rows);
     lacking.assert("loads_unexplained", 0.2);
-    assert!(lacking.said("sum-does-not-close").contains("MEM_LOAD_UOPS_RETIRED.HIT_LFB"));
+    assert!(lacking.message("sum-does-not-close").contains("MEM_LOAD_UOPS_RETIRED.HIT_LFB"));
 
     let whole = Report::of("jkt", &format!("{rows}190 r40d1"));
     whole.assert("loads_fill_buffer", 0.19);
-    assert_eq!(whole.said("sum-does-not-close"), "");
-    assert!(Report::of("jkt", &format!("{rows}400 r40d1")).said("sum-does-not-close").contains("20.0% more"));
+    assert_eq!(whole.message("sum-does-not-close"), "");
+    assert!(Report::of("jkt", &format!("{rows}400 r40d1")).message("sum-does-not-close").contains("20.0% more"));
 
     let starved = Report::of("jkt", &format!("{rows}<not counted> r40d1 (0.00%)"));
     starved.assert("loads_l1", 0.7);
@@ -176,13 +176,13 @@ fn a_share_that_was_not_measured_is_unexplained_and_one_that_never_ran_is_not() 
 
 #[test]
 fn findings_name_their_events() {
-    assert!(Report::of_file("snb", "v3-brackets.txt").said("multiplexed").contains("r412e"));
-    assert!(Report::of_file("hsx", "v4-multiplexed.txt").said("not-counted").contains("LLC-load-misses"));
+    assert!(Report::of_file("snb", "v3-brackets.txt").message("multiplexed").contains("r412e"));
+    assert!(Report::of_file("hsx", "v4-multiplexed.txt").message("not-counted").contains("LLC-load-misses"));
     let zero = Report::of("jkt", "134,400,000 offcore_requests.demand_data_rd\n0 r4d1");
-    assert!(zero.said("suspicious-zero").contains("r4d1") && zero.said("erratum").contains("BT241"));
-    assert!(Report::of("zen4", "5 mem_load_retired.l3_miss").said("unknown-event").contains("--cpu"));
+    assert!(zero.message("suspicious-zero").contains("r4d1") && zero.message("erratum").contains("BT241"));
+    assert!(Report::of("zen4", "5 mem_load_retired.l3_miss").message("unknown-event").contains("--cpu"));
     let timeless = Report::of_file("skx", "v6.1.json");
-    assert!(timeless.at("dram_read_bandwidth", None).is_none() && !timeless.said("no-elapsed-time").is_empty());
+    assert!(timeless.at("dram_read_bandwidth", None).is_none() && !timeless.message("no-elapsed-time").is_empty());
 }
 
 #[test]
@@ -190,11 +190,11 @@ fn the_cpu_comes_from_the_option_then_the_file_then_the_host() {
     let text = saved("v6.1-verbose.txt");
     let from_file = Report::with(&[], &text);
     assert!(from_file.0.iter().any(|object| object["name"] == "MEM_LOAD_RETIRED.L3_MISS"));
-    assert_eq!(from_file.said("assumed-cpu"), "");
+    assert_eq!(from_file.message("assumed-cpu"), "");
     let overridden = Report::with(&["--cpu", "hsx"], &text);
     assert!(overridden.0.iter().any(|object| object["name"] == "MEM_LOAD_UOPS_RETIRED.L3_MISS"));
-    assert!(overridden.said("other-cpu").contains("Skylake-SP"));
-    assert!(Report::with(&[], "5 page-faults").said("assumed-cpu").contains("this host"));
+    assert!(overridden.message("other-cpu").contains("Skylake-SP"));
+    assert!(Report::with(&[], "5 page-faults").message("assumed-cpu").contains("this host"));
 }
 
 #[test]
@@ -203,14 +203,16 @@ fn a_table_metric_uses_unscaled_counts_and_says_what_it_lacks() {
     let options = ["--cpu", "skx", "-M", "memory_bandwidth_read,memory_bandwidth_write"];
     let report = Report::with(&options, rows);
     report.assert("memory_bandwidth_read", 64.0 * MIB / 1e6 / 2.0);
-    assert!(report.said("no-value").contains("UNC_M_CAS_COUNT.WR"));
+    assert!(report.message("no-value").contains("UNC_M_CAS_COUNT.WR"));
     assert_eq!(Run::of(pmuevt(&["report", "--cpu", "skx", "-M", "cpi"]).stdin(rows)).status, 1);
 
     let rows = "1000 cycles\n1000 idq_uops_not_delivered.core";
     let without_smt = Report::with(&["--cpu", "skx", "-M", "tma_frontend_bound", "--constant", "smt_on=0"], rows);
     without_smt.assert("tma_frontend_bound", 0.25);
     assert!(without_smt.0.iter().any(|object| object["flagged"] == true));
-    assert!(Report::with(&["--cpu", "skx", "-M", "tma_frontend_bound"], rows).said("assumed-constant").contains("SMT"));
+    assert!(
+        Report::with(&["--cpu", "skx", "-M", "tma_frontend_bound"], rows).message("assumed-constant").contains("SMT")
+    );
 }
 
 #[test]

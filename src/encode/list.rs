@@ -3,13 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::construct::{
-    from_alias, from_architectural, from_common_entry, from_entry, from_generic, from_uncore_entry,
-};
-use super::value::{Event, Source};
+use super::resolve::resolve;
 use crate::catalog::{Architectural, Entry, Generic, Tables};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::encode::resolve;
+use crate::event::{
+    Event, Source, from_alias, from_architectural, from_common_entry, from_entry, from_generic, from_uncore_entry,
+};
 use crate::machine::{Pmu, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
