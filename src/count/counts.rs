@@ -128,7 +128,9 @@ impl Counts {
     ///
     /// An event that fell back to user mode is found both as it was asked for and with `:u`.
     pub fn get(&self, event: &Event) -> Option<Count> {
-        let with_code = self.contents.events.iter().filter(|candidate| candidate.event.has_same_code(event));
+        let with_code = self.contents.events.iter().filter(|candidate| {
+            candidate.event.has_same_code(event) && candidate.event.option("cpu") == event.option("cpu")
+        });
         let in_modes = with_code.filter(|candidate| {
             has_same_modes(&candidate.event, event) || has_same_modes(&candidate.as_counted(), event)
         });

@@ -38,6 +38,11 @@ impl LocalHost<'_> {
         if boxes.is_empty() {
             return Some(causes::missing_pmus(&self.here, self.permissions(), &[pmu]));
         }
+        if self.is_offline(pmu) {
+            let help = "/sys/devices/system/cpu/offline lists them; bring one online:\n  sudo chcpu --enable CPU";
+            let message = format!("every CPU of {} is offline", pmu.name());
+            return Some(Diagnostic::error(Code::OfflineCpu, message).with_help(help));
+        }
         if self.lacks_generic(event) {
             return Some(causes::no_generic(pmu));
         }

@@ -1,13 +1,9 @@
-//! The host that we run on, and the places on it where an event must be opened.
+//! The host that we run on, and what the target's PMUs are on it.
 
 use std::sync::{Arc, OnceLock};
 
-use itertools::Itertools;
-
-use super::scope::Subject;
-use super::syscall::{Kernel, Place, sys};
-use crate::catalog::{Architecture, Generic, PmuKind};
-use crate::diagnostic::{Code, Diagnostic, listed};
+use super::syscall::{Kernel, sys};
+use crate::catalog::{Architecture, Generic};
 use crate::event::{Event, from_alias};
 use crate::machine::{Host, Permissions, Pmu, PmuBox, TYPE_RAW, Target};
 
@@ -32,7 +28,7 @@ impl<'t> LocalHost<'t> {
         Self { target, here, kernel, permissions: OnceLock::new() }
     }
 
-    fn files(&self) -> &Host {
+    pub(super) fn files(&self) -> &Host {
         self.here.host().unwrap_or(&Host::Live)
     }
 
@@ -119,65 +115,4 @@ impl<'t> LocalHost<'t> {
         }
         result
     }
-
-    /// Each thread or CPU of a subject, once.
-    pub(super) fn places_of(&self, subject: &Subject) -> Result<Vec<Place>, Diagnostic> {
-        let mut places = Vec::new();
-        match subject {
-            Subject::ThisThread | Subject::ThisThreadOnOneCoreType | Subject::Command => {
-                places.push(Place::THIS_THREAD)
-            }
-            Subject::Processes(processes) => {
-                for &id in processes {
-                    let threads = threads_of(id);
-                    if threads.is_empty() {
-                        return Err(Diagnostic::error(Code::NoSuchProcess, format!("there is no process {id}")));
-                    }
-                    places.extend(threads.into_iter().map(Place::thread));
-                }
-            }
-            Subject::Cpus(cpus) => {
-                let online = self.online_cpus();
-                let offline = cpus.iter().filter(|cpu| !online.contains(cpu)).collect_vec();
-                if !offline.is_empty() {
-                    let message = format!("no CPU is online as {}", listed(offline, 4));
-                    let help = "/sys/devices/system/cpu/online lists those that are";
-                    return Err(Diagnostic::error(Code::OfflineCpu, message).with_help(help));
-                }
-                places.extend(cpus.iter().copied().map(Place::cpu));
-            }
-            Subject::AllCpus => places.extend(self.online_cpus().into_iter().map(Place::cpu)),
-        }
-        places.sort_by_key(|place| (place.thread, place.cpu));
-        places.dedup();
-        Ok(places)
-    }
-
-    /// Where one box of a PMU must be opened to count what happens in the subject's places.
-    pub(super) fn places_on_box(&self, pmu: &Pmu, pmu_box: &PmuBox, subject_places: &[Place]) -> Vec<Place> {
-        if pmu.kind() != PmuKind::Uncore {
-            let serves = |cpu| pmu_box.cpus.as_ref().is_none_or(|cpus| cpus.contains(&cpu));
-            return subject_places.iter().copied().filter(|place| place.cpu.is_none_or(serves)).collect();
-        }
-        // An uncore box has one CPU for each socket. A thread may run on any socket.
-        let sockets = subject_places.iter().filter_map(|place| place.cpu).map(|cpu| self.socket_of(cpu)).collect_vec();
-        let cpus = pmu_box.cpus.iter().flatten().copied();
-        cpus.filter(|&cpu| sockets.is_empty() || sockets.contains(&self.socket_of(cpu))).map(Place::cpu).collect()
-    }
-
-    fn online_cpus(&self) -> Vec<u32> {
-        match self.files().cpus("sys/devices/system/cpu/online") {
-            Some(cpus) if !cpus.is_empty() => cpus,
-            _ => self.kernel.affinity(),
-        }
-    }
-
-    fn socket_of(&self, cpu: u32) -> Option<String> {
-        self.files().read(&format!("sys/devices/system/cpu/cpu{cpu}/topology/physical_package_id"))
-    }
-}
-
-/// The threads of a process; none if it does not exist.
-pub(crate) fn threads_of(process: u32) -> Vec<u32> {
-    Host::Live.list(&format!("proc/{process}/task")).iter().filter_map(|name| name.parse().ok()).collect()
 }

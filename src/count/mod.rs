@@ -1,6 +1,6 @@
 //! Counting with `perf_event_open`.
 //!
-//! `open` opens a plan's groups in every place that `local_host` names, through `kernel_group`. The result is a
+//! `open` opens a plan's groups in every place that `places` names, through `kernel_group`. The result is a
 //! `session`, whose readings are `counts`. `errno` and `causes` say why an event did not open.
 
 pub(crate) mod causes;
@@ -9,6 +9,8 @@ mod errno;
 mod kernel_group;
 mod local_host;
 mod open;
+mod places;
+pub(crate) mod privileged;
 mod scope;
 mod session;
 mod session_event;
@@ -19,7 +21,8 @@ pub(crate) mod tests;
 pub(crate) use causes::{Access, obstacle};
 pub use counts::{Count, Counts};
 pub(crate) use errno::is_kernel_only;
-pub(crate) use local_host::{LocalHost, threads_of};
+pub(crate) use local_host::LocalHost;
+pub(crate) use places::threads_of;
 pub use scope::Scope;
 pub(crate) use scope::Subject;
 pub use session::Session;

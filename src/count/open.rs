@@ -5,7 +5,6 @@ use std::process::{Child, Command};
 
 use itertools::Itertools;
 
-use super::causes;
 use super::counts::Contents;
 use super::kernel_group::{Fallbacks, GroupOpener, KernelGroup, Refusal};
 use super::local_host::LocalHost;
@@ -13,6 +12,7 @@ use super::scope::{Scope, Subject};
 use super::session::Session;
 use super::session_event::{Part, SessionEvent, ToolEvent};
 use super::syscall::{Errno, Place};
+use super::{causes, privileged};
 use crate::catalog::PmuKind;
 use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
 use crate::event::{Event, Source};
@@ -52,6 +52,10 @@ impl<'t> Plan<'t> {
     ///
     /// The command is started from a thread that ends at once, so it must not ask for `PR_SET_PDEATHSIG`.
     ///
+    /// The kernel stops counting a program that gains privileges as it starts, as a set-uid one does, and
+    /// [`Session::diagnostics`] then has a warning. For that, a bare name is looked up in the command's own `PATH` if
+    /// it was given one, and otherwise in the system's usual folders.
+    ///
     /// ```
     /// let host = pmuevt::Target::this_host();
     /// let plan = host.encode("page-faults")?.plan()?;
@@ -72,6 +76,9 @@ impl<'t> Plan<'t> {
         let program = command.get_program().to_owned();
         let open_and_spawn = || {
             let mut session = self.open_all(&LocalHost::new(self.target), &Subject::Command)?;
+            if let Some(warning) = privileged::warning(command, &self.groups) {
+                session.add_diagnostic(warning);
+            }
             session.enable_for_command()?;
             let child = command.spawn().map_err(|error| causes::cannot_run(&program, &error))?;
             Ok((session, child))
@@ -143,22 +150,32 @@ struct SessionOpener<'a> {
     reading_places: Vec<Place>,
 }
 
+/// An event of the group that is being opened.
+struct Member {
+    entry: SessionEvent,
+    fallbacks: Fallbacks,
+    /// Where it must count, each with the name of the box.
+    places: Vec<(String, Place)>,
+}
+
 impl<'a> SessionOpener<'a> {
     fn open_group(&mut self, group: &Group) {
-        let mut members = Vec::new();
-        for (event, &input) in group.events.iter().zip(&group.inputs) {
-            let mut entry = SessionEvent::new(event, input);
-            if let Some(cause) = self.why_not_to_open(event) {
-                entry.fail(None, vec![cause]);
-            }
-            members.push((entry, Fallbacks::default()));
+        let inputs = group.events.iter().zip(&group.inputs);
+        let mut members = inputs.map(|(event, &input)| self.member(group, event, input)).collect_vec();
+        // A leader that the planner added goes wherever the others do.
+        let asked_for = members.iter().filter(|member| member.entry.input.is_some());
+        let places = asked_for.flat_map(|member| member.places.clone()).collect_vec();
+        for leader in members.iter_mut().filter(|member| member.entry.input.is_none()) {
+            leader.places.clone_from(&places);
         }
         for pmu_box in self.host.boxes(&group.pmu) {
-            for place in self.host.places_on_box(&group.pmu, &pmu_box, &self.subject_places) {
+            let on_box = places.iter().filter(|(name, _)| *name == pmu_box.name).map(|&(_, place)| place);
+            for place in on_box.sorted_by_key(|place| (place.thread, place.cpu)).dedup() {
                 self.open_group_in(place, &pmu_box, group, &mut members);
             }
         }
-        for (mut entry, fallbacks) in members {
+        for Member { mut entry, fallbacks, .. } in members {
+            self.time_chosen_cpus(&mut entry);
             entry.user_only = fallbacks.user_only;
             if entry.user_only && !entry.has_failed {
                 entry.causes.extend(self.host.user_only_warning(&entry.event));
@@ -167,15 +184,34 @@ impl<'a> SessionOpener<'a> {
         }
     }
 
-    fn open_group_in(
-        &mut self,
-        place: Place,
-        pmu_box: &PmuBox,
-        group: &Group,
-        members: &mut [(SessionEvent, Fallbacks)],
-    ) {
+    fn member(&self, group: &Group, event: &Event, input: Option<usize>) -> Member {
+        let mut entry = SessionEvent::new(event, input);
+        let allowed = match self.why_not_to_open(event) {
+            Some(cause) => Err(cause),
+            None => self.host.places_of_event(event, &self.subject_places),
+        };
+        let mut places = Vec::new();
+        match allowed {
+            Ok(allowed) => {
+                let boxes =
+                    if event.pmu() == group.pmu() { self.host.boxes_for(event) } else { self.host.boxes(&group.pmu) };
+                for pmu_box in boxes {
+                    let on_box = self.host.places_on_box(&group.pmu, &pmu_box, &allowed);
+                    places.extend(on_box.into_iter().map(|place| (pmu_box.name.clone(), place)));
+                }
+            }
+            Err(cause) => entry.fail(None, vec![cause]),
+        }
+        Member { entry, fallbacks: Fallbacks::default(), places }
+    }
+
+    fn open_group_in(&mut self, place: Place, pmu_box: &PmuBox, group: &Group, members: &mut [Member]) {
         let mut opener = self.group_opener(place, group.braces.is_none() || group.has_modifier('W'));
-        for (entry, fallbacks) in members.iter_mut().filter(|(entry, _)| !entry.has_failed) {
+        let here = (pmu_box.name.clone(), place);
+        for Member { entry, fallbacks, places } in members {
+            if entry.has_failed || !places.contains(&here) {
+                continue;
+            }
             // Braces can hold events of other PMUs, software ones above all.
             let pmu_type = if entry.event.pmu() == group.pmu() {
                 pmu_box.type_id
@@ -234,6 +270,19 @@ impl<'a> SessionOpener<'a> {
                     Err(refusal) if refusal.errno == Errno::ESRCH => {}
                     Err(refusal) => entry.fail(Some(refusal.errno), self.host.causes_of(&entry.event, *refusal)),
                 }
+            }
+        }
+    }
+
+    /// Times how long a thread is on each CPU of an event's `cpu=`, for the same reason as `time_core_type`.
+    fn time_chosen_cpus(&mut self, entry: &mut SessionEvent) {
+        for index in 0..entry.parts.len() {
+            let place = self.reading_places[entry.parts[index].reading];
+            let (Some(_), Some(cpu)) = (place.thread, place.cpu) else { continue };
+            match self.open_clocks(place, &[cpu]) {
+                Ok(clocks) => entry.parts[index].clocks = clocks,
+                Err(refusal) if refusal.errno == Errno::ESRCH => {}
+                Err(refusal) => return entry.fail(Some(refusal.errno), self.host.causes_of(&entry.event, refusal)),
             }
         }
     }

@@ -138,6 +138,12 @@ impl Session<'_> {
         &self.latest.contents.events
     }
 
+    /// Only a session that has given out no counts can take one more.
+    pub(super) fn add_diagnostic(&mut self, diagnostic: Diagnostic) {
+        let contents = Arc::get_mut(&mut self.latest.contents).expect("no counts have been given out");
+        contents.diagnostics.push(diagnostic);
+    }
+
     /// Starts counting, just before this thread starts a command.
     pub(crate) fn enable_for_command(&mut self) -> Result<(), Diagnostic> {
         if self.subject != Subject::Command {

@@ -29,7 +29,7 @@ pub(crate) struct SessionEvent {
 #[derive(Clone, Debug)]
 pub(super) struct Part {
     pub reading: usize,
-    /// On a hybrid, the clocks whose sum is the time that the thread spent on the event's core type.
+    /// The clocks whose sum is the time that the thread spent on the event's core type, or on the CPU of its `cpu=`.
     pub clocks: Range<usize>,
 }
 

@@ -112,6 +112,7 @@ pub(crate) enum Code {
     PmuMissing,
     Pmus,
     PrivilegeBits,
+    PrivilegedCommand,
     RawCode,
     Refused,
     RefusedModifier,

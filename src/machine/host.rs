@@ -31,14 +31,20 @@ impl Host {
         }
     }
 
-    /// A file's text without trailing white space, if it can be read.
+    /// A file's text without trailing white space, if it can be read. The kernel pads some files with NULs, which go too.
     pub(crate) fn read(&self, path: &str) -> Option<String> {
+        let trimmed = |text: &str| text.trim_end_matches(|c: char| c.is_whitespace() || c == '\0').to_owned();
         if let Self::Files(files) = self {
-            return files.get(path).map(|text| text.trim_end().to_owned());
+            return files.get(path).map(|text| trimmed(text));
+        }
+        let path = self.on_disk(path);
+        // Reading a FIFO or a device may never end. It counts as an empty file, which is reported as garbled.
+        if !self.is_live() && path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
+            return Some(String::new());
         }
         let mut bytes = Vec::with_capacity(128);
-        std::fs::File::open(self.on_disk(path)).ok()?.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
-        Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim_end().to_owned())
+        std::fs::File::open(path).ok()?.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
+        Some(trimmed(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')))
     }
 
     /// A file that holds one decimal number.

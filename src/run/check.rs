@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use itertools::Itertools;
 
-use super::process::{Aborted, Waiter};
+use super::process::{Aborted, Waiter, privilege_warning};
 use super::workload;
 use crate::count::{Count, Errno, LocalHost, Session, SessionEvent, Subject, is_kernel_only};
 use crate::diagnostic::{Code, Diagnostic};
@@ -89,10 +89,15 @@ pub(crate) fn check(host: &LocalHost, lists: &[&[Event]], workload: Workload) ->
 
     let mut in_order = results.into_iter().sorted_by_key(|&(input, _)| input).map(|(_, checked)| checked);
     let mut reports = Vec::new();
+    let mut privilege_warning = match workload {
+        Workload::Command(command) | Workload::CommandForEach(command) => privilege_warning(command, &groups),
+        Workload::BuiltIn => None,
+    };
     for (list, plan) in lists.iter().zip(plans) {
         let events = in_order.by_ref().take(list.len()).collect_vec();
         let mut diagnostics = diagnostics_to_keep(plan.diagnostics, &events);
         diagnostics.extend(checker.command_warning.take());
+        diagnostics.extend(privilege_warning.take());
         reports.push(CheckReport { events, diagnostics });
     }
     Ok(reports)

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use super::process::{Aborted, End, Waiter};
+use super::process::{Aborted, End, Waiter, privilege_warning};
 use super::repeats::Repeats;
 use super::roster::{Roster, RosterEvent};
 use crate::count::{Counts, LocalHost, Session, Subject};
@@ -42,7 +42,11 @@ pub(crate) struct Counting<'a> {
 
 impl Job<'_> {
     pub(crate) fn start(&self) -> Result<Counting<'_>, Aborted> {
-        let mut session = Session::open_tolerantly(&self.host, &self.plan.groups, &self.subject, &[])
+        let mut warnings = Vec::new();
+        if self.subject == Subject::Command {
+            warnings.extend(privilege_warning(self.command, &self.plan.groups));
+        }
+        let mut session = Session::open_tolerantly(&self.host, &self.plan.groups, &self.subject, &warnings)
             .map_err(|diagnostic| Aborted { status: BAD_SUBJECT, diagnostic })?;
         let events = self.roster.events_of(&session);
         let processes: &[u32] = if let Subject::Processes(ids) = &self.subject { ids } else { &[] };

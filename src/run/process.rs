@@ -10,14 +10,13 @@ use std::time::{Duration, Instant};
 use libc::{SIGCHLD, SIGINT, SIGTERM};
 
 use crate::count::syscall::sys::process_control;
-use crate::count::{LocalHost, Session, causes, threads_of};
+use crate::count::{LocalHost, Session, causes, privileged, threads_of};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::machine::{Host, Target};
+use crate::plan::Group;
 
 /// Only a parent is told when a process ends, so others are looked at this often.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
-/// How long an interrupted command has to finish before the counts are given without waiting for it.
-const GRACE_PERIOD: Duration = Duration::from_secs(1);
 
 /// The exit statuses that a shell gives.
 const CANNOT_RUN: u8 = 126;
@@ -57,17 +56,26 @@ pub(crate) fn prepare_host(target: &Target) -> LocalHost<'_> {
     LocalHost::new(target)
 }
 
+/// A warning if the kernel will take the groups' counters from a command as it starts.
+pub(super) fn privilege_warning(command: &[OsString], groups: &[Group]) -> Option<Diagnostic> {
+    let mut started = Command::new(command.first()?);
+    if let Some(path) = std::env::var_os("PATH") {
+        started.env("PATH", path);
+    }
+    privileged::warning(&started, groups)
+}
+
 /// Waits for what counting lasts for: a command if there is one, else some processes, else an interrupt.
 pub(super) struct Waiter {
     child: Option<Child>,
     processes: Vec<u32>,
-    /// The first SIGINT or SIGTERM, and when it came.
-    interrupt: Option<(i32, Instant)>,
+    /// SIGINT or SIGTERM has come. A command is still waited for, since it may be saving its work.
+    is_interrupted: bool,
 }
 
 impl Waiter {
     /// Enables the session, and then starts the command if there is one.
-    /// From here on, SIGINT and SIGTERM end the wait instead of this process.
+    /// From here on, SIGINT and SIGTERM go to the command, or end the wait if there is none.
     pub(super) fn start(
         session: &mut Session,
         command: &[OsString],
@@ -78,7 +86,7 @@ impl Waiter {
             Aborted::cannot_run(Diagnostic::error(Code::CannotRun, format!("cannot start counting: {error}")))
         })?;
         session.enable_for_command().map_err(Aborted::cannot_run)?;
-        let mut waiter = Self { child: None, processes: processes.to_vec(), interrupt: None };
+        let mut waiter = Self { child: None, processes: processes.to_vec(), is_interrupted: false };
         if let [program, arguments @ ..] = command {
             let child = process_control::spawn(Command::new(program).args(arguments).stdout(stdout));
             waiter.child = Some(child.map_err(|error| spawn_failure(program, error))?);
@@ -96,14 +104,14 @@ impl Waiter {
         loop {
             self.handle_signals(pause);
             if let Some(status) = self.final_status() {
-                return Some(End { status, interrupted: self.interrupt.is_some() });
+                return Some(End { status, interrupted: self.is_interrupted });
             }
             pause = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
             if pause.is_zero() {
                 return None;
             }
             let awaits_other_processes = self.child.is_none() && !self.processes.is_empty();
-            if self.interrupt.is_some() || awaits_other_processes {
+            if awaits_other_processes {
                 pause = pause.min(POLL_INTERVAL);
             }
         }
@@ -116,7 +124,7 @@ impl Waiter {
             if signal == SIGCHLD {
                 continue;
             }
-            self.interrupt.get_or_insert((signal, Instant::now()));
+            self.is_interrupted = true;
             // Ctrl-C has reached the command already, and many programs take a second one as "stop at once".
             let is_from_terminal = signal == SIGINT && process_control::is_in_foreground();
             if let Some(child) = &self.child
@@ -131,18 +139,12 @@ impl Waiter {
     fn final_status(&mut self) -> Option<u8> {
         let Some(child) = &mut self.child else {
             let all_have_ended = !self.processes.is_empty() && !self.processes.iter().any(|&id| is_running(id));
-            return (all_have_ended || self.interrupt.is_some()).then_some(0);
+            return (all_have_ended || self.is_interrupted).then_some(0);
         };
-        let status = match (child.try_wait(), self.interrupt) {
-            (Ok(Some(status)), _) => {
-                status.code().or(status.signal().map(|signal| KILLED_BY_SIGNAL + signal)).unwrap_or(1)
-            }
-            (Ok(None), Some((signal, since))) if since.elapsed() >= GRACE_PERIOD => {
-                process_control::send_signal(child, SIGTERM);
-                KILLED_BY_SIGNAL + signal
-            }
-            (Ok(None), _) => return None,
-            (Err(_), _) => 1,
+        let status = match child.try_wait() {
+            Ok(Some(status)) => status.code().or(status.signal().map(|signal| KILLED_BY_SIGNAL + signal)).unwrap_or(1),
+            Ok(None) => return None,
+            Err(_) => 1,
         };
         self.child = None;
         Some(status as u8)

@@ -32,6 +32,10 @@ impl std::error::Error for TableError {}
 /// A file's text, whichever Unicode encoding its byte order mark gives.
 pub(super) fn read_text(path: &Path) -> Result<String, TableError> {
     let failed = |cause: &dyn Display| TableError::new(path, None, cause);
+    // Opening a FIFO, or reading a device, may never end.
+    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return Err(failed(&"it is not a regular file"));
+    }
     let file = std::fs::File::open(path).map_err(|error| failed(&error))?;
     let too_large = || failed(&"the file is larger than the limit of 64 MiB");
     if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_TABLE_BYTES) {

@@ -2,10 +2,12 @@
 
 #![allow(unsafe_code)]
 
+use std::ffi::CString;
 use std::fs::File;
 use std::io;
 use std::io::Read;
 use std::os::fd::{AsRawFd, FromRawFd};
+use std::path::Path;
 use std::time::Duration;
 
 use libc::{c_int, c_ulong};
@@ -136,6 +138,29 @@ fn cpu_times(who: c_int) -> CpuTimes {
     };
     let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     CpuTimes { user: duration(usage.ru_utime), system: duration(usage.ru_stime) }
+}
+
+/// Whether a file is on a file system that grants no privileges.
+pub(crate) fn is_mounted_nosuid(file: &Path) -> bool {
+    let Ok(file) = CString::new(file.as_os_str().as_encoded_bytes()) else { return false };
+    // SAFETY: a statvfs is only numbers, the pointer is to a whole one, and the name ends in a NUL.
+    unsafe {
+        let mut file_system: libc::statvfs = std::mem::zeroed();
+        libc::statvfs(file.as_ptr(), &mut file_system);
+        file_system.f_flag & libc::ST_NOSUID != 0
+    }
+}
+
+/// The capabilities that a file permits to whoever runs it, a bit for each.
+pub(crate) fn file_capabilities(file: &Path) -> u64 {
+    let Ok(file) = CString::new(file.as_os_str().as_encoded_bytes()) else { return 0 };
+    // The words are a version, the low halves of the permitted and inheritable sets, their high halves, and a user.
+    let mut words = [0_u32; 6];
+    // SAFETY: both names end in a NUL, and the size is that of the buffer. After a failure it still holds zeros.
+    unsafe {
+        libc::getxattr(file.as_ptr(), c"security.capability".as_ptr(), words.as_mut_ptr().cast(), size_of_val(&words))
+    };
+    (u64::from(u32::from_le(words[3])) << 32) | u64::from(u32::from_le(words[1]))
 }
 
 /// Runs a loop of `rounds` rounds, and returns how many instructions that is. `None` on an architecture without one.

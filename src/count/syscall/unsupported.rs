@@ -1,6 +1,7 @@
 //! Stands in for `linux` on other systems, where nothing can be counted.
 
 use std::num::NonZeroU64;
+use std::path::Path;
 
 use super::kernel::{CpuTimes, Descriptor, Errno, Kernel, Place, ReadFormat};
 use crate::event::Attr;
@@ -32,6 +33,14 @@ pub(crate) fn cpu_times_of_thread() -> CpuTimes {
 
 pub(crate) fn cpu_times_of_children() -> CpuTimes {
     CpuTimes::default()
+}
+
+pub(crate) fn is_mounted_nosuid(_: &Path) -> bool {
+    false
+}
+
+pub(crate) fn file_capabilities(_: &Path) -> u64 {
+    0
 }
 
 pub(crate) fn known_loop(_: NonZeroU64) -> Option<u64> {

@@ -3,4 +3,6 @@ pub(crate) mod fake;
 mod one_attr;
 mod opening;
 #[cfg(target_os = "linux")]
+mod privileged;
+#[cfg(target_os = "linux")]
 mod real;

@@ -223,3 +223,48 @@ fn a_snapshot_from_another_boot_is_opened_with_todays_types() {
     run::check(&local, &[&events(&old, "uncore_imc_0/event=4/")], Workload::BuiltIn).unwrap();
     assert_eq!(places(&kernel), [(29, Some(0)), (29, Some(2))]);
 }
+
+#[test]
+fn a_pmu_of_each_core_counts_only_the_chosen_cores() {
+    let kernel = FakeKernel::willing();
+    estimates(&kernel, &host("skx", &[]), "cstate_core/event=2/", Subject::Cpus(vec![1, 5, 6]));
+    assert_eq!(places(&kernel).iter().map(|&(_, cpu)| cpu).collect::<Vec<_>>(), [Some(1), Some(2)]);
+}
+
+#[test]
+fn the_cpu_term_chooses_among_the_cpus_that_are_counted() {
+    let (target, kernel) = (host("adl", &[]), FakeKernel::willing());
+    let text = "cs/cpu=1/,cs/cpu=1-2/,cs/cpu=cpu_atom/,cs,cs/cpu=0/,cs/cpu=64/,cs/cpu=nowhere/";
+    let counts = estimates(&kernel, &target, text, Subject::Cpus((1..8).collect()));
+    assert_eq!(counts, [Some(7.0), Some(14.0), Some(28.0), Some(49.0), None, None, None]);
+}
+
+#[test]
+fn time_on_other_cpus_does_not_inflate_the_count_of_a_chosen_one() {
+    let kernel = FakeKernel::new(|_| Ok(Reading { value: 5, enabled: 100, running: 20 }));
+    assert_eq!(estimates(&kernel, &host("skx", &[]), "cpu/event=0xc4,cpu=3/", Subject::Command), [Some(5.0)]);
+    assert_eq!(places(&kernel), [(4, Some(3)), (1, Some(3))]);
+}
+
+#[test]
+fn a_clients_uncore_clock_is_opened_on_the_first_box_alone() {
+    let kernel = FakeKernel::willing();
+    let counts =
+        estimates(&kernel, &host("snb", &[]), "uncore_cbox/clockticks/,uncore_cbox/event=0x34/", Subject::AllCpus);
+    assert_eq!(counts, [Some(7.0), Some(28.0)]);
+}
+
+#[test]
+fn a_core_type_with_no_cpu_online_is_the_cause() {
+    let changes = [("sys/bus/event_source/devices/cpu_atom/cpus", ""), ("sys/devices/system/cpu/online", "0-3")];
+    let report = FakeKernel::willing().check(&host("adl", &changes), "cycles");
+    assert_eq!(verdicts(&report), [Verdict::Counts, Verdict::Fails]);
+    assert_eq!(report.events[1].causes[0].code(), "offline-cpu");
+}
+
+#[test]
+fn an_alias_that_is_padded_with_nuls_is_read() {
+    let path = "sys/bus/event_source/devices/cpu_atom/events/topdown-retiring";
+    let target = host("adl", &[(path, "event=0xc2,umask=0x0\0\0\0\n")]);
+    assert_eq!(events(&target, "cpu_atom/topdown-retiring/")[0].config(), 0xc2);
+}

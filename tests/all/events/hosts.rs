@@ -46,3 +46,16 @@ fn a_folder_that_is_no_host_is_refused() {
     let run = run(&["encode", "--host", tempfile::tempdir().unwrap().path().to_str().unwrap(), "cycles"]);
     assert!(run.status == 2 && run.unwrapped_stderr().contains("neither proc/ nor sys/"));
 }
+
+#[test]
+fn a_fifo_in_a_folder_is_an_error_and_is_not_waited_for() {
+    let folder = tempfile::tempdir().unwrap();
+    let formats = folder.path().join("sys/bus/event_source/devices/cpu/format");
+    std::fs::create_dir_all(&formats).unwrap();
+    let fifos = [formats.join("event"), folder.path().join("mapfile.csv")];
+    assert!(std::process::Command::new("mkfifo").args(fifos).status().unwrap().success());
+    for (option, status) in [("--host", 1), ("--tables", 2)] {
+        let run = run(&["encode", "--cpu", "skx", option, folder.path().to_str().unwrap(), "cpu/event=0x3c/"]);
+        assert_eq!(run.status, status, "{}", run.stderr);
+    }
+}

@@ -130,3 +130,10 @@ fn text_for_a_terminal() {
         "Counts for 'true' on [..] ± [..]%, mean of 2 runs [..] ns duration_time ± [..]%"
     );
 }
+
+#[test]
+fn an_interrupted_command_is_given_the_time_to_finish() {
+    let script = "trap 'sleep 1.3; echo saved; exit 0' TERM; kill -TERM $PPID; while :; do sleep 0.1; done";
+    let run = run(&["stat", "-e", "duration_time", "sh", "-c", script]);
+    assert_eq!((run.status, run.stdout.as_str()), (0, "saved\n"));
+}
