@@ -71,7 +71,7 @@ fn generic_events(out: &mut Output) -> Result<()> {
 fn caveats(out: &mut Output) -> Result<()> {
     let mut rows = Vec::new();
     for row in tsv::read("data/caveats.tsv")? {
-        let fields = out.fields(&row, &DIAGNOSTIC_COLUMNS)?;
+        let fields = out.fields(&row, &[&DIAGNOSTIC_COLUMNS[..], &[("pmu", Text), ("unless", Text)]].concat())?;
         for code in row.get("events")?.split_whitespace() {
             let (event, umask) = code.split_once('/').unwrap_or((code, "*"));
             let (event, umask) = (row.hex(event)?, hex_or_any(&row, umask)?);

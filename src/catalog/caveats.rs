@@ -13,9 +13,13 @@ pub(crate) enum When {
 /// A row of data/caveats.tsv, for one of its codes.
 pub(crate) struct Caveat {
     models: ModelSet,
+    /// Empty for the cores.
+    pmu: Text,
     event: u64,
     umask: Option<u64>,
     pub when: When,
+    /// A field, or bits as sysfs writes them. The caveat does not apply if any of them is set.
+    pub unless: Text,
     pub severity: Severity,
     pub code: Code,
     pub message: Text,
@@ -25,9 +29,10 @@ pub(crate) struct Caveat {
 static CAVEATS: &[Caveat] = sheet!("caveats");
 
 impl Caveat {
-    /// The caveats for a core event. They go by code, so that every spelling gets them.
-    pub(crate) fn on(model: Model, event: u64, umask: u64) -> impl Iterator<Item = &'static Self> {
-        let of_model = CAVEATS.iter().filter(move |row| row.models.contains(model));
+    /// The caveats for an event of a family of PMUs, which is empty for a core. They go by code, so that every spelling
+    /// gets them.
+    pub(crate) fn on(model: Model, pmu: &str, event: u64, umask: u64) -> impl Iterator<Item = &'static Self> {
+        let of_model = CAVEATS.iter().filter(move |row| row.models.contains(model) && row.pmu == pmu);
         of_model.filter(move |row| row.event == event && row.umask.is_none_or(|listed| listed == umask))
     }
 }

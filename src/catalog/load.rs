@@ -31,6 +31,8 @@ impl Overlay {
         } else if !missing.is_empty() {
             notes.push(format!("the mapfile names {}, which {shown} lacks", listed(&missing, 4)));
         }
+        let mut notes: Vec<_> = notes.into_iter().map(|note| Diagnostic::note(Code::MissingTable, note)).collect();
+        notes.extend(table.faults.iter().map(|fault| Diagnostic::warning(Code::BadTable, fault.to_string())));
         let hybrid = ["cpu_core", "cpu_atom", "cpu_lowpower"].into_iter();
         let core_pmus = hybrid.filter(|pmu| table.events.iter().any(|event| event.pmu == *pmu)).collect();
         let image = (!table.events.is_empty() || !table.metrics.is_empty()).then(|| {
@@ -38,7 +40,6 @@ impl Overlay {
             builder.add(table);
             Image::leak(builder)
         });
-        let notes = notes.into_iter().map(|note| Diagnostic::note(Code::MissingTable, note)).collect();
         Ok(Self { image, core_pmus, notes })
     }
 
@@ -87,7 +88,11 @@ fn read_tables(rows: &[(PathBuf, MapfileRow)]) -> Result<(Table, Vec<&str>), Tab
         if !path.exists() {
             missing.push(row.path.as_str());
         } else if is_intel {
-            Reader::default().file(&path, Dialect::Intel { core_pmu: core_pmu(&row.core_role) }, &mut table)?;
+            Reader::default().checking().file(
+                &path,
+                Dialect::Intel { core_pmu: core_pmu(&row.core_role) },
+                &mut table,
+            )?;
         } else {
             table = read_linux(root, row)?;
         }
@@ -100,7 +105,7 @@ fn read_tables(rows: &[(PathBuf, MapfileRow)]) -> Result<(Table, Vec<&str>), Tab
 }
 
 fn read_linux(root: &Path, row: &MapfileRow) -> Result<Table, TableError> {
-    let mut table = Reader::for_architecture(root)?.folder(&root.join(&row.path))?;
+    let mut table = Reader::for_architecture(root)?.checking().folder(&root.join(&row.path))?;
     // Newer tables may have the same faults as the built-in ones.
     Fixes::parse(include_str!("../../data/table-fixes.tsv"))?.apply(row.folder(), &mut table);
     Ok(table)

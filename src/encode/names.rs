@@ -8,7 +8,7 @@ use super::resolver::{Resolved, Resolver};
 use crate::catalog::{Entry, Generic, Tables};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::event::{Event, Source, from_alias, from_common_entry, from_entry, from_uncore_entry};
-use crate::machine::{Packed, Pmu};
+use crate::machine::Pmu;
 use crate::syntax::{Raw, Word};
 
 /// Looks for a name, given the words that follow it. None if this source does not have it.
@@ -28,29 +28,55 @@ impl Resolver<'_> {
         if head.text.contains("::") {
             return self.libpfm_with_prefix(head);
         }
-        let words = head.split(b":.");
+        let mut words = head.split(b":.");
+        // perf takes a colon with no modifier after a name.
+        if let [name, last] = words[..]
+            && last.text.is_empty()
+            && !last.follows_dot()
+            && !name.text.is_empty()
+        {
+            words.pop();
+        }
+        let head = words[0].through(words[words.len() - 1]);
+        if let Some(events) = self.by_numbers(&words) {
+            return events;
+        }
         if let Some(raw) = Raw::parse(words[0]) {
             let events = self.raw(raw?, words[0], &words[1..]);
             // libpfm has modifiers of its own for a raw code.
             return events.or_else(|error| self.libpfm(head, &words).and_then(Result::ok).ok_or(error));
         }
 
-        // A word such as `I` can be a sub-event or a modifier, so each way to cut the words in two is tried.
         let most_attributes = words[1..].iter().rev().take_while(|&&word| self.is_attribute(word)).count();
-        let cut = |length: usize| (words[0].through(words[length - 1]), &words[length..]);
-        let name_lengths = words.len() - most_attributes..=words.len();
-        let (shortest_name, attributes) = cut(*name_lengths.start());
+        let shortest = words.len() - most_attributes;
+        let shortest_name = words[0].through(words[shortest - 1]);
         if shortest_name.text.contains(['*', '?', '[']) {
             let events = self.matching(shortest_name)?;
-            return self.with_attributes(events, attributes);
+            return self.with_attributes(events, &words[shortest..]);
         }
+        let longer = self.longer_name(&words, shortest);
+        if let Some(events) = longer.as_ref().and_then(|longer| self.as_longer_name(longer, &words, shortest)) {
+            return events;
+        }
+        let events = self.named(head, &words, shortest)?;
+        if let Some(first) = events.first() {
+            self.warn_of_lost_sub_event(first, longer, &words);
+        }
+        Ok(events)
+    }
+
+    /// The name takes at least the first `shortest` of the words.
+    fn named(&mut self, head: Word, words: &[Word], shortest: usize) -> Resolved {
+        // A word such as `I` can be a sub-event or a modifier, so each way to cut the words in two is tried.
+        let cut = |length: usize| (words[0].through(words[length - 1]), &words[length..]);
+        let name_lengths = shortest..=words.len();
         for (name, attributes) in name_lengths.clone().rev().map(cut) {
             if let Some(events) = self.vendor(name.text).or_else(|| self.on_any_cpu(name)) {
-                return self.with_words(events?, head, &words, attributes);
+                return self.with_words(events?, head, words, attributes);
             }
         }
 
-        let libpfm_error = match self.libpfm(head, &words) {
+        let libpfm_error = match self.libpfm(head, words) {
             Some(Ok(events)) => return Ok(events),
             Some(Err(error)) => Some(error),
             None => None,
@@ -62,7 +88,7 @@ impl Resolver<'_> {
                 return self.with_attributes(events?, attributes);
             }
         }
-        Err(self.unknown_name(&words, shortest_name, libpfm_error))
+        Err(self.unknown_name(words, cut(shortest).0, libpfm_error))
     }
 
     /// The vendor's event of exactly this name, on each PMU that has it.
@@ -109,7 +135,7 @@ impl Resolver<'_> {
         (!self.is_otherwise_in_libpfm(name, &events)).then_some(events)
     }
 
-    fn armv8_common(&self, name: &str) -> Option<Resolved> {
+    pub(super) fn armv8_common(&self, name: &str) -> Option<Resolved> {
         let mut events = Vec::new();
         for core in self.target.cores() {
             if let Some(entry) = core.common_tables().and_then(|tables| tables.named(name).pop()) {
@@ -151,20 +177,11 @@ impl Resolver<'_> {
         Some(Ok(events))
     }
 
-    fn tracepoint(&self, name: &str) -> Option<Event> {
-        let is_word = |word: &str| {
-            !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
-        };
-        let (system, event) = name.split_once(':').filter(|(system, event)| is_word(system) && is_word(event))?;
-        let host = self.target.host()?;
-        let id = ["tracing", "debug/tracing"]
-            .iter()
-            .find_map(|root| host.number(&format!("sys/kernel/{root}/events/{system}/{event}/id")))?;
-        Some(Event::new(name.to_owned(), Source::Software, &self.target.pmu("tracepoint")?, Packed::words(&[id])))
-    }
-
     /// Every event whose name matches a pattern.
     fn matching(&mut self, pattern: Word) -> Resolved {
+        if let Some(tracepoints) = self.tracepoints_matching(pattern.text) {
+            return Ok(tracepoints);
+        }
         let matches = name_filter(pattern.text)?;
         let (mut events, mut failures) = (Vec::new(), Vec::new());
         for section in sections(self.target, &matches, &|_| true) {

@@ -104,14 +104,21 @@ impl Resolver<'_> {
         }
     }
 
+    /// The events of a spec, before the modifiers that follow its slashes.
+    pub(super) fn events_of(&mut self, spec: &Spec) -> Resolved {
+        if let Some(terms) = &spec.terms {
+            return self.with_terms(spec.head, terms);
+        }
+        let events = self.head(spec.head)?;
+        self.note_missing_cores(spec.head.text, &events);
+        Ok(events)
+    }
+
     fn resolve_spec(&mut self, spec: &Spec) -> Resolved {
-        let mut events = if let Some(terms) = &spec.terms {
-            self.with_terms(spec.head, terms)?
-        } else {
-            let events = self.head(spec.head)?;
-            self.note_missing_cores(spec.head.text, &events);
-            events
-        };
+        let mut events = self.events_of(spec)?;
+        if let Some(first) = events.first() {
+            self.warn_of_bases(spec, first);
+        }
         for event in &mut events {
             event.modifiers = event.modifiers.and(spec.modifiers);
             if event.modifiers.has('W') {

@@ -3,19 +3,21 @@
 use std::sync::Arc;
 
 use super::attributes::{Attributes, on_pmu};
+use super::kernel_events::{TYPE_HARDWARE, TYPE_HW_CACHE};
 use super::resolver::{Resolved, Resolver, those_that_fit};
-use crate::catalog::Generic;
+use crate::catalog::{Alias, Generic};
 use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
-use crate::event::{Event, Source, from_alias_with};
+use crate::event::{Event, Source, from_alias, from_alias_with};
 use crate::machine::{Packed, Pmu, family_of};
 use crate::syntax::{Attribute, Raw, Word};
+use crate::table::number;
 
 impl Resolver<'_> {
     pub(super) fn with_terms(&mut self, head: Word, terms: &[Word]) -> Resolved {
         let pmus = self.pmus_named(head);
         let Some(first) = pmus.first() else { return self.named_with_terms(head, terms) };
         let is_name = |word: Word| match word.split_once("=") {
-            Some((key, _)) => key.text.contains(':'),
+            Some((key, _)) => key.text.contains(':') || legacy_type(key).is_some(),
             None => {
                 !word.text.is_empty()
                     && !pmus.iter().any(|pmu| pmu.format().has(word.text))
@@ -29,7 +31,8 @@ impl Resolver<'_> {
                 format!("`{name}` and `{second}` cannot both be the event, and {} has no such field", first.name());
             return Err(second.error(Code::UnknownTerm, message));
         }
-        let is_any_core = first.is_core() && head.text != first.name();
+        // A pattern or `default_core` asks for every core type, where `cpu` may have been written for another machine.
+        let is_any_core = first.is_core() && (head.text.is_empty() || head.is("cpu"));
         if is_any_core && names.is_empty() && pmus.len() > 1 && !first.architecture().core_types_share_codes() {
             let error = head.error(Code::UnknownPmu, "a hybrid has a PMU for each core type, and their codes differ");
             return Err(error.with_help(format!("name one of {}", listed(pmus.iter().map(|pmu| pmu.name()), 3))));
@@ -57,7 +60,7 @@ impl Resolver<'_> {
                 return vec![pmu];
             }
         }
-        if head.text.is_empty() || head.is("cpu") {
+        if head.text.is_empty() || head.is("cpu") || head.is("default_core") {
             return self.target.cores().to_vec();
         }
         if head.text.contains(['*', '?', '[']) { self.pmus_matching(head.text) } else { Vec::new() }
@@ -92,9 +95,15 @@ impl Resolver<'_> {
         {
             return Ok(vec![Event::new("", Source::Raw, pmu, Packed::words(&[config]))]);
         }
+        if let Some((key, value)) = name.split_once("=")
+            && let Some(type_id) = legacy_type(key)
+        {
+            let config =
+                number(value.text).ok_or_else(|| value.error(Code::BadValue, format!("{key} needs a number")))?;
+            return on_pmu(self.generic_with_code(type_id, config, name)?, pmu);
+        }
         let words = name.split(b":");
-        let is_known = self.vendor(words[0].text).is_some() || pmu.is_core() && Generic::named(words[0].text).is_some();
-        let alias = if is_known { None } else { pmu.alias(words[0].text) };
+        let alias = pmu.alias(words[0].text).filter(|alias| !self.has_better_event(pmu, alias));
         let Some(alias) = alias else {
             let events = self.head(name).map_err(|error| unknown_on(pmu, name, error))?;
             return on_pmu(events, pmu).map_err(|error| name.mark(error));
@@ -105,6 +114,16 @@ impl Resolver<'_> {
             .collect();
         let event = from_alias_with(pmu, alias, &given)?;
         self.with_attributes(vec![event], &words[1..])
+    }
+
+    /// Whether a table has the event of an alias, with a description. What the host says of a code has the last word.
+    fn has_better_event(&self, pmu: &Arc<Pmu>, alias: &Alias) -> bool {
+        if pmu.is_core() && Generic::named(&alias.name).is_some() {
+            return true;
+        }
+        let Some(Ok(events)) = self.vendor(&alias.name).map(|events| on_pmu(events?, pmu)) else { return false };
+        !pmu.is_present()
+            || from_alias(pmu, alias.clone()).ok().is_none_or(|published| published.code == events[0].code)
     }
 
     /// `cycles/period=1000/`, or a PMU that does not exist.
@@ -143,13 +162,23 @@ fn unknown_on(pmu: &Pmu, name: Word, error: Diagnostic) -> Diagnostic {
     name.error(Code::UnknownEvent, format!("{} has no event `{name}`", pmu.name())).with_help(help)
 }
 
+/// The attr's type, for the terms by which perf gives a generic event's number.
+fn legacy_type(key: Word) -> Option<u32> {
+    match key.text {
+        "legacy-hardware-config" => Some(TYPE_HARDWARE),
+        "legacy-cache-config" => Some(TYPE_HW_CACHE),
+        _ => None,
+    }
+}
+
 /// perf takes `event=NAME` as `NAME`.
 fn event_by_name(term: Word) -> Word {
-    let name = term.split_once("=").filter(|(key, value)| {
-        key.text == "event"
-            && value.text.contains(['-', '_', '.'])
-            && value.text.starts_with(|c: char| c.is_ascii_alphabetic())
-    });
+    // `c0` and `c0h` are numbers that lack their 0x.
+    let is_name = |text: &str| {
+        text.starts_with(|c: char| c.is_ascii_alphabetic())
+            && !text.trim_end_matches(['h', 'H']).bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
+    let name = term.split_once("=").filter(|(key, value)| key.text == "event" && is_name(value.text));
     name.map_or(term, |(_, name)| name)
 }
 

@@ -95,7 +95,7 @@ impl Resolver<'_> {
             hints.push(format!("it is a metric; see `pmuevt metric {name}`"));
         }
         if family.is("mem") {
-            hints.push("breakpoints have no code to translate; give them to perf as they are".to_owned());
+            hints.push("a breakpoint is mem:ADDRESS/LENGTH:rwx, as in mem:0x1000/8:w".to_owned());
         }
         hints
     }

@@ -15,6 +15,7 @@ use crate::diagnostic::{Code, Diagnostic};
 pub struct Attr {
     pub type_id: u32,
     pub config: Config,
+    pub bp_type: u32,
     /// Events between samples, or with `freq` samples a second.
     pub sample_period: u64,
     pub freq: bool,
@@ -45,6 +46,7 @@ impl Event {
                 EventCode::LeftToKernel(generic) => generic.code().0,
             },
             config: self.packed_for(pmu_type).config,
+            bp_type: self.packed().access.bits(),
             sample_period: frequency.or_else(|| self.option("period").and_then(number)).unwrap_or(0),
             freq: frequency.is_some(),
             precise_ip: modifiers.precise_ip(),
@@ -124,6 +126,7 @@ impl From<&Attr> for perf_event_attr {
     fn from(attr: &Attr) -> Self {
         let mut raw = Self { type_: attr.type_id, size: size_of::<Self>() as u32, ..Self::default() };
         [raw.config, raw.config1, raw.config2, raw.config3, raw.config4] = attr.config;
+        raw.bp_type = attr.bp_type;
         raw.sample_period = attr.sample_period;
         raw.set_freq(attr.freq.into());
         raw.set_precise_ip(attr.precise_ip.into());

@@ -10,11 +10,26 @@ use crate::table::parse_terms;
 
 /// An entry of the vendor's table, on a PMU that has it.
 pub(crate) fn from_entry(pmu: &Arc<Pmu>, entry: Entry) -> Result<Event, Diagnostic> {
-    let packed = pmu.format().pack(entry.terms()).map_err(|misfit| uncountable(entry.name(), pmu, misfit))?;
+    let packed = pmu.format().pack(entry.terms());
+    if let Some(published) = published_in_sysfs(pmu, entry.name())
+        && !packed.is_ok_and(|packed| packed.config == published.words())
+    {
+        return Ok(published);
+    }
+    let packed = packed.map_err(|misfit| uncountable(entry.name(), pmu, misfit))?;
     let source =
         if matches!(pmu.kind(), PmuKind::Software | PmuKind::Tool) { Source::Software } else { Source::Vendor };
     let (scale, unit) = entry.scale();
     Ok(Event { entry: Some(entry), scale, unit: unit.into(), ..Event::new(entry.name(), source, pmu, packed) })
+}
+
+/// The host's alias for a table's name. It wins, since the driver knows which version of the PMU it has.
+fn published_in_sysfs(pmu: &Arc<Pmu>, name: &str) -> Option<Event> {
+    // No driver of an x86 core uses the vendors' names, and none has a dot in an alias, so those need no look.
+    if !pmu.is_present() || pmu.is_x86_core() || name.contains('.') {
+        return None;
+    }
+    from_alias(pmu, pmu.alias(name)?).ok()
 }
 
 /// One of Armv8's common events, on a core whose own table does not list it.

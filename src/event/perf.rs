@@ -5,6 +5,8 @@ use std::fmt::Write;
 use itertools::Itertools;
 
 use super::value::{Event, Source};
+use crate::machine::Packed;
+use crate::machine::arch::x86;
 use crate::syntax::{Modifiers, is_label};
 use crate::table::WORDS;
 
@@ -12,9 +14,10 @@ use crate::table::WORDS;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Style {
-    /// With x86's control bits, as libpfm gives it: `r53412e`.
+    /// With x86's control bits, as libpfm gives it: `r53412e`. They are left out where they would change what Linux or
+    /// perf does: on Intel's top-down events and `mem-loads-aux`, and on AMD's precise events.
     Register,
-    /// Without those bits, which Linux ignores: `r412e`.
+    /// Without those bits, which Linux sets itself: `r412e`.
     Raw,
     /// With named fields: `cpu/event=0x2e,umask=0x41,name=LLC_MISSES/`.
     Terms,
@@ -45,6 +48,9 @@ impl Event {
     pub fn perf(&self, style: Style) -> String {
         let (pmu, name) = (self.pmu.name(), &*self.name);
         let has_terms = self.label.is_some() || !self.options.is_empty();
+        if let Some(text) = self.breakpoint_text() {
+            return if has_terms { self.with_slashes(&text, Vec::new()) } else { self.with_modifiers(text) };
+        }
         if self.is_taken_by_name() && (self.pmu.is_software() || self.pmu.is_only_core()) {
             return if has_terms { self.with_slashes(name, Vec::new()) } else { self.with_modifiers(name.to_owned()) };
         }
@@ -52,7 +58,8 @@ impl Event {
             return self.with_slashes(pmu, vec![name.to_owned()]);
         }
         if style != Style::Terms && !has_terms && self.fits_raw() {
-            let config = if style == Style::Register { self.register() } else { self.config() };
+            let has_control_bits = style == Style::Register && !self.is_known_by_whole_config();
+            let config = if has_control_bits { self.register() } else { self.config() };
             return self.with_modifiers(format!("r{config:x}"));
         }
         let mut terms = vec![self.terms()];
@@ -75,6 +82,24 @@ impl Event {
 
     fn fits_raw(&self) -> bool {
         self.pmu.is_only_core() && self.words()[1..].iter().all(|&word| word == 0)
+    }
+
+    /// Whether the kernel or perf compares its whole config with a constant, and so would miss it with control bits.
+    fn is_known_by_whole_config(&self) -> bool {
+        let (model, config) = (self.pmu.model(), self.config());
+        if !self.pmu.is_x86_core() {
+            return false;
+        }
+        let goes_to_ibs = !self.modifiers.only("pP").is_empty();
+        let leads_loads = config == x86::MEM_LOADS_AUX && self.pmu.alias("mem-loads-aux").is_some();
+        // A CPU that could not be identified may be of either vendor.
+        (!model.is_intel() && goes_to_ibs) || (!model.is_amd() && (x86::is_top_down(config) || leads_loads))
+    }
+
+    /// `mem:0x1000/4:w`, if it is a breakpoint.
+    pub(crate) fn breakpoint_text(&self) -> Option<String> {
+        let Packed { config: [_, address, length, ..], access, .. } = self.packed();
+        (!access.is_empty()).then(|| format!("mem:{address:#x}/{length}:{access}"))
     }
 
     /// perf scales an alias, and knows the top-down events of a core, only by their names.

@@ -284,7 +284,7 @@ impl Event {
 impl PartialEq for EventCode {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Config(ours), Self::Config(theirs)) => ours.config == theirs.config,
+            (Self::Config(ours), Self::Config(theirs)) => ours.config == theirs.config && ours.access == theirs.access,
             (Self::LeftToKernel(ours), Self::LeftToKernel(theirs)) => ours == theirs,
             (Self::Config(_), Self::LeftToKernel(_)) | (Self::LeftToKernel(_), Self::Config(_)) => false,
         }

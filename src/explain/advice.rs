@@ -3,12 +3,14 @@
 use itertools::Itertools;
 
 use super::aliases::names_of;
+use super::refusals::{refusal, unknown_pseudo_code};
 use super::unknown_code::{Explanation, wide_event};
 use crate::catalog::{Caveat, Entry, MeaningKind, PmuKind, When};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::encode::conflict_with_libpfm;
 use crate::event::{Event, Source, Style};
 use crate::machine::Target;
+use crate::table::Bits;
 
 pub(crate) fn advice(target: &Target, event: &Event) -> Vec<Diagnostic> {
     let mut advice = Vec::new();
@@ -27,9 +29,9 @@ pub(crate) fn advice(target: &Target, event: &Event) -> Vec<Diagnostic> {
     let traps = event.generic.into_iter().flat_map(|generic| generic.meanings(event.pmu.model(), MeaningKind::Trap));
     advice.extend(traps.map(|trap| about(Diagnostic::note(Code::KnownTrap, trap))));
     if !event.is_left_to_kernel() {
-        if event.pmu.is_core() {
-            advice.extend(caveats(target, event).map(about));
-        }
+        advice.extend(caveats(target, event).map(about));
+        advice.extend(refusal(event).map(about));
+        advice.extend(unknown_pseudo_code(event).map(about));
         advice.extend(of_bits(event).into_iter().map(about));
     }
     advice.extend(of_host(target, event));
@@ -97,8 +99,14 @@ fn of_entry(entry: Entry, event: &Event) -> Vec<Diagnostic> {
 }
 
 fn caveats(target: &Target, event: &Event) -> impl Iterator<Item = Diagnostic> {
-    let caveats = Caveat::on(event.pmu.model(), event.field("event"), event.field("umask"));
-    let applying = caveats.filter(|caveat| caveat.when != When::Smt || target.smt() != Some(false));
+    let family = if event.pmu.is_core() { "" } else { event.pmu.family() };
+    let is_lifted = move |caveat: &Caveat| {
+        let bits = event.pmu.format().bits(&caveat.unless).or_else(|| Bits::parse(&caveat.unless));
+        bits.is_some_and(|bits| bits.gather(&event.words()) != 0)
+            || caveat.when == When::Smt && target.smt() == Some(false)
+    };
+    let caveats = Caveat::on(event.pmu.model(), family, event.field("event"), event.field("umask"));
+    let applying = caveats.filter(move |caveat| !is_lifted(caveat));
     applying.map(|caveat| Diagnostic::new(caveat.severity, caveat.code, &*caveat.message).with_help(&*caveat.help))
 }
 

@@ -5,6 +5,7 @@ mod aliases;
 mod decode;
 mod describe;
 mod encoded;
+mod refusals;
 mod registers;
 #[cfg(test)]
 mod tests;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::access::Access;
 use super::host::Host;
 use super::names::is_plain_name;
 use crate::catalog::KnownPmu;
@@ -33,6 +34,8 @@ pub(crate) struct Field {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Packed {
     pub config: Config,
+    /// For a breakpoint, whose address and length share the place of `config1` and `config2`.
+    pub access: Access,
     named: u64,
 }
 

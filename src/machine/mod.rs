@@ -1,5 +1,6 @@
 //! The machine that events are for: its CPU, its PMUs and their bit formats.
 
+mod access;
 pub(crate) mod arch;
 mod builder;
 pub(crate) mod cpuid;
@@ -16,6 +17,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use access::Access;
 pub(crate) use arch::ControlBits;
 pub use builder::TargetBuilder;
 pub(crate) use format::{Config, Misfit, Packed};

@@ -14,6 +14,7 @@ const TYPE_SOFTWARE: u32 = 1;
 const TYPE_TRACEPOINT: u32 = 2;
 /// Also the type of `cpu` and `cpu_core`.
 pub(crate) const TYPE_RAW: u32 = 4;
+const TYPE_BREAKPOINT: u32 = 5;
 
 /// One folder of sysfs.
 #[derive(Clone, Debug)]
@@ -173,6 +174,7 @@ impl Pmu {
             (PmuKind::Software, _) => Some(TYPE_SOFTWARE),
             (PmuKind::Tracepoint, _) => Some(TYPE_TRACEPOINT),
             (_, "cpu" | "cpu_core") => Some(TYPE_RAW),
+            (_, "breakpoint") => Some(TYPE_BREAKPOINT),
             _ if self.folders.len() == 1 => self.boxes()[0].type_id,
             _ => None,
         }

@@ -172,6 +172,10 @@ impl<'a> Attribute<'a> {
         if key.text.is_empty() {
             return Err(word.error(Code::Syntax, "a term is missing here"));
         }
+        // `@sink` and `@key=value` are for the PMU's driver, as in `cs_etm/@tmc_etr0/`.
+        if word.text.strip_prefix('@').is_some_and(|term| is_label(term) && !term.contains(',')) {
+            return Ok(Self::Option(word.text.to_owned()));
+        }
         let is_option = OPTIONS.split(' ').any(|option| option == key.text);
         let Some(value) = value else {
             return Ok(if is_option { Self::Option(word.text.to_owned()) } else { Self::Field(key.text, 1) });

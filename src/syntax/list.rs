@@ -74,7 +74,11 @@ fn group<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diag
 /// Reads the event at the start of `text`, and gives what follows it.
 fn event<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diagnostic> {
     let end_from = |start: usize, ends: &[char]| text.text[start..].find(ends).map_or(text.text.len(), |at| start + at);
-    let head = text.part(0..end_from(0, &[',', '{', '}', '/']));
+    let mut head = text.part(0..end_from(0, &[',', '{', '}', '/']));
+    // In `mem:0x1000/8:w` the slash brings a length, since no term starts with a digit.
+    if head.text.starts_with("mem:") && matches!(text.text.as_bytes()[head.text.len()..], [b'/', b'0'..=b'9', ..]) {
+        head = text.part(0..end_from(head.text.len() + 1, &[',', '{', '}', '/']));
+    }
     let (mut end, mut terms, mut modifiers) = (head.text.len(), None, Modifiers::default());
     if text.text[end..].starts_with('/') {
         let close = end_from(end + 1, &['/']);

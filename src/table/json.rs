@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use super::text::number;
@@ -12,16 +12,25 @@ use super::text::number;
 type Groups = Vec<(String, String)>;
 
 /// One object of a file.
-pub(super) struct JsonObject(Map<String, Value>);
+#[derive(Default)]
+pub(super) struct JsonObject {
+    fields: Map<String, Value>,
+    /// A key that the object has twice, with different values.
+    pub repeated_key: Option<String>,
+}
 
 impl JsonObject {
     /// A field's text. Intel writes an unused field as `null` or `na`.
     pub(super) fn get(&self, key: &str) -> Option<Cow<'_, str>> {
-        match self.0.get(key)? {
+        match self.fields.get(key)? {
             Value::Null => None,
             Value::String(text) => Some(text.trim()).filter(|text| !["", "null", "na"].contains(text)).map(Cow::from),
             other => Some(other.to_string().into()),
         }
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.fields.keys().map(String::as_str)
     }
 
     pub(super) fn text(&self, key: &str) -> String {
@@ -41,11 +50,35 @@ impl JsonObject {
 
     /// Takes the code of a standard event, and its other fields where this object has none.
     pub(super) fn complete_from(&mut self, standard: &Self) {
-        for (key, value) in &standard.0 {
+        for (key, value) in &standard.fields {
             if key == "EventCode" || self.get(key).is_none() {
-                self.0.insert(key.clone(), value.clone());
+                self.fields.insert(key.clone(), value.clone());
             }
         }
+    }
+}
+
+impl<'de> Deserialize<'de> for JsonObject {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        json.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for JsonObject {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an event or a metric")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut object: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = object.next_entry::<String, Value>()? {
+            if self.fields.get(&key).is_some_and(|earlier| *earlier != value) {
+                self.repeated_key = Some(key.clone());
+            }
+            self.fields.insert(key, value);
+        }
+        Ok(self)
     }
 }
 
@@ -77,7 +110,7 @@ impl<'de> Visitor<'de> for ObjectVisitor<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Groups, A::Error> {
         while let Some(object) = list.next_element()? {
-            self.0(JsonObject(object));
+            self.0(object);
         }
         Ok(Groups::new())
     }
@@ -85,7 +118,9 @@ impl<'de> Visitor<'de> for ObjectVisitor<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Groups, A::Error> {
         let mut groups = Groups::new();
         while let Some(key) = object.next_key::<String>()? {
-            if key == "Events" {
+            if key == "EventName" || key == "MetricName" {
+                return Err(A::Error::custom("expected a list of events, in [ and ]"));
+            } else if key.eq_ignore_ascii_case("Events") {
                 object.next_value_seed(ObjectVisitor(&mut *self.0))?;
             } else if let Value::String(description) = object.next_value()? {
                 groups.push((key, description));

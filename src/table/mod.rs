@@ -5,6 +5,7 @@
 mod bits;
 mod cpu_id;
 mod error;
+mod faults;
 mod fixes;
 mod image;
 mod json;

@@ -1,5 +1,6 @@
 //! A table as it is read from JSON, before it is packed into records.
 
+use super::error::TableError;
 use super::records::EventFlags;
 
 /// Whose layout a file has.
@@ -48,4 +49,6 @@ pub(crate) struct Table {
     pub groups: Vec<(String, String)>,
     /// For a system PMU, the pattern that its `identifier` file must match.
     pub compat: String,
+    /// The rows that a checking reader left out or has doubts of.
+    pub faults: Vec<TableError>,
 }

@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf};
 use super::error::{TableError, read_text};
 use super::json::{JsonObject, read_objects};
 use super::parsed::{Dialect, Table};
-use super::quirks;
+use super::{faults, quirks};
+
+/// More warnings than this would bury the answer.
+const MOST_FAULTS: usize = 20;
 
 /// Holds the architecture's standard events, which an object can name in `ArchStdEvent`.
 #[derive(Default)]
 pub(crate) struct Reader {
     standard: HashMap<String, JsonObject>,
+    is_checking: bool,
 }
 
 impl Reader {
@@ -27,7 +31,13 @@ impl Reader {
             };
             read_objects(&read_text(&path)?, &mut keep).map_err(|error| invalid_json(&path, &error))?;
         }
-        Ok(Self { standard })
+        Ok(Self { standard, is_checking: false })
+    }
+
+    /// For tables that no test vouches for: it leaves faulty rows out, and lists them in `Table::faults`.
+    #[allow(dead_code, reason = "the build does not use it")]
+    pub(crate) fn checking(self) -> Self {
+        Self { is_checking: true, ..self }
     }
 
     /// Reads a model's folder in Linux's layout.
@@ -48,17 +58,39 @@ impl Reader {
         // The JSON is read to its end even after an error, so that a fault of syntax is the one reported.
         let mut added = Ok(());
         let mut add = |object: JsonObject| {
-            if added.is_ok() {
-                let name = ["EventName", "MetricName", "ArchStdEvent"].iter().find_map(|key| object.get(key));
-                let name = name.unwrap_or_default().into_owned();
-                added = self.add(object, dialect, table).map_err(|cause| {
-                    let line = text.find(&format!("\"{name}\"")).map(|at| text[..at].matches('\n').count() + 1);
-                    TableError::new(path, line, format!("{name}: {cause}"))
-                });
+            if added.is_err() {
+                return;
             }
+            let name = ["EventName", "MetricName", "ArchStdEvent"].iter().find_map(|key| object.get(key));
+            let name = name.as_deref().unwrap_or("a row without a name").to_owned();
+            let error = |cause: String| {
+                let line = text.find(&format!("\"{name}\"")).map(|at| text[..at].matches('\n').count() + 1);
+                TableError::new(path, line, format!("{name}: {cause}"))
+            };
+            if self.is_checking {
+                let fault = faults::fault(&object).map(|fault| format!("{fault}, so it is left out"));
+                let is_left_out = fault.is_some();
+                let doubt =
+                    || faults::unknown_key(&object).map(|key| format!("its key {key} is unknown, and is ignored"));
+                match fault.or_else(doubt) {
+                    Some(cause) if table.faults.len() < MOST_FAULTS => table.faults.push(error(cause)),
+                    Some(_) if is_left_out => added = Err(error(format!("over {MOST_FAULTS} rows are faulty"))),
+                    _ => {}
+                }
+                if is_left_out {
+                    return;
+                }
+            }
+            added = self.add(object, dialect, table).map_err(error);
         };
         let groups = read_objects(text, &mut add).map_err(|error| invalid_json(path, &error))?;
         table.groups.extend(groups);
+        if self.is_checking {
+            for name in faults::remove_rivals(&mut table.events).into_iter().take(MOST_FAULTS) {
+                let cause = format!("{name}: it is listed twice with different codes, so both are left out");
+                table.faults.push(TableError::new(path, None, cause));
+            }
+        }
         added
     }
 

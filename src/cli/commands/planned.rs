@@ -9,7 +9,7 @@ use super::plan::{ConditionOptions, PlanJson};
 use crate::cli::context::Context;
 use crate::cli::outcome::{Outcome, Status};
 use crate::cli::render::{JsonLines, Page, Render, Tone};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, printable};
 use crate::event::Style;
 use crate::machine::Target;
 use crate::metric::{Constants, Figure, Formula, Layout, Metrics, PerfPlan, Purpose};
@@ -61,8 +61,12 @@ pub(super) fn run(
 
 /// A word as a shell must be given it.
 fn quoted(word: &str) -> String {
-    // Only a NUL cannot be quoted, and no argument holds one.
-    shlex::try_quote(word).unwrap_or_default().into_owned()
+    if printable(word) == word {
+        // Only a NUL cannot be quoted, and no argument holds one.
+        return shlex::try_quote(word).unwrap_or_default().into_owned();
+    }
+    // The page spells out control characters, and only within $'...' does a shell read them back.
+    format!("$'{}'", word.as_bytes().escape_ascii())
 }
 
 /// Such as `group 2 on uncore_imc, all 6 boxes, 50% of the time`.

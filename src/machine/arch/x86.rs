@@ -15,6 +15,17 @@ pub(crate) const CONTROL_BITS: ControlBits =
 pub(crate) const AMD_GUEST: u64 = 1 << 40;
 pub(crate) const AMD_HOST: u64 = 1 << 41;
 
+/// The configs that AMD's driver hands to IBS when they are precise: cycles and retired ops.
+pub(crate) const IBS_CONFIGS: [u64; 2] = [0x76, 0xc1];
+/// The event that must lead a group that samples loads, from Sapphire Rapids on.
+pub(crate) const MEM_LOADS_AUX: u64 = 0x8203;
+
+/// Whether a config of Intel's is `slots` or one of the top-down events that are slices of it.
+pub(crate) fn is_top_down(config: u64) -> bool {
+    let [event, umask, ..] = config.to_le_bytes();
+    event == 0 && (umask == 4 || umask >= 0x80)
+}
+
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 pub(crate) fn from_cpuid() -> Option<CpuId> {
     // A hypervisor traps each CPUID, at some 20 to 70 microseconds, so ask for no more than these two leaves.

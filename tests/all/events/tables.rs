@@ -122,3 +122,21 @@ fn a_table_past_the_limit_is_refused() {
     let run = with(&tables, &["encode", "--cpu=skx", "cycles"]);
     assert!(run.status == 2 && run.unwrapped_stderr().contains("limit of 64 MiB"));
 }
+
+#[test]
+fn a_faulty_row_is_named_and_left_out() {
+    let rows = br#"[
+      {"EventName": "MY.KEY_CASE", "EventCode": "0xd1", "Umask": "0x20"},
+      {"EventName": "MY.KEY_TWICE", "EventCode": "0xd1", "EventCode": "0xd2"},
+      {"EventName": "MY.NO_CODE", "UMask": "0x20"},
+      {"EventName": "MY.NO_MSR", "EventCode": "0xb7", "UMask": "0x1", "MSRValue": "0x10001"},
+      {"EventName": "MY.TWICE", "EventCode": "0xd1"},
+      {"EventName": "MY.TWICE", "EventCode": "0xd2"},
+      {"EventName": "MY.NEW_KEY", "EventCode": "0x11", "UMask2": "0x1"}
+    ]"#;
+    let run = with(&linux(rows), &["encode", "--cpu=skx", "--as=raw", "MY.*"]);
+    assert_eq!(run.stdout, "r11\n");
+    for name in ["KEY_CASE", "KEY_TWICE", "NO_CODE", "NO_MSR", "TWICE", "NEW_KEY"] {
+        assert!(run.stderr.contains(&format!("MY.{name}:")), "{name}: {}", run.stderr);
+    }
+}
