@@ -20,7 +20,7 @@ fn control_bits_are_left_out_where_the_whole_config_is_compared() {
     let cases = [
         ("zen4", "cycles:p,{ex_ret_ops}:P,cycles", "r76:p,{rc1:P},r530076"),
         ("spr", "{r530400,r8000},TOPDOWN.SLOTS:u", "{r400,r8000},r400:u"),
-        ("spr", "mem-loads-aux,ref-cycles,cycles:p", "r8203,r530300,r53003c:p"),
+        ("spr", "mem-loads-aux,CPU_CLK_UNHALTED.REF_TSC,cycles:p", "r8203,r530300,r53003c:p"),
         ("skx", "r8203", "r538203"),
     ];
     for (cpu, input, wanted) in cases {
