@@ -30,7 +30,9 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
 
     write_counters(out, &counters)?;
     write_constraints(out, &constraints)?;
-    write_registers(out, &registers)
+    write_registers(out, &registers)?;
+    write_uncore_bits(out, "uncore-selects", "Select", &[])?;
+    write_uncore_bits(out, "uncore-filters", "Filter", &[("name", Cell::Text)])
 }
 
 fn write_counters(out: &mut Output, rows: &[TsvRow]) -> Result<()> {
@@ -79,6 +81,19 @@ fn write_registers(out: &mut Output, rows: &[TsvRow]) -> Result<()> {
         }
     }
     out.rows("registers", &sources)
+}
+
+/// Compiles a file that gives some bits for some codes of an uncore PMU.
+fn write_uncore_bits(out: &mut Output, name: &str, struct_name: &str, more_columns: &[(&str, Cell)]) -> Result<()> {
+    let columns = [&[("models", Cell::Models), ("pmu", Cell::Text), ("bits", Cell::Number)], more_columns].concat();
+    let mut sources = Vec::new();
+    for row in tsv::read(&format!("data/{name}.tsv"))? {
+        let fields = out.fields(&row, &columns)?;
+        for item in row.get("codes")?.split(' ') {
+            sources.push(format!("{struct_name} {{ {fields}, codes: {} }}", codes_source(&row, item)?));
+        }
+    }
+    out.rows(name, &sources)
 }
 
 /// Fails at the first of `rows` that names a rule set which none of `others` names.

@@ -16,6 +16,7 @@ mod statics;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod uncore;
 
 pub(crate) use architectural::Architectural;
 pub(crate) use caveats::{Caveat, When};
@@ -29,3 +30,4 @@ pub(crate) use precise::precise_sampling;
 pub(crate) use renames::Likeness;
 pub(crate) use statics::{Text, image, sheet};
 pub(crate) use tables::{Tables, models_with, same_name, similar_name};
+pub(crate) use uncore::{Codes, Filter, select_bits};

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::aliases::names_of;
+use super::dropped_bits;
 use super::refusals::{refusal, unknown_pseudo_code};
 use super::unknown_code::{Explanation, wide_event};
 use crate::catalog::{Caveat, Entry, MeaningKind, PmuKind, When};
@@ -73,7 +74,7 @@ fn of_entry(entry: Entry, event: &Event) -> Vec<Diagnostic> {
     if entry.is_corrected() && event.source != Source::Raw {
         advice.push(Diagnostic::note(
             Code::Corrected,
-            "perf's own table has lost bits of this code, so give perf the code and not the name",
+            "perf's own table has this code wrong, so give perf the code and not the name",
         ));
     }
     if entry.must_be_precise() && event.modifiers.precise_ip() == 0 && !event.modifiers.has('P') {
@@ -125,11 +126,13 @@ fn of_bits(event: &Event) -> Vec<Diagnostic> {
                 .with_help("the mask is config1, which rNNN cannot hold: give offcore_rsp=, or use an event's name"),
         );
     }
+    let dropped = dropped_bits::warning(event);
+    advice.extend(dropped.clone());
     if !has_users_bits(event) {
         return advice;
     }
     let is_unnamed = event.entries_with_code().is_empty();
-    if is_unnamed {
+    if is_unnamed && dropped.is_none() {
         advice.extend(event.stray_bits_warning());
     }
     if !pmu.is_x86_core() {

@@ -4,6 +4,7 @@ mod advice;
 mod aliases;
 mod decode;
 mod describe;
+mod dropped_bits;
 mod encoded;
 mod refusals;
 mod registers;

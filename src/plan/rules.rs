@@ -1,7 +1,9 @@
 //! The counters of each PMU and what each event needs of them, from data/{counters,constraints,registers}.tsv.
 
+use itertools::Itertools;
+
 use super::schedule::{Claim, CounterSet, Demand};
-use crate::catalog::{Model, ModelSet, Text, sheet};
+use crate::catalog::{Codes, Filter, KnownPmu, Model, ModelSet, Text, sheet};
 
 /// Edge, invert, counter mask and the two TSX filters: a fixed counter has none of them.
 const X86_FILTER_BITS: u64 = (1 << 18) | (1 << 23) | (0xff << 24) | (0b11 << 32);
@@ -42,19 +44,6 @@ struct RegisterRow {
 static COUNTERS: &[CountersRow] = sheet!("counters");
 static CONSTRAINTS: &[ConstraintRow] = sheet!("constraints");
 static REGISTERS: &[RegisterRow] = sheet!("registers");
-
-/// The values of config whose masked bits lie in a range.
-struct Codes {
-    first: u64,
-    last: u64,
-    mask: u64,
-}
-
-impl Codes {
-    fn contain(&self, config: u64) -> bool {
-        (self.first..=self.last).contains(&(config & self.mask))
-    }
-}
 
 /// The form of an event that a constraint applies to. data/constraints.tsv describes each.
 #[derive(Clone, Copy)]
@@ -105,6 +94,9 @@ pub(super) struct ConfigWords {
 #[derive(Clone, Copy)]
 pub(super) struct Rules {
     counters: &'static CountersRow,
+    model: Model,
+    /// The PMU's name in data/, if it is one of the model's.
+    family: &'static str,
 }
 
 impl Rules {
@@ -114,7 +106,9 @@ impl Rules {
             Some(prefix) => family.starts_with(prefix),
             None => pattern == family || (is_core && pattern == "core"),
         };
-        COUNTERS.iter().find(|row| row.models.contains(model) && matches(&row.pmu)).map(|counters| Self { counters })
+        let counters = COUNTERS.iter().find(|row| row.models.contains(model) && matches(&row.pmu))?;
+        let known = KnownPmu::of(model).find(|known| known.pmu == family);
+        Some(Self { counters, model, family: known.map_or("", |known| known.pmu.as_str()) })
     }
 
     /// The number of general counters, or `None` if there is no limit.
@@ -182,6 +176,9 @@ impl Rules {
             if value & !row.other_bits != 0 {
                 claims.push(Claim { register: WIDEST_COPY, copies: 1, value });
             }
+        }
+        for filter in Filter::loaded_for(self.model, self.family, code.config).unique_by(|filter| filter.bits) {
+            claims.push(Claim { register: filter.name.as_str(), copies: 1, value: code.config1 & filter.bits });
         }
         claims
     }

@@ -51,6 +51,11 @@ impl Fix {
     fn apply(&self, table: &mut Table) -> Option<()> {
         let pmu = pmu_of_unit(&self.unit);
         let event = table.events.iter_mut().find(|event| event.name == self.event && event.pmu == pmu)?;
+        if self.term == "unit" {
+            event.pmu = pmu_of_unit(&self.right);
+            event.flags |= EventFlags::CORRECTED;
+            return Some(());
+        }
         let position = event.terms.iter().position(|(name, _)| *name == self.term);
         if position.map_or(0, |position| event.terms[position].1) != number(&self.wrong)? {
             return None;

@@ -1,2 +1,3 @@
+mod dropped_bits;
 mod fuzz;
 mod show;
