@@ -16,11 +16,12 @@ fn products(out: &mut Output) -> Result<()> {
         let pattern = row.get("pattern")?;
         let regex = format!(r"\b(?:{})\b", pattern.replace(' ', " ?"));
         regex_lite::Regex::new(&regex).map_err(|error| row.error(error))?;
-        let models = out.fields(&row, &[("models", Cell::Models)])?;
+        let models = out.fields(&row, &[("models", Cell::Models), ("doubt", Cell::Text)])?;
         rules.push(format!(
-            "ProductPattern {{ cue: {}, regex: {}, {models} }}",
+            "ProductPattern {{ cue: {}, regex: {}, alias: {}, {models} }}",
             out.text(cue(pattern)),
-            out.text(&regex)
+            out.text(&regex),
+            out.text(row.get("models")?)
         ));
     }
     out.rows("products", &rules)

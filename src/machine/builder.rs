@@ -8,6 +8,7 @@ use super::host::Host;
 use super::platform::Platform;
 use super::snapshot;
 use super::target::Target;
+use crate::catalog::product::Candidate;
 use crate::catalog::{Model, Overlay, Tables, cpu_of_libpfm_pmu, product};
 use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
 use crate::table::CpuId;
@@ -53,14 +54,20 @@ impl TargetBuilder {
     /// If the CPU's name is unknown or ambiguous, or the host or the tables cannot be read.
     pub fn build(self) -> Result<Target, Diagnostic> {
         let mut host = self.host.as_deref().map(open_host).transpose()?;
-        let (model, cpu) = if let Some(name) = &self.cpu {
+        let Candidate { model, cpu, doubt } = if let Some(name) = &self.cpu {
             cpu_named(name, self.tables.as_deref())?
         } else {
             let cpu = identify(host.get_or_insert(Host::Live));
-            (Model::of(&cpu), cpu)
+            Candidate::of(cpu)
         };
         let overlay = self.tables.map(|folder| Overlay::load(&folder, &cpu)).transpose()?;
-        Ok(Target::new(model, cpu, host, overlay))
+        let mut target = Target::new(model, cpu, host, overlay);
+        if !doubt.is_empty() {
+            let warning =
+                Diagnostic::warning(Code::AssumedCpu, format!("the CPU is taken as {}: {doubt}", model.title()));
+            target.notes.push(warning.with_help("to be sure, give --cpu the output of lscpu"));
+        }
+        Ok(target)
     }
 }
 
@@ -133,31 +140,31 @@ fn open_host(path: &Path) -> Result<Host, Diagnostic> {
     Ok(if path == Path::new("/") { Host::Live } else { Host::Folder(path.to_owned()) })
 }
 
-fn cpu_named(name: &str, tables: Option<&Path>) -> Result<(Model, CpuId), Diagnostic> {
-    if name.len() > MAX_CPU_NAME_BYTES {
+fn cpu_named(name: &str, tables: Option<&Path>) -> Result<Candidate, Diagnostic> {
+    if name.lines().any(|line| line.len() > MAX_CPU_NAME_BYTES) {
         return Err(Diagnostic::error(Code::TooLong, "the CPU's name is longer than the limit of 4 KiB"));
     }
     let name = name.trim();
-    let with_model = |cpu| (Model::of(&cpu), cpu);
-    if let Some(found) = Model::named(name).or_else(|| CpuId::parse(name).map(with_model)) {
+
+    if let Some(found) = Model::named(name).map(Candidate::new).or_else(|| CpuId::parse(name).map(Candidate::of)) {
         return Ok(found);
     }
     if let Some(cpu) = tables.map(|folder| Overlay::cpu_named(folder, name)).transpose()?.flatten() {
-        return Ok(with_model(cpu));
+        return Ok(Candidate::of(cpu));
     }
     let candidates = product::candidates(name);
     if candidates.len() != 1
         && let Some(cpu) = cpu_of_libpfm_pmu(name)
     {
-        return Ok(with_model(cpu));
+        return Ok(Candidate::of(cpu));
     }
     match candidates[..] {
-        [model] => Ok((model, model.id())),
+        [only] => Ok(only),
         [] => Err(Diagnostic::error(Code::UnknownCpu, format!("no CPU is known as `{name}`"))
             .with_help(did_you_mean(name, Model::all().flat_map(|model| model.aliases().chain([model.name()]))))
             .with_help("`pmuevt cpus` lists the models; an id such as GenuineIntel-6-55-4 works too")),
-        ref models => {
-            let models = models.iter().map(|model| format!("{model} ({})", model.title()));
+        ref several => {
+            let models = several.iter().map(|Candidate { model, .. }| format!("{model} ({})", model.title()));
             Err(Diagnostic::error(Code::AmbiguousCpu, format!("`{name}` can be {}", listed(models, 24)))
                 .with_help("give one of these, or the part's full name with its number"))
         }

@@ -44,6 +44,17 @@ pub(crate) enum CpuId {
 }
 
 impl CpuId {
+    /// The family, the model and the stepping in EAX of CPUID's leaf 1.
+    #[allow(dead_code, reason = "the build does not use it")]
+    pub(crate) fn fields_of_signature(signature: u32) -> (u32, u32, u32) {
+        let bits = |first: u32, width: u32| (signature >> first) & ((1 << width) - 1);
+        let (stepping, base_model, base_family) = (bits(0, 4), bits(4, 4), bits(8, 4));
+        let (extended_model, extended_family) = (bits(16, 4), bits(20, 8));
+        let family = if base_family == 15 { base_family + extended_family } else { base_family };
+        let model = if base_family >= 6 { (extended_model << 4) | base_model } else { base_model };
+        (family, model, stepping)
+    }
+
     /// Reads perf's forms: `GenuineIntel-6-55-4` (decimal family, hex model, optional stepping) or a MIDR.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         if let Some(digits) = hex_digits(text) {

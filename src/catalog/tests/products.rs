@@ -6,7 +6,7 @@ use crate::testing::{rows, seeded};
 use proptest::prelude::*;
 
 fn models(name: &str) -> String {
-    let names: Vec<_> = candidates(name).iter().map(|model| model.name()).collect();
+    let names: Vec<_> = candidates(name).iter().map(|candidate| candidate.model.name()).collect();
     if names.is_empty() { "-".into() } else { names.join(" ") }
 }
 
@@ -23,7 +23,20 @@ fn only_the_model_name_line_of_lscpu_is_read() {
 }
 
 #[test]
-fn the_numbers_decide_where_the_name_says_too_little() {
+fn a_name_can_pick_one_cpu_of_a_model() {
+    let cpu = |name: &str| candidates(name)[0].cpu.to_string();
+    assert_eq!(cpu("Graviton4"), "0x00000000410fd4f0");
+    assert_eq!(cpu("Model name: Neoverse-N2\nModel: 3\nStepping: r0p3"), "0x00000000410fd493");
+    assert_eq!(cpu("CPU implementer: 0x41\nCPU variant: 0x0\nCPU part: 0xd4f\nCPU revision: 1"), "0x00000000410fd4f1");
+    assert_eq!(cpu("0x000806F8"), "GenuineIntel-6-8F-8");
+}
+
+#[test]
+fn the_numbers_win_over_the_name() {
+    let lscpu = "Model name: Intel Xeon Processor (Skylake, IBRS)\nBIOS CPU family: 1\nCPU family: 6\nModel: 106\n";
+    assert_eq!(models(lscpu), "icelakex");
+    assert_eq!(models("Model name: Xeon Gold 6248\nCPU family: 6\nModel: 85"), "cascadelakex");
+    assert_eq!(models("Model name: Cortex-A55\nModel name: Cortex-A76"), "cortex-a55 cortex-a76");
     let cpuinfo = "cpu family\t: 6\nmodel\t\t: 79\nmodel name\t: Intel(R) Xeon(R) CPU @ 2.20GHz\nstepping\t: 0\n";
     assert_eq!(models(cpuinfo), "broadwellx");
 }

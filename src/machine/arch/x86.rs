@@ -31,15 +31,8 @@ pub(crate) fn from_cpuid() -> Option<CpuId> {
     // A hypervisor traps each CPUID, at some 20 to 70 microseconds, so ask for no more than these two leaves.
     let (vendor, signature) = (raw_cpuid::cpuid!(0), raw_cpuid::cpuid!(1).eax);
     let name = [vendor.ebx, vendor.edx, vendor.ecx].map(u32::to_le_bytes).concat();
-    let bits = |first: u32, width: u32| (signature >> first) & ((1 << width) - 1);
-    let (stepping, base_model, base_family) = (bits(0, 4), bits(4, 4), bits(8, 4));
-    let (extended_model, extended_family) = (bits(16, 4), bits(20, 8));
-    Some(CpuId::X86 {
-        vendor: Vendor::named(std::str::from_utf8(&name).ok()?),
-        family: if base_family == 15 { base_family + extended_family } else { base_family },
-        model: if base_family >= 6 { (extended_model << 4) | base_model } else { base_model },
-        stepping,
-    })
+    let (family, model, stepping) = CpuId::fields_of_signature(signature);
+    Some(CpuId::X86 { vendor: Vendor::named(std::str::from_utf8(&name).ok()?), family, model, stepping })
 }
 
 #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
