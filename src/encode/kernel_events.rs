@@ -111,6 +111,21 @@ impl Resolver<'_> {
         Some(Event::new(name.to_owned(), Source::Software, &self.target.pmu("tracepoint")?, Packed::words(&[id])))
     }
 
+    /// Adds to the error for a name like a tracepoint's, if this machine's tracepoints cannot be listed at all.
+    pub(super) fn with_tracefs_help(&self, name: Word, error: Diagnostic) -> Diagnostic {
+        let may_be_tracepoint = name.text.contains(':') && !name.text.contains(|c: char| c.is_uppercase() || c == '.');
+        let Some(host) = self.target.host() else { return error };
+        if error.kind() != Code::UnknownEvent || !may_be_tracepoint || !host.is_live() {
+            return error;
+        }
+        if TRACEFS_EVENTS.iter().any(|root| !host.list(root).is_empty()) {
+            return error;
+        }
+        error.with_help(
+            "no tracepoint can be read here; they need root, and\n  mount -t tracefs nodev /sys/kernel/tracing",
+        )
+    }
+
     /// The host's tracepoints for a pattern such as `syscalls:sys_enter_open*`. None if there are none.
     pub(super) fn tracepoints_matching(&self, pattern: &str) -> Option<Vec<Event>> {
         let (systems, names) = pattern.split_once(':')?;

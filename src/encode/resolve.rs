@@ -115,7 +115,7 @@ impl Resolver<'_> {
     }
 
     fn resolve_spec(&mut self, spec: &Spec) -> Resolved {
-        let mut events = self.events_of(spec)?;
+        let mut events = self.events_of(spec).map_err(|error| self.with_tracefs_help(spec.head, error))?;
         if let Some(first) = events.first() {
             self.warn_of_bases(spec, first);
         }

@@ -105,7 +105,7 @@ impl<'t> Translator<'t> {
     /// The events that stand for one origin. What there is to say about them is added to the resolution.
     fn events_for(&self, origin: &Origin, resolution: &mut Resolution) -> Vec<(Closeness, Event)> {
         let (original, target) = (&origin.event, self.destination.target);
-        if original.pmu.is_software() {
+        if original.pmu.is_software() || original.breakpoint_text().is_some() {
             return vec![(Closeness::Same, original.clone())];
         }
         if original.source == Source::Raw && !original.name.is_empty() {
