@@ -1,6 +1,6 @@
 //! Compiles the recipes, and checks that their files refer to each other rightly.
 
-use crate::sheet::Cell::{Models, Text, Variant};
+use crate::sheet::Cell::{Models, Number, Text, Variant};
 use crate::sheet::DIAGNOSTIC_COLUMNS;
 use crate::{Output, Result, tsv};
 
@@ -23,10 +23,11 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
     check_references("figures", "section", "sections")?;
     check_references("notes", "section", "sections")?;
     check_references("formulas", "figure", "figures")?;
+    check_references("ceilings", "figure", "figures")?;
 
     out.sheet("recipes/recipes", "Recipe", &["name", "sections", "fallback", "question"].map(|name| (name, Text)))?;
     out.sheet("recipes/sections", "Section", &[("name", Text), ("layout", Variant("Layout")), ("title", Text)])?;
-    let figure = [("name", Text), ("section", Text), ("kind", Variant("Kind")), ("meaning", Text)];
+    let figure = [("name", Text), ("section", Text), ("kind", Variant("Kind")), ("unit", Text), ("meaning", Text)];
     out.sheet("recipes/figures", "FigureRow", &figure)?;
     let formula = [
         ("figure", Text),
@@ -37,6 +38,16 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
         ("note", Text),
     ];
     out.sheet("recipes/formulas", "FormulaRow", &formula)?;
+    let node = ["metrics", "parent", "share_of", "threshold", "overlaps", "sample_with", "details", "meaning"];
+    out.sheet("recipes/topdown", "NodeRow", &[&node.map(|name| (name, Text))[..], &[("models", Models)]].concat())?;
+    out.sheet(
+        "recipes/ceilings",
+        "Ceiling",
+        &[("figure", Text), ("models", Models), ("most", Number), ("reason", Text)],
+    )?;
+    let correction =
+        [("metric", Text), ("wrong", Text), ("mode", Variant("Mode")), ("formula", Text), ("reason", Text)];
+    out.sheet("recipes/corrections", "Correction", &correction)?;
     let note = [&[("section", Text)][..], &DIAGNOSTIC_COLUMNS].concat();
     out.sheet("recipes/notes", "NoteRow", &note)
 }

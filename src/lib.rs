@@ -99,7 +99,7 @@ pub use event::Counter;
 pub use event::{Event, Style};
 pub use explain::Encoded;
 pub use machine::{Target, TargetBuilder};
-pub use metric::{Metrics, Value, Values};
+pub use metric::{Metrics, Node, Value, Values};
 /// The bindings that [`Counter::attr`] is made for.
 #[cfg(target_os = "linux")]
 #[doc(no_inline)]

@@ -63,12 +63,25 @@ pub(crate) struct EventCount {
     pub percent_running: Option<f64>,
     /// Over repeated runs: the standard error of the mean, in percent of the mean.
     pub spread_percent: Option<f64>,
+    /// The group that it counted in. perf does not print that.
+    pub group: Option<usize>,
+    /// How long it was meant to count; on a hybrid, that is the time on its core type. perf does not print it.
+    pub enabled: Option<Duration>,
 }
 
 impl EventCount {
     pub(crate) fn new(event: impl Into<String>, count: CountValue) -> Self {
         let (event, place) = (event.into(), Location::default());
-        Self { event, place, count, unit: None, percent_running: None, spread_percent: None }
+        Self {
+            event,
+            place,
+            count,
+            unit: None,
+            percent_running: None,
+            spread_percent: None,
+            group: None,
+            enabled: None,
+        }
     }
 
     /// The row that perf would print for one event of a session.
@@ -84,6 +97,8 @@ impl EventCount {
         Self {
             unit: (!unit.is_empty()).then(|| unit.to_owned()),
             percent_running: share.map(|share| 100.0 * share),
+            group: Some(entry.group),
+            enabled: Some(count.enabled()),
             ..Self::new(text, value)
         }
     }
@@ -92,6 +107,18 @@ impl EventCount {
     pub(crate) fn is_idle(&self) -> bool {
         self.count == CountValue::NotCounted && self.percent_running.is_none_or(|percent| percent == 100.0)
     }
+}
+
+/// A percentage that perf worked out itself, as it does for top-down without showing the counts.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PrintedShare {
+    /// In lower case, with underscores for spaces.
+    pub name: String,
+    pub place: Location,
+    /// On a hybrid, the core type.
+    pub core: Option<String>,
+    /// From 0 to 1.
+    pub share: f64,
 }
 
 /// What the counters of the cores watched.
@@ -126,10 +153,21 @@ pub(crate) struct Sample {
     pub cpu: Option<String>,
     /// perf scales a program's count on one core type of a hybrid up to the whole run, and a session does not.
     pub is_from_perf: bool,
+    /// The file ends in the middle of this interval, so that a sum over its places would be short.
+    pub is_cut: bool,
     pub readings: Vec<EventCount>,
+    pub printed_shares: Vec<PrintedShare>,
 }
 
 impl Sample {
+    /// Whether another run has the same subject and rows, so that the two can be averaged.
+    pub(crate) fn is_repeated_by(&self, other: &Self) -> bool {
+        let is_same_row = |(a, b): (&EventCount, &EventCount)| (&a.event, &a.place) == (&b.event, &b.place);
+        let has_same_rows =
+            self.readings.len() == other.readings.len() && self.readings.iter().zip(&other.readings).all(is_same_row);
+        has_same_rows && (&self.subject, &self.cpu) == (&other.subject, &other.cpu)
+    }
+
     /// The run and the interval, as far as there are several.
     pub(crate) fn label(&self) -> Option<String> {
         let time = self.time.map(|time| format!("t={}.{:09}", time.as_secs(), time.subsec_nanos()));

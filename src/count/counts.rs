@@ -1,12 +1,13 @@
 //! What a session has counted.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::session_event::{Part, SessionEvent, ToolEvent};
 use super::syscall::{CpuTimes, Reading};
 use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
-use crate::event::{Event, Position};
+use crate::event::Event;
 
 /// What one event counted, summed over its boxes, CPUs and threads.
 ///
@@ -128,12 +129,10 @@ impl Counts {
     ///
     /// An event that fell back to user mode is found both as it was asked for and with `:u`.
     pub fn get(&self, event: &Event) -> Option<Count> {
-        let with_code = self.contents.events.iter().filter(|candidate| {
-            candidate.event.has_same_code(event) && candidate.event.option("cpu") == event.option("cpu")
-        });
-        let in_modes = with_code.filter(|candidate| {
-            has_same_modes(&candidate.event, event) || has_same_modes(&candidate.as_counted(), event)
-        });
+        let is_same = |candidate: &&SessionEvent| {
+            candidate.event.counts_same_as(event) || candidate.as_counted().counts_same_as(event)
+        };
+        let in_modes = self.contents.events.iter().filter(is_same);
         // A plan can hold an event twice. The closest one is taken, and of those the one that ran longest.
         let ranked = in_modes.map(|candidate| (candidate.event.modifiers == event.modifiers, self.count_of(candidate)));
         ranked.max_by_key(|(is_exact, count)| (*is_exact, count.running())).map(|(_, count)| count)
@@ -190,6 +189,25 @@ impl Counts {
         self.contents.events.iter().map(|entry| (entry, self.count_of(entry)))
     }
 
+    /// The CPUs on which some event counts.
+    pub(crate) fn cpus(&self) -> BTreeSet<u32> {
+        self.contents.events.iter().flat_map(|entry| &entry.parts).filter_map(|part| part.cpu).collect()
+    }
+
+    /// What an event counted on some CPUs; none if it is open only on others, or is not opened at all.
+    pub(crate) fn count_on(&self, entry: &SessionEvent, cpus: &[u32]) -> Option<Count> {
+        if entry.has_failed {
+            return Some(Count::default());
+        }
+        let parts: Vec<_> = entry.parts.iter().filter(|part| part.cpu.is_some_and(|cpu| cpus.contains(&cpu))).collect();
+        (!parts.is_empty()).then(|| self.sum_of_parts(parts))
+    }
+
+    fn sum_of_parts<'p>(&self, parts: impl IntoIterator<Item = &'p Part>) -> Count {
+        let readings: Option<Vec<_>> = parts.into_iter().map(|part| self.reading_of(part)).collect();
+        readings.map(|readings| Count::sum_of(&readings)).unwrap_or_default()
+    }
+
     fn count_of(&self, entry: &SessionEvent) -> Count {
         if entry.has_failed {
             return Count::default();
@@ -200,10 +218,7 @@ impl Counts {
             Some(_) if self.cpu_times == CpuTimes::default() => Count::default(),
             Some(ToolEvent::UserTime) => Count::of_time(self.cpu_times.user, self.elapsed),
             Some(ToolEvent::SystemTime) => Count::of_time(self.cpu_times.system, self.elapsed),
-            None => {
-                let readings: Option<Vec<_>> = entry.parts.iter().map(|part| self.reading_of(part)).collect();
-                readings.map(|readings| Count::sum_of(&readings)).unwrap_or_default()
-            }
+            None => self.sum_of_parts(&entry.parts),
         }
     }
 
@@ -216,22 +231,6 @@ impl Counts {
         }
         Some(reading)
     }
-}
-
-/// Whether two events leave out the same modes, however their modifiers spell that.
-fn has_same_modes(a: &Event, b: &Event) -> bool {
-    let exclusions = |event: &Event| {
-        let attr = event.attr(0, Position::Member);
-        [
-            attr.exclude_user,
-            attr.exclude_kernel,
-            attr.exclude_hv,
-            attr.exclude_idle,
-            attr.exclude_host,
-            attr.exclude_guest,
-        ]
-    };
-    exclusions(a) == exclusions(b)
 }
 
 fn doubt_about(count: Count) -> Option<Diagnostic> {

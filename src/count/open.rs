@@ -92,10 +92,12 @@ impl<'t> Plan<'t> {
 
     /// Opens every event, or gives the cause of the first that fails.
     pub(crate) fn open_all(&self, host: &LocalHost, subject: &Subject) -> Result<Session<'t>, Diagnostic> {
-        let plan = match &self.for_cpus {
-            Some(plan) if subject.is_cpus() => plan,
-            _ => self,
+        let for_subject = match subject {
+            Subject::AllCpus => &self.for_all_cpus,
+            _ if subject.is_cpus() => &self.for_some_cpus,
+            _ => &None,
         };
+        let plan = for_subject.as_deref().unwrap_or(self);
         let session = Session::open_tolerantly(host, &plan.groups, subject, &plan.diagnostics)?;
         let failed = session.events().iter().filter(|entry| entry.has_failed);
         let mut errors = merge_by_cause(failed.flat_map(SessionEvent::diagnostics)).into_iter();
@@ -124,8 +126,8 @@ impl Session<'_> {
             kernel_groups: Vec::new(),
             reading_places: Vec::new(),
         };
-        for group in groups {
-            opener.open_group(group);
+        for (index, group) in groups.iter().enumerate() {
+            opener.open_group(index, group);
         }
         if subject.may_change_core_type() {
             for pmu in groups.iter().map(|group| &group.pmu).unique_by(|pmu| pmu.name()) {
@@ -159,7 +161,7 @@ struct Member {
 }
 
 impl<'a> SessionOpener<'a> {
-    fn open_group(&mut self, group: &Group) {
+    fn open_group(&mut self, index: usize, group: &Group) {
         let inputs = group.events.iter().zip(&group.inputs);
         let mut members = inputs.map(|(event, &input)| self.member(group, event, input)).collect_vec();
         // A leader that the planner added goes wherever the others do.
@@ -176,6 +178,7 @@ impl<'a> SessionOpener<'a> {
         }
         for Member { mut entry, fallbacks, .. } in members {
             self.time_chosen_cpus(&mut entry);
+            entry.group = index;
             entry.user_only = fallbacks.user_only;
             if entry.user_only && !entry.has_failed {
                 entry.causes.extend(self.host.user_only_warning(&entry.event));
@@ -222,7 +225,7 @@ impl<'a> SessionOpener<'a> {
             let Some(pmu_type) = pmu_type else { continue };
             match opener.add(&entry.event, pmu_type, fallbacks) {
                 Ok(()) => {
-                    entry.parts.push(Part { reading: self.reading_places.len(), clocks: 0..0 });
+                    entry.parts.push(Part { reading: self.reading_places.len(), cpu: place.cpu, clocks: 0..0 });
                     self.reading_places.push(place);
                 }
                 // A thread may end between the listing and the opening.

@@ -38,6 +38,16 @@ impl LocalHost<'_> {
                     places.extend(threads.into_iter().map(Place::thread));
                 }
             }
+            Subject::Threads(threads) => {
+                if let Some(id) = threads.iter().find(|&&id| threads_of(id).is_empty()) {
+                    return Err(Diagnostic::error(Code::NoSuchProcess, format!("there is no thread {id}")));
+                }
+                places.extend(threads.iter().copied().map(Place::thread));
+            }
+            Subject::Cgroup(folder, cpus) => {
+                let on_cpus = self.places_of(&cpus.clone().map_or(Subject::AllCpus, Subject::Cpus))?;
+                places.extend(on_cpus.into_iter().map(|place| Place { cgroup: Some(*folder), ..place }));
+            }
             Subject::Cpus(cpus) => {
                 self.require_online(cpus)?;
                 places.extend(cpus.iter().copied().map(Place::cpu));

@@ -36,8 +36,12 @@ pub(crate) enum Subject {
     /// Each command that this thread starts, from its exec, with its threads and children.
     Command,
     Processes(Vec<u32>),
+    /// These threads, without the others of their processes.
+    Threads(Vec<u32>),
     Cpus(Vec<u32>),
     AllCpus,
+    /// What the cgroup whose folder has this descriptor runs on some CPUs, or on all.
+    Cgroup(i32, Option<Vec<u32>>),
 }
 
 impl Subject {
@@ -55,7 +59,7 @@ impl Subject {
     }
 
     pub(crate) fn is_cpus(&self) -> bool {
-        matches!(self, Self::Cpus(_) | Self::AllCpus)
+        matches!(self, Self::Cpus(_) | Self::AllCpus | Self::Cgroup(..))
     }
 
     pub(super) fn is_this_thread(&self) -> bool {
@@ -64,10 +68,10 @@ impl Subject {
 
     /// Whether new threads and processes inherit the counters.
     pub(super) fn is_inherited(&self) -> bool {
-        matches!(self, Self::Command | Self::Processes(_))
+        matches!(self, Self::Command | Self::Processes(_) | Self::Threads(_))
     }
 
     pub(super) fn may_change_core_type(&self) -> bool {
-        matches!(self, Self::ThisThread | Self::Command | Self::Processes(_))
+        matches!(self, Self::ThisThread | Self::Command | Self::Processes(_) | Self::Threads(_))
     }
 }

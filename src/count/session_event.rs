@@ -13,6 +13,8 @@ pub(crate) struct SessionEvent {
     pub event: Event,
     /// Its index among the events that were planned; `None` for a leader that the planner added.
     pub input: Option<usize>,
+    /// The index of its group in the plan.
+    pub group: usize,
     /// It does not count. That holds too if it opened in only some of its places, since its sum would be short.
     pub has_failed: bool,
     /// The kernel's answer, if it failed there.
@@ -29,6 +31,7 @@ pub(crate) struct SessionEvent {
 #[derive(Clone, Debug)]
 pub(super) struct Part {
     pub reading: usize,
+    pub cpu: Option<u32>,
     /// The clocks whose sum is the time that the thread spent on the event's core type, or on the CPU of its `cpu=`.
     pub clocks: Range<usize>,
 }
@@ -63,7 +66,7 @@ impl ToolEvent {
 impl SessionEvent {
     pub(super) fn new(event: &Event, input: Option<usize>) -> Self {
         let (causes, parts) = (Vec::new(), Vec::new());
-        Self { event: event.clone(), input, has_failed: false, errno: None, user_only: false, causes, parts }
+        Self { event: event.clone(), input, group: 0, has_failed: false, errno: None, user_only: false, causes, parts }
     }
 
     pub(super) fn fail(&mut self, errno: Option<Errno>, causes: Vec<Diagnostic>) {

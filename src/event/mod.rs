@@ -2,6 +2,7 @@
 
 mod attr;
 mod construct;
+mod identity;
 mod perf;
 mod value;
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::event::is_same_event;
 use super::expression::Symbol;
 use super::figure::{Binding, Figure, FigureId, Formula, MetricSet, Mode, Operand, OperandId};
 use super::parser::parse;
@@ -70,12 +69,14 @@ impl<'a> Binder<'a> {
             formula.operands().any(|operand| self.set.pmu_of(operand).is_core())
                 || formula.figures().any(|used| self.set[used].core.is_some())
         };
-        let is_same =
-            |other: &Figure| other.core.is_none() && other.name == figure.name && other.metric == figure.metric;
+        let is_same = |other: &Figure| {
+            other.core.is_none()
+                && (&other.name, other.metric, other.section) == (&figure.name, figure.metric, figure.section)
+        };
         if self.target.is_hybrid() && figure.formulas.iter().any(depends_on_core) {
             figure.core = Some(Arc::clone(core.pmu(self.target)));
         } else if core.0 > 0
-            && let Some((earlier, _)) = self.set.figures().find(|(_, other)| is_same(other))
+            && let Some((earlier, _)) = self.set.figures().filter(|(_, other)| is_same(other)).last()
         {
             return earlier;
         }
@@ -90,7 +91,7 @@ impl<'a> Binder<'a> {
                 None => self.operand(core, name).map_or_else(Binding::Unusable, Binding::Count),
             },
             Symbol::SourceCount(name) => self.operand(core, name).map_or_else(Binding::Unusable, Binding::Boxes),
-            Symbol::HasEvent(name) => Binding::Number(f64::from(self.operand(core, name).is_ok())),
+            Symbol::HasEvent(name) => self.operand(core, name).map_or_else(Binding::Lacking, |_| Binding::Number(1.0)),
             Symbol::Constant(name) => match name.parse() {
                 Ok(constant) => Binding::Constant(constant),
                 Err(_) => Binding::Unusable(format!("#{name} is not a constant that pmuevt knows")),
@@ -108,7 +109,7 @@ impl<'a> Binder<'a> {
         }
         let found = resolve(self.target, core.pmu(self.target), text).map(|operand| {
             let earlier =
-                self.set.operands().find(|(_, other)| is_same_event(&other.event, &operand.event)).map(|(id, _)| id);
+                self.set.operands().find(|(_, other)| other.event.counts_same_as(&operand.event)).map(|(id, _)| id);
             earlier.unwrap_or_else(|| self.set.push_operand(operand))
         });
         self.operands.insert(key, found.clone());
@@ -118,7 +119,7 @@ impl<'a> Binder<'a> {
 
 /// The event that a formula for this core type means, or why there is none.
 fn resolve(target: &Target, core: &Pmu, text: &str) -> Result<Operand, String> {
-    let text = without_placement(text);
+    let text = without_label(text);
     let resolution = encode::resolve(target, &text);
     if let Some(error) = resolution.error() {
         return Err(match (error.kind(), Generic::named(&text)) {
@@ -146,10 +147,10 @@ fn retire_latency(core: &Pmu, event: &str) -> Binding {
     }
 }
 
-/// Without the `cpu=` and `name=` terms, which are no part of what is counted.
-fn without_placement(text: &str) -> String {
+/// Without the `name=` term, which is no part of what is counted.
+fn without_label(text: &str) -> String {
     let Some((pmu, terms, modifiers)) = text.splitn(3, '/').collect_tuple() else { return text.to_owned() };
-    let terms = terms.split(',').filter(|term| !term.starts_with("cpu=") && !term.starts_with("name=")).join(",");
+    let terms = terms.split(',').filter(|term| !term.starts_with("name=")).join(",");
     format!("{pmu}/{terms}/{modifiers}")
 }
 

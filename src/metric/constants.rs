@@ -40,12 +40,34 @@ impl Constant {
     }
 }
 
+/// What the counters of the cores cover, which decides between the branches of some formulas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Coverage {
+    /// Threads or processes, wherever they run.
+    Tasks,
+    /// Some CPUs, without the other threads of their cores.
+    PartsOfCores,
+    WholeCores,
+}
+
+impl Coverage {
+    /// That of counters on these CPUs. Where the topology is not known, they are not taken for whole cores.
+    pub(crate) fn of_cpus(target: &Target, cpus: &[u32]) -> Self {
+        let has_whole_core = |cpu: &u32| {
+            let siblings = target
+                .host()
+                .and_then(|host| host.cpus(&format!("{CPU_FOLDER}/cpu{cpu}/topology/thread_siblings_list")));
+            siblings.is_some_and(|siblings| siblings.iter().all(|sibling| cpus.contains(sibling)))
+        };
+        if cpus.iter().all(has_whole_core) { Self::WholeCores } else { Self::PartsOfCores }
+    }
+}
+
 /// The constants' values on one target.
 #[derive(Clone)]
 pub(crate) struct Constants<'a> {
     pub(super) target: &'a Target,
-    /// Whether the counters watch CPUs, and not a program.
-    pub on_cpus: bool,
+    pub coverage: Coverage,
     defined: [Option<f64>; Constant::COUNT],
     /// Each is read when a formula first asks for it. Copies share what has been read.
     from_host: Arc<[OnceLock<Option<f64>>; Constant::COUNT]>,
@@ -53,7 +75,7 @@ pub(crate) struct Constants<'a> {
 
 impl<'a> Constants<'a> {
     pub(crate) fn new(target: &'a Target) -> Self {
-        Self { target, on_cpus: false, defined: Default::default(), from_host: Arc::default() }
+        Self { target, coverage: Coverage::Tasks, defined: Default::default(), from_host: Arc::default() }
     }
 
     /// Takes the user's `NAME=VALUE`.
@@ -79,8 +101,8 @@ impl<'a> Constants<'a> {
         constants
     }
 
-    pub(super) fn with_on_cpus(&self, on_cpus: bool) -> Self {
-        Self { on_cpus, ..self.clone() }
+    pub(super) fn with_coverage(&self, coverage: Coverage) -> Self {
+        Self { coverage, ..self.clone() }
     }
 
     pub(super) fn get(&self, constant: Constant) -> Option<f64> {
@@ -89,8 +111,10 @@ impl<'a> Constants<'a> {
         }
         match constant {
             Constant::SmtOn => Some(f64::from(self.target.smt().unwrap_or(true))),
-            Constant::CoreWide => Some(f64::from(self.on_cpus || self.get(Constant::SmtOn) == Some(0.0))),
-            Constant::TargetCpu => Some(f64::from(self.on_cpus)),
+            Constant::CoreWide => {
+                Some(f64::from(self.coverage == Coverage::WholeCores || self.get(Constant::SmtOn) == Some(0.0)))
+            }
+            Constant::TargetCpu => Some(f64::from(self.coverage != Coverage::Tasks)),
             Constant::HasPmem if self.target.host().is_none() => Some(0.0),
             _ => *self.from_host[constant as usize].get_or_init(|| self.read_from_host(constant)),
         }
@@ -103,7 +127,9 @@ impl<'a> Constants<'a> {
     /// Says which of the constants that some formulas use are only assumed, and which are not known.
     pub(super) fn notes(&self, used: &IndexSet<Constant>) -> Vec<Diagnostic> {
         // `core_wide` rests on an assumption only through `smt_on`, whose note is given once.
-        let is_core_wide_covered = self.on_cpus || used.contains(&Constant::SmtOn) || self.is_defined(Constant::SmtOn);
+        let is_core_wide_covered = self.coverage == Coverage::WholeCores
+            || used.contains(&Constant::SmtOn)
+            || self.is_defined(Constant::SmtOn);
         let mut notes = Vec::new();
         for &constant in used {
             let name = constant.name();
@@ -113,18 +139,18 @@ impl<'a> Constants<'a> {
                 Constant::SmtOn | Constant::CoreWide if self.target.smt().is_none() => (
                     Code::AssumedConstant,
                     "the formulas assume that SMT is on".to_owned(),
-                    "if it is off, add --constant smt_on=0".to_owned(),
+                    "if it is off, add --constant smt_on=0, or use a snapshot of the machine".to_owned(),
                 ),
                 Constant::HasPmem if self.target.host().is_none() => (
                     Code::AssumedConstant,
                     "the formulas assume that there is no persistent memory".to_owned(),
-                    "if there is, add --constant has_pmem=1".to_owned(),
+                    "if there is, add --constant has_pmem=1, or use a snapshot of the machine".to_owned(),
                 ),
                 _ if self.get(constant).is_some() => continue,
                 _ => (
                     Code::UnknownConstant,
                     format!("the formulas need {name}, a fact about the machine"),
-                    format!("give --host with a snapshot of it, or --constant {name}=NUMBER"),
+                    format!("use a snapshot of it, or add --constant {name}=NUMBER"),
                 ),
             };
             notes.push(Diagnostic::note(code, message).with_help(help));

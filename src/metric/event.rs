@@ -1,6 +1,5 @@
 //! When a count is that of a formula's event. Events are compared by code, so their spelling does not matter.
 
-use crate::catalog::PmuKind;
 use crate::diagnostic::{Diagnostic, merge_by_cause};
 use crate::event::Event;
 use crate::explain;
@@ -51,26 +50,10 @@ pub(super) fn suits_any_privilege(event: &Event) -> bool {
     Privilege::of(event) == Privilege::UserAndKernel && !event.pmu.is_core()
 }
 
-/// Whether two events give the same count, so that one of them is enough.
-pub(crate) fn is_same_event(a: &Event, b: &Event) -> bool {
-    a.pmu.name() == b.pmu.name() && has_equivalent_code(a, b) && Privilege::of(a) == Privilege::of(b)
-}
-
 /// Whether a count is that of a formula's event, or of one of its boxes, at some privilege level.
 pub(super) fn is_count_of(counted: &Event, wanted: &Event) -> bool {
     let is_box = counted.pmu.is_one_box() && counted.pmu.family() == wanted.pmu.name();
-    (is_box || counted.pmu.name() == wanted.pmu.name()) && has_equivalent_code(counted, wanted)
-}
-
-fn has_equivalent_code(a: &Event, b: &Event) -> bool {
-    // A tracepoint has no code until it is opened.
-    if a.pmu.kind() == PmuKind::Tracepoint && a.name != b.name {
-        return false;
-    }
-    let is_on_second_register = |first: &Event, second: &Event| {
-        first.entry.and_then(|entry| entry.on_second_offcore_register(first.words())) == Some(second.words())
-    };
-    a.code == b.code || is_on_second_register(a, b) || is_on_second_register(b, a)
+    (is_box || counted.pmu.name() == wanted.pmu.name()) && counted.has_equivalent_code(wanted)
 }
 
 /// The errata and traps of some events, each once with all the events that it touches.

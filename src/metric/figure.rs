@@ -1,10 +1,12 @@
 //! Figures and their formulas, bound to the events of one target.
 
+use std::borrow::Cow;
 use std::ops::Index;
 use std::sync::Arc;
 
 use super::constants::Constant;
 use super::expression::Expression;
+use super::node_facts::NodeFacts;
 use super::section::{Layout, Section};
 use crate::catalog::Metric;
 use crate::event::Event;
@@ -53,6 +55,8 @@ pub(super) enum Binding {
     Elapsed,
     Constant(Constant),
     Number(f64),
+    /// `has_event` of an event that the CPU lacks, which is 0. With the reason.
+    Lacking(String),
     /// With the reason. It does no harm in a branch that is not taken.
     Unusable(String),
 }
@@ -67,6 +71,14 @@ pub(super) enum Mode {
     Channels,
     /// What other shares leave. One that was not measured counts as 0.
     Remainder,
+    /// As `Remainder`, but of an event that is never planned, and only if that event is among the counts.
+    Rest,
+}
+
+impl Mode {
+    pub(super) fn is_planned(self) -> bool {
+        !matches!(self, Self::IfCounted | Self::Rest)
+    }
 }
 
 /// One way to work out a figure.
@@ -108,23 +120,27 @@ pub(crate) enum Kind {
     Events,
     /// A number of events that only other figures use.
     Step,
-    /// In the unit that the vendor's table gives.
+    /// So many in a second, in a unit of its own.
+    Rate,
+    /// In a unit of its own.
     Other,
 }
 
 impl Kind {
     /// Whether the values of two core types can be added.
     pub(super) fn adds_up(self) -> bool {
-        matches!(self, Self::Bytes | Self::Bandwidth | Self::Events)
+        matches!(self, Self::Bytes | Self::Bandwidth | Self::Events | Self::Rate)
     }
 }
 
-/// A figure of a recipe, or a metric of a table.
+/// A figure of a recipe, a metric of a table, or a formula of the user's.
 #[derive(Clone, Debug)]
 pub(crate) struct Figure {
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     pub meaning: &'static str,
     pub kind: Kind,
+    /// For the kinds that have a unit of their own.
+    pub(super) named_unit: &'static str,
     /// On a hybrid, the core type whose events it uses.
     pub core: Option<Arc<Pmu>>,
     /// Only a recipe's figure has one.
@@ -134,22 +150,45 @@ pub(crate) struct Figure {
     pub formulas: Vec<Formula>,
     /// True when the value is worth a look.
     pub threshold: Option<Formula>,
+    /// Its place in the top-down tree, if it has one.
+    pub(super) node: Option<Arc<NodeFacts>>,
 }
 
 impl Figure {
+    pub(super) fn new(name: impl Into<Cow<'static, str>>, kind: Kind, formulas: Vec<Formula>) -> Self {
+        let name = name.into();
+        Self {
+            name,
+            meaning: "",
+            kind,
+            named_unit: "",
+            core: None,
+            section: None,
+            metric: None,
+            formulas,
+            threshold: None,
+            node: None,
+        }
+    }
+
     pub(crate) fn unit(&self) -> &'static str {
         match self.kind {
             Kind::Bytes => "bytes",
             Kind::Bandwidth => "bytes/s",
             Kind::Share => SHARE,
             Kind::Events | Kind::Step => "events",
-            Kind::Other => self.metric.map_or("", |metric| unit_of(metric).1),
+            Kind::Rate | Kind::Other => self.named_unit,
         }
     }
 
     /// What turns the formula's result into the unit.
     pub(crate) fn scale(&self) -> f64 {
         self.metric.map_or(1.0, |metric| unit_of(metric).0)
+    }
+
+    /// The node above it in the top-down tree.
+    pub(crate) fn parent(&self) -> Option<&'static str> {
+        self.node.as_ref()?.parent
     }
 
     pub(crate) fn core_name(&self) -> Option<&str> {
@@ -161,10 +200,11 @@ impl Figure {
     }
 }
 
-/// What a metric's result is multiplied by, and the unit that results. A percentage stays a share, from 0 to 1.
+/// What a metric's result is multiplied by, and the unit that results. A percentage is a share, from 0 to 1,
+/// whether the formula gives that or runs to 100.
 pub(crate) fn unit_of(metric: Metric) -> (f64, &'static str) {
     match metric.scale() {
-        (100.0, unit) if unit.starts_with('%') || unit.starts_with("percent") => (1.0, SHARE),
+        (scale, unit) if unit.starts_with('%') || unit.starts_with("percent") => (scale / 100.0, SHARE),
         other => other,
     }
 }
@@ -207,7 +247,7 @@ impl MetricSet {
     /// and the host has the PMUs only for a later one.
     pub(super) fn planned_formula(&self, figure: FigureId) -> Option<&Formula> {
         let formulas = &self[figure].formulas;
-        let mut candidates = formulas.iter().filter(|formula| formula.mode != Mode::IfCounted);
+        let mut candidates = formulas.iter().filter(|formula| formula.mode.is_planned());
         let first = candidates.clone().next();
         if formulas.iter().flat_map(Formula::operands).any(|operand| self.pmu_of(operand).is_core()) {
             return first;

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
-use super::analysis::{Analysis, RowEvent};
+use super::analysis::{Analysis, RowEvent, Wanted};
 use super::constants::Constants;
+use super::figure::FigureId;
 use super::select::{Selection, Selector};
-use super::value::Values;
+use super::setting::Setting;
+use super::values::Values;
 use crate::count::{Counts, obstacle};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::machine::{Pmu, Target};
@@ -30,6 +32,10 @@ pub struct Metrics<'t> {
     pub(super) selection: Selection,
     /// Whether the recipes' other figures are given too, where the counts allow.
     offers_recipes: bool,
+    /// With no names, perf's default metrics and the top-down nodes are given too. Each is bound when first needed.
+    offers_defaults: bool,
+    default_metrics: Option<Vec<FigureId>>,
+    nodes: Option<Vec<FigureId>>,
 }
 
 /// What metrics are chosen for.
@@ -44,9 +50,13 @@ pub(crate) enum Purpose {
 impl Target {
     /// Looks up recipes such as `dram`, metrics of the vendor's table, and groups of those, in any case.
     ///
+    /// `topdown` is the top-down tree to level 2, `topdown:3` goes to level 3, and `topdown:memory_bound` one level
+    /// below that node. `NAME=FORMULA` is a metric of your own, in perf's formula language.
+    ///
     /// ```
     /// let server = pmuevt::Target::for_cpu("skx")?;
     /// assert!(server.metrics(&["dram", "TopdownL1"]).is_ok());
+    /// assert!(server.metrics(&["topdown:3", r"mpki=1000 * branch\-misses / instructions"]).is_ok());
     /// assert_eq!(server.metrics(&["tma_retirin"]).unwrap_err().code(), "unknown-metric");
     /// # Ok::<(), pmuevt::Diagnostic>(())
     /// ```
@@ -90,10 +100,16 @@ impl Metrics<'_> {
         for (entry, count) in counts.entries() {
             let event = entry.as_counted();
             sample.readings.push(EventCount::of_session(event.full_name(), entry, count));
-            events.push(self.match_operands(RowEvent::of(event)));
+            let mut row = RowEvent::of(event);
+            self.match_operands(&mut row);
+            events.push(row);
         }
-        let analysis = self.analyse(&sample, events.iter().collect());
-        Values::new(analysis.values(), [self.diagnostics(), &analysis.findings(), &counts.diagnostics()].concat())
+        let events: Vec<_> = events.iter().collect();
+        let setting = self.setting(&sample, &events);
+        let analysis = self.analyse(&setting, &sample, events);
+        let values = analysis.values();
+        let trees = analysis.trees(&values);
+        Values::new(values, trees, [self.diagnostics(), &analysis.findings(), &counts.diagnostics()].concat())
     }
 
     /// What was left out of a group or a recipe, and why.
@@ -117,35 +133,88 @@ impl<'t> Metrics<'t> {
         };
         let mut selector = Selector::new(constants);
         let selection = selector.select(names, &in_the_way);
-        Self { selector, selection, offers_recipes: false }
+        Self {
+            selector,
+            selection,
+            offers_recipes: false,
+            offers_defaults: names.is_empty(),
+            default_metrics: None,
+            nodes: None,
+        }
     }
 
     pub(crate) fn target(&self) -> &'t Target {
         self.selector.constants.target
     }
 
-    /// From now on, also gives any figure of a recipe that the counts allow.
-    pub(crate) fn offer_recipes(&mut self) {
-        self.selector.add_recipes();
-        self.offers_recipes = true;
+    /// From now on, also gives the figures that such a row may allow, although nobody asked for them.
+    /// True if that has added operands, so that earlier rows must be matched again.
+    pub(crate) fn offer_for(&mut self, row: &RowEvent) -> bool {
+        let operands = self.selector.set().operands().len();
+        if row.is_hardware() {
+            self.selector.add_recipes();
+            self.offers_recipes = true;
+        }
+        if self.offers_defaults && self.default_metrics.is_none() {
+            self.default_metrics = Some(self.selector.add_default_metrics());
+        }
+        // Every tree needs events that have no generic name.
+        if row.is_model_specific() {
+            self.offer_tree();
+        }
+        self.selector.set().operands().len() > operands
+    }
+
+    /// As `offer_for`, for a sample in which perf has printed shares.
+    pub(crate) fn offer_tree(&mut self) -> bool {
+        let is_new = self.offers_defaults && self.nodes.is_none();
+        if is_new {
+            self.nodes = Some(self.selector.add_tree());
+        }
+        is_new
     }
 
     /// Makes a row's event ready for `analyse`.
-    pub(crate) fn match_operands(&self, mut row: RowEvent) -> RowEvent {
+    pub(crate) fn match_operands(&self, row: &mut RowEvent) {
         row.find_operands(self.selector.set());
-        row
+    }
+
+    /// What holds for every sample that has these events.
+    pub(crate) fn setting(&self, sample: &Sample, events: &[&RowEvent]) -> Setting<'t> {
+        let set = self.selector.set();
+        // On a hybrid, these would divide one core type's count by the time spent on all types.
+        let mixes_core_types = |&figure: &FigureId| {
+            set[figure].core.is_some()
+                && set[figure].formulas[0].operands().any(|operand| !set.pmu_of(operand).is_core())
+        };
+        let defaults = self.default_metrics.iter().flatten().copied().filter(|figure| !mixes_core_types(figure));
+        let offered: Vec<_> = self.nodes.iter().flatten().copied().chain(defaults).collect();
+        let counted = events.iter().flat_map(|row| row.operands()).copied().collect();
+        let figures = [&self.selection.to_count()[..], &offered];
+        Setting::infer(set, &self.selector.constants, sample.watched, &counted, figures)
     }
 
     /// `events` has one item for each of the sample's readings.
-    pub(crate) fn analyse<'a>(&'a self, sample: &'a Sample, events: Vec<&'a RowEvent>) -> Analysis<'a> {
-        let (set, constants) = (self.selector.set(), &self.selector.constants);
-        Analysis::new(set, constants, &self.selection.figures, self.offers_recipes, sample, events)
+    pub(crate) fn analyse<'a>(
+        &'a self,
+        setting: &'a Setting<'t>,
+        sample: &'a Sample,
+        events: Vec<&'a RowEvent>,
+    ) -> Analysis<'a> {
+        let nodes = self.nodes.as_deref().unwrap_or_default();
+        let wanted = Wanted {
+            selection: &self.selection,
+            offers_recipes: self.offers_recipes,
+            offers_defaults: self.offers_defaults,
+            nodes,
+        };
+        Analysis::new(self.selector.set(), setting, wanted, sample, events)
     }
 }
 
 impl fmt::Debug for Metrics<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let figures: Vec<_> = self.selection.figures.iter().map(|&figure| self.selector.set()[figure].name).collect();
+        let figures: Vec<_> = self.selection.figures.iter().map(|&figure| &self.selector.set()[figure].name).collect();
         f.debug_struct("Metrics").field("figures", &figures).finish_non_exhaustive()
     }
 }

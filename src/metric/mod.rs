@@ -2,7 +2,8 @@
 //!
 //! `select` finds the figures that a name stands for, and `bind` gives the names in their formulas a meaning on the
 //! target. The result is a `MetricSet`. `needs` says what must be counted for it, and `analysis` matches counts to
-//! it and works out the values. [`Metrics`] is the way in, for programs and for the commands.
+//! it and works out the values. `node_facts` gives a metric its place in the top-down tree, and `tree` finds the
+//! bottleneck. [`Metrics`] is the way in, for programs and for the commands.
 
 mod analysis;
 mod bind;
@@ -13,19 +14,25 @@ mod expression;
 mod figure;
 mod metrics;
 mod needs;
+mod node_facts;
 mod parser;
 mod plan;
 mod recipe;
 mod section;
 mod select;
+mod select_tree;
+mod setting;
 #[cfg(test)]
 mod tests;
+mod tree;
+mod user_formula;
 mod value;
+mod values;
 mod vendor;
 
 pub(crate) use analysis::RowEvent;
-pub(crate) use constants::Constants;
-pub(crate) use event::is_same_event;
+pub(crate) use constants::{Constants, Coverage};
+
 pub(crate) use figure::{Figure, Formula, Kind, unit_of};
 pub use metrics::Metrics;
 pub(crate) use metrics::Purpose;
@@ -33,5 +40,10 @@ pub(crate) use plan::PerfPlan;
 pub(crate) use recipe::Recipe;
 pub(crate) use section::{Layout, Section};
 pub(crate) use select::Selector;
-pub use value::{Value, Values};
-pub(crate) use vendor::{MetricGroup, metric_groups};
+pub(crate) use setting::Setting;
+pub use tree::Node;
+pub(crate) use tree::Tree;
+pub(crate) use user_formula::split_names;
+pub use value::Value;
+pub use values::Values;
+pub(crate) use vendor::{MetricGroup, formula_of, metric_groups};

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::constants::{Constant, Constants};
 use super::evaluate::Evaluation;
-use super::figure::{Binding, FigureId, MetricSet, OperandId};
+use super::figure::{Binding, FigureId, Kind, MetricSet, OperandId};
 
 #[derive(Debug, Default)]
 pub(super) struct Needs {
@@ -19,6 +19,10 @@ pub(super) struct Needs {
     pub elapsed_time: bool,
     /// Why they cannot be worked out on this target.
     pub faults: BTreeSet<String>,
+    /// Why the target lacks each event that they ask about with `has_event`.
+    pub lacking: BTreeSet<String>,
+    /// Whether the shares that they use are left out.
+    stops_at_shares: bool,
 }
 
 impl MetricSet {
@@ -31,6 +35,13 @@ impl MetricSet {
         }
         needs.constants.sort_by_key(|constant| constant.name());
         needs
+    }
+
+    /// The events that a figure needs at the same moments. A share that it uses can come from another group.
+    pub(super) fn simultaneous_operands(&self, figure: FigureId, constants: &Constants) -> IndexSet<OperandId> {
+        let mut needs = Needs { stops_at_shares: true, ..Needs::default() };
+        needs.add_figure(self, figure, &Evaluation::without_counts(self, constants, None));
+        needs.operands
     }
 }
 
@@ -52,7 +63,9 @@ impl Needs {
                         self.constants.insert(Constant::SourceCount);
                     }
                 }
+                Binding::Figure(used) if self.stops_at_shares && set[used].kind == Kind::Share => {}
                 Binding::Figure(used) => used_figures.push(used),
+                Binding::Lacking(ref reason) => _ = self.lacking.insert(reason.clone()),
                 Binding::Elapsed => self.elapsed_time = true,
                 Binding::Constant(constant) => _ = self.constants.insert(constant),
                 Binding::Unusable(ref reason) => _ = self.faults.insert(reason.clone()),

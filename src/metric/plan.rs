@@ -1,11 +1,12 @@
 //! Plans the events of some metrics, for a session or for perf.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::constants::Constants;
-use super::event::{caveats, is_same_event};
+use super::constants::{Constants, Coverage};
+use super::event::caveats;
 use super::figure::{Figure, Formula};
 use super::metrics::Metrics;
 use super::needs::Needs;
@@ -29,7 +30,8 @@ pub(crate) struct PerfPlan<'a> {
 }
 
 impl<'t> Metrics<'t> {
-    /// Puts the events of the formulas into groups, each figure's into one where they fit.
+    /// Puts the events of the formulas into groups, each figure's into one where they fit. An event that several
+    /// figures need, such as cycles, can be in several groups.
     ///
     /// A few formulas use other events for whole CPUs than for a program. The plan shows those for a program, and
     /// opens the others for [`Scope::Cpus`](crate::Scope::Cpus) and [`Scope::AllCpus`](crate::Scope::AllCpus).
@@ -47,15 +49,19 @@ impl<'t> Metrics<'t> {
     /// If an event can never get a counter under these conditions.
     pub fn plan(&self, conditions: &Conditions) -> Result<Plan<'t>, Diagnostic> {
         let constants = self.selector.constants.with_smt(conditions.smt);
-        let (for_tasks, for_cpus) = (constants.with_on_cpus(false), constants.with_on_cpus(true));
-        let plan_for = |constants| {
+        let for_tasks = constants.with_coverage(Coverage::Tasks);
+        let plan_for = |constants: &Constants| {
             let (plan, notes) = self.plan_with(constants, *conditions);
             plan.into_result(notes)
         };
+        let plan_if_different = |coverage| -> Result<_, Diagnostic> {
+            let constants = constants.with_coverage(coverage);
+            let differs = self.needs(&constants).operands != self.needs(&for_tasks).operands;
+            Ok(if differs { Some(Box::new(plan_for(&constants)?)) } else { None })
+        };
         let mut plan = plan_for(&for_tasks)?;
-        if self.needs(&for_cpus).operands != self.needs(&for_tasks).operands {
-            plan.for_cpus = Some(Box::new(plan_for(&for_cpus)?));
-        }
+        plan.for_all_cpus = plan_if_different(Coverage::WholeCores)?;
+        plan.for_some_cpus = plan_if_different(Coverage::PartsOfCores)?;
         Ok(plan)
     }
 
@@ -65,7 +71,7 @@ impl<'t> Metrics<'t> {
         let constants = self.selector.constants.with_smt(conditions.smt);
         let is_system_wide =
             self.needs(&constants).operands.iter().any(|&operand| set.pmu_of(operand).kind() == PmuKind::Uncore);
-        let constants = constants.with_on_cpus(is_system_wide);
+        let constants = constants.with_coverage(if is_system_wide { Coverage::WholeCores } else { Coverage::Tasks });
         let needs = self.needs(&constants);
 
         let (plan, mut diagnostics) = self.plan_with(&constants, conditions);
@@ -97,22 +103,19 @@ impl<'t> Metrics<'t> {
 
     fn add_events_with(&self, constants: &Constants, events: &mut Vec<Event>) -> Vec<Vec<usize>> {
         let set = self.selector.set();
-        let mut together = Vec::new();
-        for &figure in &self.selection.figures {
-            let mut indices = Vec::new();
-            for operand in set.needs(&[figure], constants).operands {
-                let event = &set[operand].event;
-                match events.iter().position(|known| is_same_event(known, event)) {
-                    Some(index) => indices.push(index),
-                    None => {
-                        indices.push(events.len());
-                        events.push(event.clone());
-                    }
-                }
+        let needs = self.needs(constants);
+        let mut indices = HashMap::new();
+        for &operand in &needs.operands {
+            let event = &set[operand].event;
+            let known = events.iter().position(|known| known.counts_same_as(event));
+            indices.insert(operand, known.unwrap_or(events.len()));
+            if known.is_none() {
+                events.push(event.clone());
             }
-            together.push(indices);
         }
-        together
+        let indices_of =
+            |&figure| set.simultaneous_operands(figure, constants).iter().map(|operand| indices[operand]).collect();
+        needs.figures.iter().map(indices_of).collect()
     }
 
     /// The plan, and what to know about the figures and their events.
@@ -131,6 +134,6 @@ impl<'t> Metrics<'t> {
     }
 
     fn needs(&self, constants: &Constants) -> Needs {
-        self.selector.set().needs(&self.selection.figures, constants)
+        self.selector.set().needs(&self.selection.to_count(), constants)
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::bind::{Binder, CoreType};
 use super::figure::{Binding, Figure, FigureId, Formula, Kind, Mode};
 use super::section::Section;
-use crate::catalog::{ModelSet, Text, sheet};
+use crate::catalog::{Model, ModelSet, Text, sheet};
 use crate::machine::Pmu;
 
 /// A question, and the figures that answer it.
@@ -22,6 +22,7 @@ struct FigureRow {
     name: Text,
     section: Text,
     kind: Kind,
+    unit: Text,
     meaning: Text,
 }
 
@@ -45,6 +46,11 @@ impl Recipe {
 
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
         RECIPES.iter().find(|recipe| recipe.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether its figures are the nodes of the CPU's top-down tree, and not rows of our own.
+    pub(crate) fn is_top_down(&self) -> bool {
+        self.name == "topdown"
     }
 
     /// The first recipe that has a figure of this name.
@@ -92,16 +98,12 @@ pub(super) fn bind_recipes(binder: &mut Binder) -> Vec<String> {
                 continue;
             }
             let figure = Figure {
-                name: figure_row.name.as_str(),
                 meaning: figure_row.meaning.as_str(),
-                kind: figure_row.kind,
-                core: None,
+                named_unit: figure_row.unit.as_str(),
                 section: Some(Section::named(&figure_row.section)),
-                metric: None,
-                formulas,
-                threshold: None,
+                ..Figure::new(figure_row.name.as_str(), figure_row.kind, formulas)
             };
-            bound.insert(figure.name, binder.add_figure(core, figure));
+            bound.insert(figure_row.name.as_str(), binder.add_figure(core, figure));
         }
     }
     faults
@@ -116,7 +118,7 @@ fn bind_formula(
 ) -> Result<Option<Formula>, String> {
     let is_absent_figure = |name: &str| FIGURES.iter().any(|row| row.name == name) && !bound.contains_key(name);
     let text = match row.mode {
-        Mode::Remainder => row.formula.split(" - ").filter(|term| !is_absent_figure(term)).join(" - "),
+        Mode::Remainder | Mode::Rest => row.formula.split(" - ").filter(|term| !is_absent_figure(term)).join(" - "),
         _ => row.formula.to_string(),
     };
     if text.split([' ', '(', ')']).any(is_absent_figure) {
@@ -134,4 +136,20 @@ fn bind_formula(
         return Ok(None);
     }
     Ok(Some(Formula { mode: row.mode, note: row.note.as_str(), ..formula }))
+}
+
+/// The most that a figure can be on some CPUs.
+pub(super) struct Ceiling {
+    figure: Text,
+    models: ModelSet,
+    pub most: u64,
+    pub reason: Text,
+}
+
+static CEILINGS: &[Ceiling] = sheet!("recipes/ceilings");
+
+impl Ceiling {
+    pub(super) fn of(figure: &str, model: Model) -> Option<&'static Self> {
+        CEILINGS.iter().find(|row| row.models.contains(model) && row.figure.split(' ').any(|name| name == figure))
+    }
 }

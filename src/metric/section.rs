@@ -14,6 +14,8 @@ pub(crate) struct Section {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Layout {
     Plain,
+    /// As `Plain`, but its events are so common that having some of them is no reason to suggest the others.
+    Common,
     /// Each figure's note stands beside it.
     SideBySide,
 }

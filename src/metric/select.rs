@@ -1,5 +1,7 @@
 //! From the names that the user gives to the figures that they mean.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use super::bind::{Binder, CoreType};
@@ -19,27 +21,68 @@ pub(super) type Obstacle<'a> = &'a dyn Fn(&Pmu) -> Option<Diagnostic>;
 
 /// Gathers recipes and metrics into one set.
 pub(crate) struct Selector<'a> {
-    binder: Binder<'a>,
+    pub(super) binder: Binder<'a>,
     pub(super) constants: Constants<'a>,
     /// Made when first needed, since a recipe has no use for it.
     vendor_metrics: Option<VendorMetrics>,
+    /// The user's formulas so far, by name in lower case.
+    pub(super) user_formulas: HashMap<(CoreType, String), FigureId>,
     /// Why formulas of the recipes could not be used. None until the recipes are in the set.
     recipe_faults: Option<Vec<String>>,
 }
 
 /// The figures that some names stand for.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Selection {
     pub figures: Vec<FigureId>,
+    /// The top-down nodes above those, which are counted too, since a node matters only if its parent does.
+    pub ancestors: Vec<FigureId>,
+    /// The nodes that came with a whole level, and are worth showing only below a parent that is high.
+    pub of_levels: Vec<FigureId>,
     /// For a recipe, the sections that those figures make up.
     pub sections: Vec<&'static Section>,
     /// What was left out, and why. There is an error for each name of which nothing is left.
     pub diagnostics: Vec<Diagnostic>,
 }
 
+impl Selection {
+    pub(super) fn of_error(error: Diagnostic) -> Self {
+        Self { diagnostics: vec![error], ..Self::default() }
+    }
+
+    pub(super) fn merged(selections: &[Self]) -> Self {
+        let figures: Vec<_> = selections.iter().flat_map(|selection| &selection.figures).copied().unique().collect();
+        let ancestors = selections.iter().flat_map(|selection| &selection.ancestors).copied().unique();
+        let is_named = |figure: &FigureId| {
+            selections
+                .iter()
+                .any(|selection| selection.figures.contains(figure) && !selection.of_levels.contains(figure))
+        };
+        let sections = selections.iter().flat_map(|selection| &selection.sections).copied();
+        Self {
+            ancestors: ancestors.filter(|ancestor| !figures.contains(ancestor)).collect(),
+            of_levels: figures.iter().copied().filter(|figure| !is_named(figure)).collect(),
+            figures,
+            sections: sections.unique_by(|section| section.name.as_str()).collect(),
+            diagnostics: selections.iter().flat_map(|selection| &selection.diagnostics).unique().cloned().collect(),
+        }
+    }
+
+    /// All the figures whose events are to be counted.
+    pub(super) fn to_count(&self) -> Vec<FigureId> {
+        [&self.figures[..], &self.ancestors].concat()
+    }
+}
+
 impl<'a> Selector<'a> {
     pub(crate) fn new(constants: Constants<'a>) -> Self {
-        Self { binder: Binder::new(constants.target), constants, vendor_metrics: None, recipe_faults: None }
+        Self {
+            binder: Binder::new(constants.target),
+            constants,
+            vendor_metrics: None,
+            user_formulas: HashMap::new(),
+            recipe_faults: None,
+        }
     }
 
     pub(super) fn set(&self) -> &MetricSet {
@@ -51,15 +94,24 @@ impl<'a> Selector<'a> {
         self.recipe_faults.get_or_insert_with(|| bind_recipes(&mut self.binder))
     }
 
-    /// Each name is that of a recipe, one of its figures, a metric or a group.
+    /// Each name is that of a recipe, one of its figures, a metric or a group; or it is `NAME=FORMULA`.
     pub(super) fn select(&mut self, names: &[impl AsRef<str>], obstacle: Obstacle) -> Selection {
         let selections: Vec<_> = names.iter().map(|name| self.select_one(name.as_ref().trim(), obstacle)).collect();
-        let sections = selections.iter().flat_map(|selection| &selection.sections).copied();
-        Selection {
-            figures: selections.iter().flat_map(|selection| &selection.figures).copied().unique().collect(),
-            sections: sections.unique_by(|section| section.name.as_str()).collect(),
-            diagnostics: selections.iter().flat_map(|selection| &selection.diagnostics).unique().cloned().collect(),
-        }
+        Selection::merged(&selections)
+    }
+
+    /// The metrics that perf gives when it is asked for none, as far as the target has their events.
+    pub(super) fn add_default_metrics(&mut self) -> Vec<FigureId> {
+        let is_default = |metric: &Metric| {
+            metric.groups().any(|group| group.starts_with("Default"))
+                && !metric.groups().any(|group| group.starts_with("Topdown"))
+        };
+        let metrics: Vec<_> = self.binder.target.table_metrics().filter(is_default).collect();
+        if metrics.is_empty() { Vec::new() } else { self.select_metrics("Default", &metrics).figures }
+    }
+
+    pub(super) fn vendor_metrics(&mut self) -> (&mut VendorMetrics, &mut Binder<'a>) {
+        (self.vendor_metrics.get_or_insert_with(|| VendorMetrics::new(self.binder.target)), &mut self.binder)
     }
 
     /// Why a metric can be used on none of the target's core types, if it cannot.
@@ -76,27 +128,40 @@ impl<'a> Selector<'a> {
     }
 
     fn select_one(&mut self, name: &str, obstacle: Obstacle) -> Selection {
-        if let Some(recipe) = Recipe::named(name) {
-            return self.select_recipe(recipe, obstacle);
+        if let Some((name, formula)) = name.split_once('=') {
+            return self.select_formula(name.trim(), formula.trim());
+        }
+        let (head, part) = name.split_once(':').map_or((name, None), |(head, part)| (head, Some(part)));
+        let recipe = Recipe::named(head);
+        if let Some(recipe) = recipe.filter(|recipe| recipe.is_top_down()) {
+            return self.select_tree(recipe, part, obstacle);
         }
         let metrics = metrics_named(self.binder.target, name);
+        // `branches` is our recipe, and `Branches` is Intel's group.
+        if let Some(recipe) = recipe.filter(|recipe| part.is_none() && (recipe.name == name || metrics.is_empty())) {
+            let mut selections = vec![self.select_recipe(recipe, obstacle)];
+            // Some tables have a metric `ipc`, which scripts know by that name.
+            if metrics.first().is_some_and(|metric| metric.name().eq_ignore_ascii_case(name)) {
+                selections.push(self.select_metrics(name, &metrics));
+            }
+            return Selection::merged(&selections);
+        }
         if !metrics.is_empty() {
             return self.select_metrics(name, &metrics);
         }
         match Recipe::with_figure(name) {
             Some(recipe) => self.select_recipe(recipe, obstacle),
-            None => Selection { diagnostics: vec![unknown_name(self.binder.target, name)], ..Selection::default() },
+            None => Selection::of_error(unknown_name(self.binder.target, name)),
         }
     }
 
     /// The recipe's figures that can be counted, or else those of its fallback.
-    fn select_recipe(&mut self, recipe: &Recipe, obstacle: Obstacle) -> Selection {
+    pub(super) fn select_recipe(&mut self, recipe: &Recipe, obstacle: Obstacle) -> Selection {
         self.add_recipes();
         let mut whole = Selection::default();
         self.add_sections(recipe.sections(), &mut whole);
 
-        let mut countable =
-            Selection { figures: Vec::new(), sections: whole.sections.clone(), diagnostics: whole.diagnostics.clone() };
+        let mut countable = Selection { figures: Vec::new(), ..whole.clone() };
         let mut first_reason = None;
         for &figure in &whole.figures {
             let operands = self.set().needs(&[figure], &self.constants).operands;
@@ -126,7 +191,8 @@ impl<'a> Selector<'a> {
         for section in sections {
             let in_section =
                 self.set().figures().filter(|(_, figure)| figure.section == Some(section) && figure.kind != Kind::Step);
-            let figures: Vec<_> = in_section.map(|(id, _)| id).collect();
+            let figures: Vec<_> =
+                in_section.map(|(id, _)| id).filter(|&id| self.set().planned_formula(id).is_some()).collect();
             if figures.is_empty() {
                 selection.diagnostics.extend(section.notes(self.binder.target.cpu_model(), When::Absent).next());
             } else {
@@ -137,48 +203,73 @@ impl<'a> Selector<'a> {
     }
 
     /// A metric that cannot be used is an error only if the name stands for no other.
-    fn select_metrics(&mut self, name: &str, metrics: &[Metric]) -> Selection {
+    pub(super) fn select_metrics(&mut self, name: &str, metrics: &[Metric]) -> Selection {
+        let cores: Vec<_> = CoreType::all(self.binder.target).collect();
+        let on_cores: Vec<_> = metrics.iter().copied().cartesian_product(cores).collect();
+        self.select_on_cores(name, &on_cores)
+    }
+
+    /// As `select_metrics`, with the core type that each is wanted for.
+    pub(super) fn select_on_cores(&mut self, name: &str, metrics: &[(Metric, CoreType)]) -> Selection {
         let target = self.binder.target;
-        let (mut figures, mut faults) = (Vec::new(), Vec::new());
-        for &metric in metrics {
-            for core in CoreType::all(target) {
-                match self.add_metric(core, metric) {
-                    Ok(Some(figure)) if !figures.contains(&figure) => {
-                        let vendor_metrics = self.vendor_metrics.get_or_insert_with(|| VendorMetrics::new(target));
-                        vendor_metrics.bind_threshold(&mut self.binder, core, figure);
-                        figures.push(figure);
-                    }
-                    Ok(_) => {}
-                    Err(fault) => {
-                        let on_core =
-                            if target.is_hybrid() { format!(" on {}", core.pmu(target).name()) } else { String::new() };
-                        faults.push(fault.within(format_args!("{} is unusable{on_core}", metric.name())));
-                    }
+        let (mut figures, mut ancestors, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+        for &(metric, core) in metrics {
+            match self.add_metric(core, metric) {
+                Ok(Some(figure)) if !figures.contains(&figure) => {
+                    figures.push(figure);
+                    self.add_threshold_and_ancestors(core, figure, &mut ancestors);
+                }
+                Ok(_) => {}
+                Err(fault) => {
+                    let on_core =
+                        if target.is_hybrid() { format!(" on {}", core.pmu(target).name()) } else { String::new() };
+                    faults.push(fault.within(format_args!("{} is unusable{on_core}", metric.name())));
                 }
             }
         }
         if !figures.is_empty() {
             faults = faults.into_iter().map(|fault| fault.with_severity(Severity::Warning)).collect();
         } else if faults.is_empty() {
-            faults.push(for_absent_core(metrics[0]).within(format_args!("{name} is unusable")));
+            faults.push(for_absent_core(metrics[0].0).within(format_args!("{name} is unusable")));
         }
-        Selection { figures, sections: Vec::new(), diagnostics: faults }
+        Selection { figures, ancestors, diagnostics: faults, ..Selection::default() }
+    }
+
+    fn add_threshold_and_ancestors(&mut self, core: CoreType, figure: FigureId, ancestors: &mut Vec<FigureId>) {
+        let (vendor_metrics, binder) = self.vendor_metrics();
+        vendor_metrics.bind_threshold(binder, core, figure);
+        let Some(parent) = binder.set[figure].node.as_ref().and_then(|node| node.parent) else { return };
+        if let Ok(Some(parent)) = vendor_metrics.bind(binder, core, parent)
+            && !ancestors.contains(&parent)
+            && self.fault_in(parent).is_none()
+        {
+            ancestors.push(parent);
+            self.add_threshold_and_ancestors(core, parent, ancestors);
+        }
     }
 
     /// None if the metric is for another core type.
     fn add_metric(&mut self, core: CoreType, metric: Metric) -> Result<Option<FigureId>, Diagnostic> {
-        let vendor_metrics = self.vendor_metrics.get_or_insert_with(|| VendorMetrics::new(self.binder.target));
+        let (vendor_metrics, binder) = self.vendor_metrics();
         if !vendor_metrics.is_for(core, metric) {
             return Ok(None);
         }
-        let figure = vendor_metrics.bind(&mut self.binder, core, metric.name())?;
-        let faults = self.set().needs(figure.as_slice(), &self.constants).faults;
-        if faults.is_empty() { Ok(figure) } else { Err(Diagnostic::error(Code::UnusableMetric, listed(faults, 2))) }
+        let Some(figure) = vendor_metrics.bind(binder, core, metric.name())? else { return Ok(None) };
+        self.fault_in(figure).map_or(Ok(Some(figure)), Err)
+    }
+
+    /// Why a figure cannot be worked out on the target, whatever is counted.
+    pub(super) fn fault_in(&self, figure: FigureId) -> Option<Diagnostic> {
+        let needs = self.set().needs(&[figure], &self.constants);
+        // Some formulas give 0 where the CPU lacks their events, which would pass for a measurement.
+        let measures_nothing = needs.operands.is_empty() && !needs.elapsed_time && needs.faults.is_empty();
+        let faults = if measures_nothing { needs.lacking } else { needs.faults };
+        (!faults.is_empty()).then(|| Diagnostic::error(Code::UnusableMetric, listed(faults, 2)))
     }
 }
 
 /// The metrics of this name, or else those in the group of this name.
-fn metrics_named(target: &Target, name: &str) -> Vec<Metric> {
+pub(super) fn metrics_named(target: &Target, name: &str) -> Vec<Metric> {
     let named: Vec<_> = target.table_metrics().filter(|metric| metric.name().eq_ignore_ascii_case(name)).collect();
     if !named.is_empty() {
         return named;

@@ -1,11 +1,13 @@
 //! The metrics of the vendors' tables.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use super::bind::{Binder, CoreType};
-use super::figure::{Figure, FigureId, Kind, SHARE, unit_of};
+use super::figure::{Figure, FigureId, Formula, Kind, Mode, SHARE, unit_of};
+use super::node_facts::NodeTable;
 use super::parser::MAX_DEPTH;
-use crate::catalog::Metric;
+use crate::catalog::{Metric, Text, sheet};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::machine::Target;
 
@@ -35,6 +37,26 @@ pub(crate) fn metric_groups(target: &Target) -> Vec<MetricGroup> {
     groups.into_values().collect()
 }
 
+/// A formula that takes the place of a table's.
+struct Correction {
+    metric: Text,
+    wrong: Text,
+    mode: Mode,
+    formula: Text,
+    reason: Text,
+}
+
+static CORRECTIONS: &[Correction] = sheet!("recipes/corrections");
+
+fn corrections(metric: Metric) -> impl Iterator<Item = &'static Correction> {
+    CORRECTIONS.iter().filter(move |row| row.metric == metric.name() && row.wrong == metric.formula())
+}
+
+/// The formula whose events are counted for a metric: the table's, unless we correct it.
+pub(crate) fn formula_of(metric: Metric) -> &'static str {
+    corrections(metric).find(|row| row.mode.is_planned()).map_or(metric.formula(), |row| row.formula.as_str())
+}
+
 /// A core type, and a metric's name in lower case.
 type Key = (CoreType, String);
 
@@ -46,6 +68,8 @@ fn key(core: CoreType, name: &str) -> Key {
 pub(super) struct VendorMetrics {
     /// Where a CPU's table has a metric of the same name as one for every CPU, the table's is first and is meant.
     by_name: HashMap<Key, Vec<Metric>>,
+    /// The metric that is meant by each name, in the table's order.
+    by_core: HashMap<CoreType, Vec<Metric>>,
     bound: HashMap<Key, Result<FigureId, Diagnostic>>,
     /// The metrics that are being bound. Each is waiting for the next.
     in_progress: Vec<&'static str>,
@@ -54,6 +78,7 @@ pub(super) struct VendorMetrics {
 impl VendorMetrics {
     pub(super) fn new(target: &Target) -> Self {
         let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        let mut by_core: HashMap<_, Vec<_>> = HashMap::new();
         for core in CoreType::all(target) {
             let pmu = core.pmu(target);
             // On big.LITTLE each core has a table, and the metrics for every CPU are in none of them.
@@ -62,11 +87,19 @@ impl VendorMetrics {
             for metric in target.table_metrics() {
                 let is_for_core = !metric.pmu().starts_with("cpu_") || metric.pmu() == pmu.family();
                 if is_for_core && !of_other_cores.contains(&metric) {
-                    by_name.entry(key(core, metric.name())).or_default().push(metric);
+                    let named = by_name.entry(key(core, metric.name())).or_default();
+                    if named.is_empty() {
+                        by_core.entry(core).or_default().push(metric);
+                    }
+                    named.push(metric);
                 }
             }
         }
-        Self { by_name, bound: HashMap::new(), in_progress: Vec::new() }
+        Self { by_name, by_core, bound: HashMap::new(), in_progress: Vec::new() }
+    }
+
+    pub(super) fn node_table<'a>(&'a self, target: &'a Target, core: CoreType) -> NodeTable<'a> {
+        NodeTable::new(core.pmu(target), self.by_core.get(&core).map_or(&[], Vec::as_slice))
     }
 
     pub(super) fn is_for(&self, core: CoreType, metric: Metric) -> bool {
@@ -99,6 +132,9 @@ impl VendorMetrics {
     /// A threshold may use other metrics, whose events are not counted for it. One that cannot be read marks nothing.
     pub(super) fn bind_threshold(&mut self, binder: &mut Binder, core: CoreType, figure: FigureId) {
         let text = binder.set[figure].metric.map_or("", Metric::threshold);
+        if text.is_empty() || binder.set[figure].threshold.is_some() {
+            return;
+        }
         let threshold = binder.formula(core, text, |binder, name| self.bind(binder, core, name));
         binder.set.set_threshold(figure, threshold.ok());
     }
@@ -117,22 +153,33 @@ impl VendorMetrics {
     }
 
     fn bind_new(&mut self, binder: &mut Binder, core: CoreType, metric: Metric) -> Result<FigureId, Diagnostic> {
-        let formula = binder.formula(core, metric.formula(), |binder, name| {
-            // An entry can be both an event and a metric that uses the event.
-            if name.eq_ignore_ascii_case(metric.name()) && !core.pmu(binder.target).tables().named(name).is_empty() {
-                return Ok(None);
-            }
-            self.bind(binder, core, name)
-        })?;
+        let mut bind_text = |text| {
+            binder.formula(core, text, |binder, name| {
+                // An entry can be both an event and a metric that uses the event.
+                if name.eq_ignore_ascii_case(metric.name()) && !core.pmu(binder.target).tables().named(name).is_empty()
+                {
+                    return Ok(None);
+                }
+                self.bind(binder, core, name)
+            })
+        };
+        let mut formulas = Vec::new();
+        for row in corrections(metric) {
+            formulas.push(Formula { mode: row.mode, note: row.reason.as_str(), ..bind_text(row.formula.as_str())? });
+        }
+        if formulas.is_empty() {
+            formulas.push(bind_text(metric.formula())?);
+        }
+        let node = self.node_table(binder.target, core).facts(metric).map(Arc::new);
+        // HiSilicon's nodes are shares that have no unit.
+        let (_, unit) = unit_of(metric);
+        let is_share = unit == SHARE || unit.is_empty() && node.is_some();
         let figure = Figure {
-            name: metric.name(),
             meaning: metric.brief(),
-            kind: if unit_of(metric).1 == SHARE { Kind::Share } else { Kind::Other },
-            core: None,
-            section: None,
+            named_unit: unit,
             metric: Some(metric),
-            formulas: vec![formula],
-            threshold: None,
+            node,
+            ..Figure::new(metric.name(), if is_share { Kind::Share } else { Kind::Other }, formulas)
         };
         Ok(binder.add_figure(core, figure))
     }

@@ -1,11 +1,13 @@
 //! The third stage: collects the rows of each run or interval into a sample.
 
 use std::mem::take;
+use std::time::Duration;
 
 use super::classify::{Context, Line, OtherLine};
 use super::locale::Locale;
 use super::row::{CountLine, is_topology};
 use super::runs::Runs;
+use super::shares::ShareLine;
 use super::text::Elapsed;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::sample::{EventCount, Sample, Watched};
@@ -36,6 +38,9 @@ struct Block {
     rows: Vec<CountLine>,
     /// Whether something other than perf's rows has come since the heading.
     is_interrupted: bool,
+    /// Whether pmuevt printed it, and not perf.
+    is_ours: bool,
+    shares: Vec<ShareLine>,
 }
 
 /// Rows with nothing around them to show that perf printed them. They are used if an elapsed time follows them, or
@@ -53,16 +58,38 @@ enum Author {
     Program,
 }
 
+impl Block {
+    /// When its interval ended, if it is one. None while it is empty.
+    fn time(&self) -> Option<Option<Duration>> {
+        self.rows.last().map(|row| row.time).or(self.shares.last().map(|share| share.time))
+    }
+}
+
 impl Assembler {
     /// Where the next line stands.
     pub(super) fn context(&self) -> Context {
         let heading = self.block.heading.as_ref().map(|heading| heading.watched);
-        Context { heading, is_among_rows: heading.is_some() && !self.block.is_interrupted }
+        Context {
+            heading,
+            is_among_rows: heading.is_some() && !self.block.is_interrupted,
+            has_loose_rows: !self.unconfirmed.rows.is_empty(),
+        }
     }
 
     /// How many rows the current run or interval has so far.
     pub(super) fn open_rows(&self) -> usize {
-        self.block.rows.len()
+        self.block.rows.len().max(self.block.shares.len())
+    }
+
+    pub(super) fn add_share(&mut self, share: ShareLine) {
+        if self.block.time().is_some_and(|time| time != share.time) {
+            // Without a time, it cannot be told which interval it belongs to.
+            if share.time.is_none() {
+                return;
+            }
+            self.close_block();
+        }
+        self.block.shares.push(share);
     }
 
     pub(super) fn add(&mut self, line_number: usize, line: Line) {
@@ -72,6 +99,10 @@ impl Assembler {
                 self.close_block();
                 self.unconfirmed.rows.clear();
                 self.block.heading = Some(heading);
+            }
+            Line::OurHeading(heading) => {
+                self.add(line_number, Line::Heading(heading));
+                self.block.is_ours = true;
             }
             Line::Row(row) => self.add_row(CountLine { line_number, ..row }),
             Line::Rows(rows) => {
@@ -99,11 +130,11 @@ impl Assembler {
             Some(Author::Program) => self.unconfirmed.rows.clear(),
             None => {}
         }
-        self.close_block();
-        if self.runs.is_empty() {
+        self.runs.is_ending = true;
+        if self.block.rows.is_empty() && self.runs.is_empty() {
             self.block.rows = take(&mut self.unconfirmed.rows);
-            self.close_block();
         }
+        self.close_block();
         self.runs.release();
         if let Some(CountLine { line_number, .. }) = self.unconfirmed.rows.first() {
             let message =
@@ -121,7 +152,7 @@ impl Assembler {
         }
         if row.is_confirmed {
             self.unconfirmed.rows.clear();
-            if self.block.rows.last().is_some_and(|last| last.time != row.time) {
+            if self.block.time().is_some_and(|time| time != row.time) {
                 self.close_block();
             }
             self.block.rows.push(row);
@@ -192,7 +223,9 @@ impl Assembler {
     fn end_run(&mut self, elapsed: &Elapsed) {
         // The elapsed time confirms the rows before it, as in a paste that starts below the heading.
         if !self.unconfirmed.rows.is_empty() {
-            self.close_block();
+            if !self.block.rows.is_empty() || self.block.heading.is_some() {
+                self.close_block();
+            }
             self.block.rows = take(&mut self.unconfirmed.rows);
         }
         let run = self.block.heading.get_or_insert_default();
@@ -216,23 +249,40 @@ impl Assembler {
     }
 
     fn close_block(&mut self) {
-        let Block { heading, rows, .. } = take(&mut self.block);
+        let Some(time) = self.block.time() else {
+            self.block = Block::default();
+            self.last_row_may_continue = false;
+            return;
+        };
+        let Block { heading, rows, shares, is_ours, .. } = take(&mut self.block);
         self.last_row_may_continue = false;
-        let Some(first) = rows.first() else { return };
-        let may_be_several_runs = heading.is_none() && first.time.is_none();
-        let mut blank =
-            Sample { time: first.time, cpu: self.cpu_id.clone(), is_from_perf: true, ..heading.unwrap_or_default() };
-        if blank.watched == Watched::Unknown {
+        let may_be_several_runs = heading.is_none() && time.is_none();
+        let mut blank = Sample { time, is_from_perf: !is_ours, ..heading.unwrap_or_default() };
+        blank.cpu = blank.cpu.or_else(|| self.cpu_id.clone());
+        if let Some(first) = rows.first()
+            && blank.watched == Watched::Unknown
+        {
             blank.watched = watched_by_place(&first.reading);
         }
         let mut length = rows.len();
         if may_be_several_runs {
             length = run_lengths(&rows).find(|&length| rows.len().is_multiple_of(length)).unwrap_or(rows.len());
         }
-        let runs = rows.len() / length;
+        let runs = rows.len().checked_div(length).unwrap_or(1);
+        // The line of a share names no thread or cgroup, so among those it belongs nowhere.
+        let names_others =
+            |row: &CountLine| row.reading.place.cgroup.is_some() || watched_by_place(&row.reading) == Watched::Tasks;
+        let has_places = shares.len().is_multiple_of(runs) && !rows.iter().any(names_others);
+        let shares_per_run = if has_places { shares.len() / runs } else { 0 };
+        let mut shares = shares.into_iter().map(|line| line.share);
         let mut readings = self.locale.readings(rows).into_iter();
         for _ in 0..runs {
-            self.runs.add(Sample { readings: readings.by_ref().take(length).collect(), ..blank.clone() });
+            let printed_shares = shares.by_ref().take(shares_per_run).collect();
+            self.runs.add(Sample {
+                readings: readings.by_ref().take(length).collect(),
+                printed_shares,
+                ..blank.clone()
+            });
         }
     }
 }

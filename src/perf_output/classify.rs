@@ -14,6 +14,8 @@ pub(super) enum Line {
     Nothing,
     /// `Performance counter stats for ...`, as a sample with no counts yet.
     Heading(Sample),
+    /// The start of a run or interval that pmuevt printed.
+    OurHeading(Sample),
     Row(CountLine),
     /// A JSON array on one line.
     Rows(Vec<CountLine>),
@@ -23,6 +25,18 @@ pub(super) enum Line {
     /// `# started on ...`, which `perf stat -o` prints before each run.
     StartTime,
     Other(OtherLine),
+}
+
+impl Line {
+    pub(super) fn damaged(text: &str) -> Self {
+        let damaged_row = Some(text.to_owned());
+        Self::Other(OtherLine {
+            percentages: Percentages::default(),
+            has_comment: false,
+            is_metric_title: false,
+            damaged_row,
+        })
+    }
 }
 
 /// The rest of a row, a row that is damaged, or the program's output.
@@ -41,6 +55,8 @@ pub(super) struct Context {
     pub heading: Option<Watched>,
     /// Whether only perf's rows have come since the heading.
     pub is_among_rows: bool,
+    /// Whether there are rows with no heading above them.
+    pub has_loose_rows: bool,
 }
 
 impl Context {
@@ -128,7 +144,7 @@ impl Classifier {
         if let Some(row) = separated::row(&unquoted).or_else(|| self.text_row(line, context)) {
             return Some(row);
         }
-        if context.is_in_run() { None } else { separated::old_row(&unquoted) }
+        if context.is_in_run() { None } else { separated::old_row(&unquoted).or_else(|| text::assignment(line)) }
     }
 
     fn text_row(&self, line: &str, context: Context) -> Option<CountLine> {
@@ -137,7 +153,9 @@ impl Classifier {
         let reading = &mut row.reading;
         let is_counted = reading.count.value().is_some();
         let has_perfs_marks = !is_counted || reading.percent_running.is_some() || reading.spread_percent.is_some();
-        let is_expected = if row.time.is_some() { self.has_interval_titles } else { context.is_among_rows };
+        let follows_loose_row = context.has_loose_rows && text::has_perfs_columns(line);
+        let is_expected =
+            if row.time.is_some() { self.has_interval_titles } else { context.is_among_rows || follows_loose_row };
         if !is_expected && !has_perfs_marks && !looks_like_event(&reading.event) {
             return None;
         }

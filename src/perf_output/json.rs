@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::number::{DECIMAL_MARKS, decimal_length};
+use super::number::{DECIMAL_MARKS, Number, decimal_length, leading_digits};
 use super::row::{CountField, CountLine};
 use super::{number, row};
+use crate::sample::Location;
 
 /// The key that only a row of counts has.
 pub(super) const COUNT_KEY: &str = "\"counter-value\"";
@@ -17,36 +18,55 @@ pub(super) fn row(object: &str) -> Option<CountLine> {
     let count = match row::status(value) {
         Some((status, _)) => status,
         None if value.is_empty() => CountField::Empty,
-        None => CountField::Number(number::decimal(value)?),
+        None => CountField::Number(json_number(value)?),
     };
-    let mut row = CountLine::new(&field("event")?.replace("\\/", "/"), count);
+    let mut row = CountLine::new(&field("event").filter(|event| !event.is_empty())?.replace("\\/", "/"), count);
     row.is_confirmed = true;
     row.set_unit(field("unit").unwrap_or_default());
     if let Some(time) = field("interval") {
-        row.time = Some(Duration::try_from_secs_f64(number::decimal(time)?.value).ok()?);
+        row.time = Some(Duration::try_from_secs_f64(json_number(time)?.value).ok()?);
     }
-    if let Some(percent) = field("pcnt-running").and_then(number::decimal) {
+    if let Some(percent) = field("pcnt-running").and_then(json_number) {
         row.set_percent_running(percent);
     }
-    if let Some(percent) = field("variance").and_then(number::decimal) {
+    if let Some(percent) = field("variance").and_then(json_number) {
         row.set_spread(percent);
     }
-    let part = ["core", "cache", "cluster", "die", "socket", "node", "thread"].into_iter().find_map(field);
-    let cpu = || field("cpu").map(|cpu| format!("CPU{}", cpu.trim_start_matches("CPU")));
-    row.reading.place.part = part.map(str::to_owned).or_else(cpu);
-    row.reading.place.cgroup = field("cgroup").filter(|cgroup| !cgroup.is_empty()).map(str::to_owned);
+    row.reading.place = place(&pairs);
     Some(row)
 }
 
+/// Where an object's count or metric is for.
+pub(super) fn place(pairs: &[(&str, &str)]) -> Location {
+    let field = |wanted: &str| pairs.iter().find(|(key, _)| *key == wanted).map(|(_, value)| *value);
+    let part = ["core", "cache", "cluster", "die", "socket", "node", "thread"].into_iter().find_map(field);
+    let cpu = || field("cpu").map(|cpu| format!("CPU{}", cpu.trim_start_matches("CPU")));
+    let cgroup = field("cgroup").filter(|cgroup| !cgroup.is_empty()).map(str::to_owned);
+    Location { part: part.map(str::to_owned).or_else(cpu), cgroup }
+}
+
+/// perf prints no exponent, but a program that has rewritten its JSON may.
+fn json_number(text: &str) -> Option<Number> {
+    let with_exponent = || text.parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0);
+    number::decimal(text).or_else(|| Some(Number { value: with_exponent()?, decimal_mark: None, ambiguity: None }))
+}
+
+fn number_length(text: &str) -> usize {
+    let length = decimal_length(text, DECIMAL_MARKS);
+    let Some(exponent) = text[length..].strip_prefix(['e', 'E']) else { return length };
+    let digits = exponent.strip_prefix(['+', '-']).unwrap_or(exponent);
+    text.len() - digits.len() + leading_digits(digits)
+}
+
 /// The keys and values of a flat object, without their quotes.
-fn pairs(object: &str) -> impl Iterator<Item = (&str, &str)> {
+pub(super) fn pairs(object: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut rest = object.split_once('{').map_or("", |(_, inside)| inside);
     std::iter::from_fn(move || {
         let (key, after) = rest.split_once('"')?.1.split_once('"')?;
         let after = after.trim_start().strip_prefix(':')?.trim_start();
         let (value, after) = match after.strip_prefix('"') {
             Some(quoted) => quoted.split_once('"')?,
-            None => after.split_at(decimal_length(after, DECIMAL_MARKS)),
+            None => after.split_at(number_length(after)),
         };
         rest = after;
         Some((key, value))

@@ -5,12 +5,15 @@
 //! 1. `repair` undoes what logs, mail programs and web pages have done to it.
 //! 2. `classify` says what kind of line it is. A row of counts has one of the layouts `text`, `separated` and `json`.
 //! 3. `assemble` collects the rows of each run or interval, and `runs` numbers and times the samples that result.
+//!
+//! `shares` picks out the percentages that perf prints without counts, and `ours` reads what pmuevt itself printed.
 
 mod assemble;
 mod classify;
 mod json;
 mod locale;
 mod number;
+mod ours;
 mod paste;
 mod reader;
 mod repair;
@@ -18,6 +21,7 @@ mod row;
 mod runs;
 
 mod separated;
+mod shares;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -31,9 +31,10 @@ pub(super) fn restore(line: &str) -> Cow<'_, str> {
             '\x1b' => (None, escape_length(rest)),
             '<' => tag_length(rest).map_or((Some('<'), 1), |length| (None, length)),
             '&' => entity(rest).map_or((Some('&'), 1), |(character, length)| (Some(character), length)),
-            // Markdown's escapes, and its bold type.
+            // Markdown's escapes, its line break, and its bold type.
             '\\' if rest[1..].starts_with(['<', '>', '#', '_', '[', ']', '(', ')', '-']) => (None, 1),
-            '*' if rest.starts_with("**") => (None, 2),
+            '\\' if rest.trim_end() == "\\" => (None, 1),
+            '*' if rest.starts_with("**") && !is_power(&restored, &rest[2..]) => (None, 2),
             _ => (Some(first), first.len_utf8()),
         };
         match character {
@@ -48,6 +49,12 @@ pub(super) fn restore(line: &str) -> Cow<'_, str> {
         rest = &rest[length..];
     }
     Cow::Owned(without_quote_marks(&restored).to_owned())
+}
+
+/// Whether two stars stand inside a word, as in `10**7`, where they cannot start or end bold type.
+fn is_power(before: &str, after: &str) -> bool {
+    before.ends_with(|c: char| c.is_alphanumeric() || c == ')')
+        && after.starts_with(|c: char| c.is_alphanumeric() || c == '(')
 }
 
 /// Without a mail's quote marks, to any depth, and the terminal's echo of Ctrl-C.

@@ -2,7 +2,9 @@
 
 use super::assemble::Assembler;
 use super::classify::{Classifier, Line};
+use super::ours::OurReader;
 use super::repair::Repairer;
+use super::shares::ShareReader;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::sample::Sample;
 
@@ -15,19 +17,21 @@ pub(crate) struct PerfReader {
     repairer: Repairer,
     classifier: Classifier,
     assembler: Assembler,
+    shares: ShareReader,
+    ours: OurReader,
+    last_line_number: usize,
 }
 
 impl PerfReader {
     /// Takes the next line. An error means that a limit is passed, and the reading must stop.
     pub(crate) fn feed(&mut self, line_number: usize, text: &str) -> Result<(), Diagnostic> {
-        for repaired in self.repairer.repair(text, self.assembler.context().is_in_run()) {
-            let line = self.classifier.classify(&repaired, self.assembler.context());
-            match line {
-                Line::Heading(_) => self.repairer.learn_margin(&repaired),
-                Line::Elapsed(_) => self.repairer.forget_margin(),
-                _ => {}
+        match self.ours.read(text) {
+            Some(lines) => {
+                for line in lines {
+                    self.assembler.add(line_number, line);
+                }
             }
-            self.assembler.add(line_number, line);
+            None => self.feed_from_perf(line_number, text),
         }
         if self.assembler.open_rows() > MAX_COUNTS {
             let message = format!("line {line_number}: one run has more than the limit of {MAX_COUNTS} counts");
@@ -36,8 +40,32 @@ impl PerfReader {
         Ok(())
     }
 
+    fn feed_from_perf(&mut self, line_number: usize, text: &str) {
+        self.last_line_number = line_number;
+        for repaired in self.repairer.repair(text, self.assembler.context().is_in_run()) {
+            let shares = match self.shares.table_line(&repaired) {
+                Some(shares) => shares,
+                None => {
+                    let line = self.classifier.classify(&repaired, self.assembler.context());
+                    match line {
+                        Line::Heading(_) => self.repairer.learn_margin(&repaired),
+                        Line::Elapsed(_) => self.repairer.forget_margin(),
+                        _ => {}
+                    }
+                    self.assembler.add(line_number, line);
+                    self.shares.beside_row(&repaired).into_iter().collect()
+                }
+            };
+            for share in shares {
+                self.assembler.add_share(share);
+            }
+        }
+    }
+
     /// Ends the input. An error means that it held no counts.
     pub(crate) fn finish(&mut self) -> Result<(), Diagnostic> {
+        // An empty line ends whatever is waiting for its other half.
+        self.feed_from_perf(self.last_line_number, "");
         self.assembler.finish();
         if self.assembler.runs.is_empty() {
             let help = "perf stat prints them on standard error, and leaves them out with --metric-only. Try:\n  \

@@ -10,26 +10,51 @@ use super::number::leading_digits;
 use super::row::{is_topology, is_unit, looks_like_event};
 use super::text::HEADING;
 use super::{number, paste, row};
+use crate::lines::MAX_LINE_BYTES;
 
 #[derive(Default)]
 pub(super) struct Repairer {
     /// What stands in front of every line of the run: a log's time, a line number, a comment mark or `Ann>`.
     margin: String,
+    /// The start of a JSON object that a mail program has wrapped.
+    open_object: Option<String>,
 }
 
 impl Repairer {
     /// The lines that perf printed for this one. There are several where a web page has dropped the line ends.
-    pub(super) fn repair<'a>(&self, text: &'a str, is_in_run: bool) -> Vec<Cow<'a, str>> {
+    pub(super) fn repair<'a>(&mut self, text: &'a str, is_in_run: bool) -> Vec<Cow<'a, str>> {
         let line = match paste::restore(text) {
             Cow::Borrowed(line) => Cow::Borrowed(self.trim(line)),
             Cow::Owned(line) => Cow::Owned(self.trim(&line).to_owned()),
         };
+        if self.open_object.is_some() || is_open_object(&line) {
+            return self.join_object(&line).into_iter().map(Cow::Owned).collect();
+        }
         if (is_in_run || line.contains(HEADING))
             && let Some(lines) = split_joined_lines(&line)
         {
             return lines.into_iter().map(Cow::Owned).collect();
         }
         vec![line]
+    }
+
+    /// The lines that are complete with this one. An object that never closes is given as it is.
+    fn join_object(&mut self, line: &str) -> Vec<String> {
+        let mut lines = Vec::new();
+        let line = match self.open_object.take() {
+            Some(start) if line.starts_with('{') || !line.contains(['"', '}']) || start.len() > MAX_LINE_BYTES => {
+                lines.push(start);
+                line.to_owned()
+            }
+            Some(start) => format!("{start} {line}"),
+            None => line.to_owned(),
+        };
+        if is_open_object(&line) {
+            self.open_object = Some(line);
+        } else {
+            lines.push(line);
+        }
+        lines
     }
 
     /// perf starts its heading on a fresh line, so whatever precedes it is the margin.
@@ -65,6 +90,10 @@ impl Repairer {
     }
 }
 
+fn is_open_object(line: &str) -> bool {
+    line.starts_with("{\"") && !line.contains('}')
+}
+
 /// None if the line holds no more than one heading or row.
 fn split_joined_lines(line: &str) -> Option<Vec<String>> {
     let (heading, rest) = line.split_at(heading_length(line)?);
@@ -96,6 +125,13 @@ fn row_start(words: &[&str], mut index: usize) -> Option<usize> {
     let precedes_name = match words[index + 1..] {
         ["seconds", ..] | ["+-", _, "seconds", ..] => true,
         [unit, event, ..] if is_unit(unit) => looks_like_event(event),
+        // The number starts the name of a thread, such as `5 workers-6197`.
+        [thread, count, ..]
+            if row::thread_lengths(thread).contains(&thread.len())
+                && count.starts_with(|c: char| c.is_ascii_digit() || c == '<') =>
+        {
+            false
+        }
         [event, ..] => looks_like_event(event),
         [] => false,
     };

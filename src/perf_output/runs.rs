@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::sample::{EventCount, Sample};
+use crate::sample::{EventCount, Sample, Watched};
 
 /// An interval this many times the usual length has swallowed others.
 const GAP_FACTOR: f64 = 1.9;
@@ -21,6 +21,8 @@ pub(super) struct Runs {
     started: usize,
     intervals: Option<Intervals>,
     has_warned_of_gap: bool,
+    /// Whether the next sample is the last of the file.
+    pub is_ending: bool,
 }
 
 /// The intervals so far of the current run.
@@ -28,7 +30,9 @@ struct Intervals {
     number: usize,
     last_end: Duration,
     last_seconds: f64,
-    first_event: String,
+    first_event: Option<String>,
+    /// How many rows the last one had.
+    rows: usize,
 }
 
 impl Runs {
@@ -87,7 +91,10 @@ impl Runs {
         } else if number > 3 {
             self.check_for_gap(end, seconds, earlier.last_seconds);
         }
-        self.intervals = Some(Intervals { number, last_end: end, last_seconds: seconds, ..earlier });
+        let rows = sample.readings.len();
+        // perf leaves out the row of a thread that slept.
+        sample.is_cut = self.is_ending && rows < earlier.rows && sample.watched != Watched::Tasks;
+        self.intervals = Some(Intervals { number, last_end: end, last_seconds: seconds, rows, ..earlier });
         sample.elapsed = Some(seconds);
         self.held.push(sample);
         if number >= 3 {
@@ -126,7 +133,13 @@ impl Runs {
 
 impl Intervals {
     fn starting_with(first: &Sample) -> Self {
-        Self { number: 0, last_end: Duration::ZERO, last_seconds: 0.0, first_event: first.readings[0].event.clone() }
+        Self {
+            number: 0,
+            last_end: Duration::ZERO,
+            last_seconds: 0.0,
+            first_event: first.readings.first().map(|reading| reading.event.clone()),
+            rows: 0,
+        }
     }
 
     /// Whether the sample is the next interval, or the summary that `--summary` prints after the last.
@@ -136,7 +149,7 @@ impl Intervals {
         }
         let total = self.last_end.as_secs_f64();
         let lasts_as_long = sample.elapsed.is_none_or(|elapsed| (elapsed - total).abs() <= 0.02 * total + 0.005);
-        lasts_as_long && sample.readings[0].event == self.first_event
+        lasts_as_long && sample.readings.first().map(|reading| &reading.event) == self.first_event.as_ref()
     }
 }
 

@@ -48,6 +48,14 @@ fn running_time_at(line: &str, start: usize) -> Option<RunningTime<'_>> {
     let with_decimals = (1..=2).contains(&decimals).then(|| decimal_length(rest, DECIMAL_MARKS));
     let ends_field = |&length: &usize| rest[length..].is_empty() || rest[length..].starts_with(separator);
     let length = with_decimals.into_iter().chain([whole_digits]).find(ends_field)?;
+    // A cgroup can be a number. What follows it is then a spread, or the nanoseconds with the true share after them.
+    let after = &rest[length..];
+    let next_field = after.strip_prefix(separator).unwrap_or(after);
+    let next_number = &next_field[..decimal_length(next_field, DECIMAL_MARKS)];
+    let is_spread = rest[decimal_length(rest, DECIMAL_MARKS)..].starts_with('%');
+    if length == whole_digits && (is_spread || matches!(next_number, "100.00" | "100,00")) {
+        return None;
+    }
     let percent = number::decimal(&rest[..length])?;
     (percent.value <= MOST_PERCENT).then_some(RunningTime { before, separator, percent })
 }
@@ -139,7 +147,10 @@ impl Dialect<'_> {
             let mut threads = row::thread_lengths(text).filter_map(split_field);
             return self.count_and_names(text).or_else(|| threads.find_map(|(thread, rest)| row_in(thread, rest)));
         };
-        // Above one CPU, the number of counters that were summed usually comes next.
+        if let Some(row) = row_in(part, rest).filter(|row| row.reading.event.contains("percore")) {
+            return Some(row);
+        }
+        // Above one CPU, the number of counters that were summed comes next, unless the event asks to be summed by core.
         if !part.starts_with("CPU")
             && let Some(after_counters) = rest[leading_digits(rest)..].strip_prefix(self.separator)
             && let Some(row) = row_in(part, after_counters)

@@ -16,9 +16,14 @@ pub(super) fn heading(line: &str) -> Option<Sample> {
         Some((subject, runs)) => (subject, runs.parse().ok()),
         None => (rest, None),
     };
+    Some(Sample { repeats, ..sample_of_subject(subject) })
+}
+
+/// A sample with no counts yet, of `'./program'`, `'system wide'` or the like.
+pub(super) fn sample_of_subject(subject: &str) -> Sample {
     let on_cpus = subject == "'system wide'" || subject.starts_with("'CPU(s) ");
     let watched = if on_cpus { Watched::Cpus } else { Watched::Tasks };
-    Some(Sample { subject: Some(subject.to_owned()), repeats, watched, ..Sample::default() })
+    Sample { subject: Some(subject.to_owned()), watched, ..Sample::default() }
 }
 
 /// The column titles above intervals.
@@ -100,6 +105,23 @@ pub(super) fn row(line: &str, may_have_cgroup: bool) -> Option<CountLine> {
     })
 }
 
+/// Whether the line has perf's very columns: a count that ends in the 18th, and an event that starts in the 25th.
+pub(super) fn has_perfs_columns(line: &str) -> bool {
+    let columns = line.chars().skip(17).take(8).collect::<Vec<_>>();
+    matches!(columns[..], ['0'..='9', ' ', ' ', ' ', ' ', ' ', ' ', first] if first != ' ')
+}
+
+/// `NAME=count`, as people copy counts from VTune. The name is in capitals, as a program's own settings seldom are.
+pub(super) fn assignment(line: &str) -> Option<CountLine> {
+    let (name, count) = line.rsplit_once('=')?;
+    let (name, count) = (name.trim(), count.trim().trim_end_matches(['.', ',', ';']));
+    let stem = name.split(':').next().unwrap_or(name);
+    let is_name = stem.contains('.')
+        && stem.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || b"_.".contains(&byte));
+    let (number, rest) = number::count(count)?;
+    (is_name && looks_like_event(name) && rest.is_empty()).then(|| CountLine::new(name, CountField::Number(number)))
+}
+
 /// A row whose `<not counted>` or `<not supported>` a web page took for a tag and dropped.
 pub(super) fn row_without_status(line: &str) -> Option<CountLine> {
     with_time_and_place(line, &|text| {
@@ -159,12 +181,8 @@ fn with_place(text: &str, from_count: FromCount) -> Option<CountLine> {
     // The number of counters that were summed comes next, except for an event that asks to be summed by core.
     let rest = rest.trim_ascii_start();
     let after_counters = &rest[leading_digits(rest)..];
-    if after_counters.starts_with(BLANKS)
-        && let Some(row) = row_in(part, after_counters)
-    {
-        return Some(row);
-    }
-    row_in(part, rest).filter(|row| row.reading.event.contains("percore"))
+    let by_core = row_in(part, rest).filter(|row| row.reading.event.contains("percore"));
+    if by_core.is_none() && after_counters.starts_with(BLANKS) { row_in(part, after_counters) } else { by_core }
 }
 
 fn after_count(count: CountField, text: &str, may_have_cgroup: bool) -> Option<CountLine> {

@@ -31,8 +31,10 @@ pub struct Plan<'t> {
     pub(crate) target: &'t Target,
     pub(crate) groups: Vec<Group>,
     pub(crate) diagnostics: Vec<Diagnostic>,
-    /// What to open in its place for whole CPUs, where a metric's formula then uses other events.
-    pub(crate) for_cpus: Option<Box<Plan<'t>>>,
+    /// What to open in its place for CPUs, where a metric's formula then uses other events. Some CPUs need not be
+    /// whole cores.
+    pub(crate) for_all_cpus: Option<Box<Plan<'t>>>,
+    pub(crate) for_some_cpus: Option<Box<Plan<'t>>>,
 }
 
 impl<'t> Plan<'t> {
@@ -52,7 +54,7 @@ impl<'t> Plan<'t> {
     }
 
     pub(crate) fn empty(target: &'t Target) -> Self {
-        Self { target, groups: Vec::new(), diagnostics: Vec::new(), for_cpus: None }
+        Self { target, groups: Vec::new(), diagnostics: Vec::new(), for_all_cpus: None, for_some_cpus: None }
     }
 
     /// Whether some group cannot be scheduled. It is still among the groups, and an error says why.

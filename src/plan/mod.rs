@@ -10,6 +10,7 @@ mod group;
 mod pack;
 mod planner;
 mod pmu_plan;
+mod ratios;
 mod rules;
 mod schedule;
 #[cfg(test)]

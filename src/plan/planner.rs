@@ -56,7 +56,8 @@ pub(crate) fn plan<'t>(target: &'t Target, events: &[Event], conditions: Conditi
 }
 
 /// As `plan`, but each of `together`, a list of indices into `events`, goes into one group if it fits one.
-/// A ratio of two multiplexed events is exact only if they count at the same moments.
+/// A ratio of two multiplexed events is exact only if they count at the same moments, so an event of the cores
+/// that several lists have can be in several groups.
 pub(crate) fn plan_together<'t>(
     target: &'t Target,
     events: &[Event],
@@ -152,6 +153,6 @@ impl<'t> Planner<'t> {
             }
         }
         let diagnostics = self.diagnostics.into_iter().unique().collect();
-        Plan { target: self.target, groups, diagnostics, for_cpus: None }
+        Plan { target: self.target, groups, diagnostics, for_all_cpus: None, for_some_cpus: None }
     }
 }

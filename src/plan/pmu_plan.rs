@@ -1,5 +1,6 @@
 //! The groups of one PMU.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -9,6 +10,7 @@ use super::counters::Counters;
 use super::explain;
 use super::group::{Group, LEADER_MODIFIERS, Member, is_software};
 use super::pack::pack;
+use super::ratios::merge_sets;
 use super::rules::WIDEST_COPY;
 use super::schedule::{Demand, Seat};
 use crate::diagnostic::{Code, Diagnostic};
@@ -72,8 +74,8 @@ impl PmuPlan {
         let groups = match &self.counters {
             _ if ungrouped.is_empty() => Vec::new(),
             Some(counters) => {
-                let bundles = bundle(counters, ungrouped, diagnostics);
-                self.pack_bundles(counters, bundles, together, diagnostics)
+                let bundles = self.bundle_ratios(counters, &ungrouped, together, diagnostics);
+                self.pack_bundles(counters, bundles, diagnostics)
             }
             None if is_software(&self.pmu) => vec![self.new_group(ungrouped)],
             None => {
@@ -103,17 +105,34 @@ impl PmuPlan {
         Group::new(&self.pmu, members, None)
     }
 
-    fn pack_bundles(
+    /// As `bundle`, but the events of each of `together` are in one bundle if they fit the counters at once.
+    fn bundle_ratios(
         &self,
         counters: &Counters,
-        bundles: Vec<Bundle>,
+        members: &[Member],
         together: &[Vec<usize>],
         diagnostics: &mut Vec<Diagnostic>,
-    ) -> Vec<Group> {
-        let (mut bundles, misfits): (Vec<_>, Vec<_>) = bundles.into_iter().partition(|bundle| fits(counters, bundle));
-        for inputs in together {
-            merge_if_they_fit(counters, &mut bundles, inputs);
-        }
+    ) -> Vec<Bundle> {
+        let members_at = |set: &BTreeSet<usize>| set.iter().map(|&position| members[position].clone()).collect_vec();
+        let positions_of = |inputs: &Vec<usize>| {
+            members.iter().positions(|member| member.input.is_some_and(|input| inputs.contains(&input))).collect()
+        };
+        let fits_at_once =
+            |set: &BTreeSet<usize>| fits(counters, &bundle(counters, members_at(set), &mut Vec::new()).concat());
+        // Only the counts of the cores are matched to their groups afterwards, so no other event is repeated.
+        let sets = merge_sets(together.iter().map(positions_of).collect(), fits_at_once, self.pmu.is_core());
+
+        let mut bundles = sets.iter().map(|set| bundle(counters, members_at(set), diagnostics).concat()).collect_vec();
+        let rest = (0..members.len()).filter(|position| !sets.iter().any(|set| set.contains(position))).collect();
+        bundles.extend(bundle(counters, members_at(&rest), diagnostics));
+        // A group's first bundle gives it its leader, which must be `slots` if it has slices.
+        bundles.sort_by_key(|bundle| !bundle.iter().any(|member| counters.is_slice(&member.event)));
+        bundles
+    }
+
+    fn pack_bundles(&self, counters: &Counters, bundles: Vec<Bundle>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Group> {
+        let (bundles, misfits): (Vec<_>, Vec<_>) = bundles.into_iter().partition(|bundle| fits(counters, bundle));
+
         let demands = bundles.iter().map(|bundle| demands_of(counters, bundle)).collect_vec();
         let packing = pack(&counters.scheduler, &demands);
         diagnostics.extend(explain::packing(&self.pmu, counters, &demands, &packing));
@@ -197,18 +216,6 @@ fn bundle(counters: &Counters, members: Vec<Member>, diagnostics: &mut Vec<Diagn
     others.sort_by_cached_key(|member| !must_ask_early(counters.demand(&member.event)));
     bundles.extend(others.into_iter().map(|member| vec![member]));
     bundles
-}
-
-/// Makes one bundle of those that hold any of `inputs`, if they fit the counters at once.
-fn merge_if_they_fit(counters: &Counters, bundles: &mut Vec<Bundle>, inputs: &[usize]) {
-    let is_meant =
-        |bundle: &Bundle| bundle.iter().filter_map(|member| member.input).any(|input| inputs.contains(&input));
-    let Some(first) = bundles.iter().position(is_meant) else { return };
-    let merged = bundles.iter().filter(|bundle| is_meant(bundle)).flatten().cloned().collect_vec();
-    if fits(counters, &merged) {
-        bundles.retain(|bundle| !is_meant(bundle));
-        bundles.insert(first, merged);
-    }
 }
 
 fn is_slots_for(event: &Event, slice: &Event) -> bool {

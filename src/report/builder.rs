@@ -1,18 +1,27 @@
 //! Takes samples in order, and gives a report on each and on each run of intervals.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::row_event::{identify, name_in_tables};
 use super::series::Series;
 use super::trend::Trend;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::event::Event;
-use crate::metric::{Metrics, RowEvent, Value};
-use crate::sample::Sample;
+use crate::metric::{Metrics, RowEvent, Setting, Tree, Value};
+use crate::sample::{CountValue, Sample, Watched};
 
-/// No run has this many different events, and looking one up in vain is slow.
-const MAX_EVENTS: usize = 1 << 13;
+/// Looking an event up in vain is slow, so no more are tried after this many.
+const MAX_UNKNOWN_EVENTS: usize = 1 << 13;
+/// Seeking a name for a code that the vendor's table lacks is slower still.
+const MAX_UNNAMED_CODES: usize = 1 << 8;
+/// The events of earlier samples are forgotten past this many, to keep memory flat.
+const MAX_REMEMBERED_EVENTS: usize = 1 << 13;
+/// A figure's spread takes one analysis for each count, so a run with more counts gets none.
+const MAX_COUNTS_FOR_SPREADS: usize = 1 << 9;
 /// Earlier findings are forgotten past this many, to keep memory flat.
 const MAX_REMEMBERED_FINDINGS: usize = 1 << 13;
 
@@ -22,6 +31,8 @@ pub(crate) struct Report {
     /// One for each of the sample's readings.
     pub details: Vec<CountDetails>,
     pub figures: Vec<ReportedFigure>,
+    /// The top-down trees that some of the figures make up; none for an interval.
+    pub trees: Vec<Tree>,
     pub findings: Vec<Diagnostic>,
     /// How many intervals the run had, once it is over.
     pub intervals: usize,
@@ -32,24 +43,34 @@ pub(crate) struct Report {
 pub(crate) struct CountDetails {
     /// The event's name in the CPU's tables.
     pub name: Option<Rc<str>>,
+    /// For an event of the cores, a text that is the same for all its spellings.
+    pub identity: Option<Rc<str>>,
     pub trend: Option<Trend>,
 }
 
 pub(crate) struct ReportedFigure {
     pub value: Value,
     pub trend: Option<Trend>,
+    /// Over repeated runs, the standard error of the value. Only `add_spreads` works it out.
+    pub spread: Option<f64>,
 }
 
 /// What a row's text has been found to mean.
-#[derive(Default)]
 struct KnownEvent {
     event: RowEvent,
     name: Option<Rc<str>>,
+    identity: Option<Rc<str>>,
 }
 
 pub(crate) struct ReportBuilder<'a> {
     metrics: Metrics<'a>,
-    events_by_text: HashMap<String, Rc<KnownEvent>>,
+    events_by_text: IndexMap<String, KnownEvent>,
+    unknown_events: usize,
+    unnamed_codes: usize,
+    /// That of the last sample, with what it watched and the positions of its events in `events_by_text`.
+    setting: Option<(Watched, Vec<usize>, Setting<'a>)>,
+    /// The first figure of an interval that cannot be true, which the sum of the intervals may hide.
+    past_ceiling: Option<Diagnostic>,
     /// The run of intervals that is under way.
     series: Option<Series>,
     /// A finding is given only for the first run that has it.
@@ -58,7 +79,16 @@ pub(crate) struct ReportBuilder<'a> {
 
 impl<'a> ReportBuilder<'a> {
     pub(crate) fn new(metrics: Metrics<'a>) -> Self {
-        Self { metrics, events_by_text: HashMap::new(), series: None, earlier_findings: HashSet::new() }
+        Self {
+            metrics,
+            events_by_text: IndexMap::new(),
+            unknown_events: 0,
+            unnamed_codes: 0,
+            setting: None,
+            past_ceiling: None,
+            series: None,
+            earlier_findings: HashSet::new(),
+        }
     }
 
     /// Says what the rows with this text count, where the caller knows that better than the text does.
@@ -87,45 +117,143 @@ impl<'a> ReportBuilder<'a> {
     /// The report on the last run of intervals, if one is under way.
     pub(crate) fn finish(&mut self) -> Option<Report> {
         let series = self.series.take().filter(|series| series.intervals > 0)?;
-        let (sample, warning) = series.total();
+        let (sample, warnings) = series.total();
         let mut report = Report { is_sum: true, ..self.report(sample) };
-        report.findings.splice(..0, warning);
+        report.findings.splice(..0, warnings);
         report.add_trends(&series);
         Some(report)
     }
 
+    /// Works out how far each figure of the last report moves when its counts move by their own spreads.
+    pub(crate) fn add_spreads(&mut self, report: &mut Report) {
+        if report.sample.readings.len() > MAX_COUNTS_FOR_SPREADS {
+            return;
+        }
+        let positions = self.look_up_all(&report.sample);
+        let Some((_, _, setting)) = &self.setting else { return };
+        let mut moved_samples = Vec::new();
+        for (index, reading) in report.sample.readings.iter().enumerate() {
+            if let Some((count, percent)) = reading.count.value().zip(reading.spread_percent) {
+                let mut moved = report.sample.clone();
+                moved.readings[index].count = CountValue::Counted(count + (count * percent / 100.0).round());
+                moved_samples.push(moved);
+            }
+        }
+        if let Some((seconds, percent)) = report.sample.elapsed.zip(report.sample.elapsed_spread_percent) {
+            moved_samples.push(Sample { elapsed: Some(seconds * (1.0 + percent / 100.0)), ..report.sample.clone() });
+        }
+        for moved in &moved_samples {
+            let values = self.metrics.analyse(setting, moved, events_at(&self.events_by_text, &positions)).values();
+            for ReportedFigure { value, spread, .. } in &mut report.figures {
+                if let Some(moved) =
+                    values.iter().find(|moved| (&moved.name, &moved.scope) == (&value.name, &value.scope))
+                {
+                    *spread = Some((spread.unwrap_or(0.0).powi(2) + (moved.number - value.number).powi(2)).sqrt());
+                }
+            }
+        }
+    }
+
     fn report(&mut self, sample: Sample) -> Report {
-        let known: Vec<_> = sample.readings.iter().map(|reading| self.look_up(&reading.event)).collect();
-        let details = known.iter().map(|known| CountDetails { name: known.name.clone(), trend: None }).collect();
-        let analysis = self.metrics.analyse(&sample, known.iter().map(|known| &known.event).collect());
-        let figures = analysis.values().into_iter().map(|value| ReportedFigure { value, trend: None }).collect();
+        let positions = self.look_up_all(&sample);
+        let known = positions.iter().map(|&position| &self.events_by_text[position]);
+        let details = known
+            .map(|known| CountDetails { name: known.name.clone(), identity: known.identity.clone(), trend: None })
+            .collect();
+        let (_, _, setting) = self.setting.as_ref().expect("looking the events up gives the setting");
+        let analysis = self.metrics.analyse(setting, &sample, events_at(&self.events_by_text, &positions));
+        let values = analysis.values();
         // Findings are on whole runs, and not on each interval.
-        let mut findings = if sample.time.is_none() { analysis.findings() } else { Vec::new() };
+        let (mut findings, mut trees) = (Vec::new(), Vec::new());
+        if sample.time.is_none() {
+            (findings, trees) = (analysis.findings(), analysis.trees(&values));
+            if let Some(of_interval) = self.past_ceiling.take() {
+                let of_run = analysis.past_ceilings();
+                findings.retain(|finding| Some(finding) != of_run.as_ref());
+                findings.insert(0, of_interval);
+            }
+        } else if self.past_ceiling.is_none() {
+            self.past_ceiling = analysis.past_ceilings();
+        }
+        if self.unknown_events > MAX_UNKNOWN_EVENTS {
+            let message = format!(
+                "more events are unknown than the limit of {MAX_UNKNOWN_EVENTS}, so no figure uses any event after those"
+            );
+            findings.insert(0, Diagnostic::warning(Code::TooLong, message));
+        }
         if self.earlier_findings.len() > MAX_REMEMBERED_FINDINGS {
             self.earlier_findings.clear();
         }
         findings.retain(|finding| self.earlier_findings.insert(finding.clone()));
-        Report { sample, details, figures, findings, intervals: 0, is_sum: false }
+        let figures = values.into_iter().map(|value| ReportedFigure { value, trend: None, spread: None }).collect();
+        Report { sample, details, figures, trees, findings, intervals: 0, is_sum: false }
     }
 
-    fn look_up(&mut self, text: &str) -> Rc<KnownEvent> {
-        match self.events_by_text.get(text) {
-            Some(known) => Rc::clone(known),
-            None if self.events_by_text.len() >= MAX_EVENTS => Rc::default(),
-            None => self.remember(text, identify(self.metrics.target(), text)),
+    /// The position in `events_by_text` of each reading's event. It also brings the setting up to date.
+    fn look_up_all(&mut self, sample: &Sample) -> Vec<usize> {
+        if self.events_by_text.len() > MAX_REMEMBERED_EVENTS + sample.readings.len() {
+            self.events_by_text.clear();
+            self.setting = None;
         }
+        if !sample.printed_shares.is_empty() && self.metrics.offer_tree() {
+            self.match_again();
+        }
+        let positions: Vec<_> = sample.readings.iter().map(|reading| self.look_up(&reading.event)).collect();
+        let distinct = positions.iter().copied().sorted_unstable().dedup().collect_vec();
+        if self.setting.as_ref().is_none_or(|(watched, events, _)| (*watched, events) != (sample.watched, &distinct)) {
+            let setting = self.metrics.setting(sample, &events_at(&self.events_by_text, &distinct));
+            self.setting = Some((sample.watched, distinct, setting));
+        }
+        positions
     }
 
-    fn remember(&mut self, text: &str, row: RowEvent) -> Rc<KnownEvent> {
-        // Recipes use hardware events alone, so binding them can wait for one, and never changes an earlier match.
-        if row.is_hardware() {
-            self.metrics.offer_recipes();
+    fn look_up(&mut self, text: &str) -> usize {
+        if let Some(position) = self.events_by_text.get_index_of(text) {
+            return position;
         }
-        let name = row.event.as_ref().and_then(|event| name_in_tables(self.metrics.target(), event));
-        let known = Rc::new(KnownEvent { event: self.metrics.match_operands(row), name: name.map(Rc::from) });
-        self.events_by_text.insert(text.to_owned(), Rc::clone(&known));
-        known
+        let row = if self.unknown_events > MAX_UNKNOWN_EVENTS {
+            RowEvent::default()
+        } else {
+            identify(self.metrics.target(), text)
+        };
+        self.unknown_events += usize::from(row.is_unknown());
+        self.remember(text, row)
     }
+
+    fn remember(&mut self, text: &str, mut row: RowEvent) -> usize {
+        if self.metrics.offer_for(&row) {
+            self.match_again();
+        }
+        self.metrics.match_operands(&mut row);
+        let mut name = None;
+        if let Some(event) = &row.event
+            && (self.unnamed_codes < MAX_UNNAMED_CODES
+                || event.name().is_some()
+                || !event.entries_with_code().is_empty())
+        {
+            name = name_in_tables(self.metrics.target(), event);
+            self.unnamed_codes += usize::from(name.is_none());
+        }
+        let identity = row
+            .event
+            .as_ref()
+            .filter(|event| event.pmu.is_core())
+            .map(|event| format!("{} {:?} {}", event.pmu(), event.words(), event.modifiers));
+        let known = KnownEvent { event: row, name: name.map(Rc::from), identity: identity.map(Rc::from) };
+        self.events_by_text.insert_full(text.to_owned(), known).0
+    }
+
+    /// The figures on offer have changed, and with them what each event is good for.
+    fn match_again(&mut self) {
+        for known in self.events_by_text.values_mut() {
+            self.metrics.match_operands(&mut known.event);
+        }
+        self.setting = None;
+    }
+}
+
+fn events_at<'e>(events: &'e IndexMap<String, KnownEvent>, positions: &[usize]) -> Vec<&'e RowEvent> {
+    positions.iter().map(|&position| &events[position].event).collect()
 }
 
 impl Report {

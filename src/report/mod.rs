@@ -3,6 +3,7 @@
 //! The values and findings come from `crate::metric`, as they do for a program that uses the library.
 
 mod builder;
+mod compare;
 mod row_event;
 mod series;
 #[cfg(test)]
@@ -10,4 +11,5 @@ mod tests;
 mod trend;
 
 pub(crate) use builder::{CountDetails, Report, ReportBuilder, ReportedFigure};
+pub(crate) use compare::{Change, Comparison};
 pub(crate) use trend::Trend;

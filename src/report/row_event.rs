@@ -6,6 +6,7 @@ use crate::catalog::Generic;
 use crate::event::{Event, Source};
 use crate::machine::Target;
 use crate::metric::RowEvent;
+use crate::syntax::Modifiers;
 use crate::{encode, explain};
 
 /// From an event as perf prints it.
@@ -15,8 +16,18 @@ pub(super) fn identify(target: &Target, text: &str) -> RowEvent {
     match &events[..] {
         [event] => RowEvent::of(event.clone()),
         [first, ..] if events.iter().all(|event| event.pmu.is_core()) => RowEvent::of_all_core_types(first.clone()),
+        [] if is_tracepoint(&text) => RowEvent::of_kernel(),
         _ => RowEvent::unresolved(text.split([':', '/']).find_map(Generic::named)),
     }
+}
+
+/// Such as `sched:sched_switch`. Another machine's kernel can have any, so the shape must tell.
+fn is_tracepoint(text: &str) -> bool {
+    let is_word =
+        |word: &str| word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_');
+    let mut words = text.split(':');
+    let (Some(system), Some(name)) = (words.next(), words.next()) else { return false };
+    is_word(system) && is_word(name) && Modifiers::parse(name).is_none()
 }
 
 /// None for a code that no event has.

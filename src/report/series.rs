@@ -1,12 +1,13 @@
 //! Sums the intervals of a run, in flat memory.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::trend::Trend;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::metric::{Kind, Value};
 use crate::perf_output::MAX_COUNTS;
-use crate::sample::{CountValue, EventCount, Location, Sample, Watched};
+use crate::sample::{CountValue, EventCount, Location, PrintedShare, Sample, Watched};
 
 /// Less than this share of a run is a rounding error in the sum of the intervals' lengths.
 const NEGLIGIBLE_SHARE: f64 = 1e-6;
@@ -72,22 +73,36 @@ pub(super) struct Series {
     /// The indices in `totals` for each event and place. An event can be listed twice.
     indices: HashMap<(String, Location), Vec<usize>>,
     /// By name and scope.
-    figure_trends: HashMap<(&'static str, Option<String>), Trend>,
+    figure_trends: HashMap<(Cow<'static, str>, Option<String>), Trend>,
+    /// Each share that perf printed, times the lengths of its intervals, and the sum of those lengths.
+    share_totals: Vec<(PrintedShare, f64)>,
+    /// Whether the last interval lacks rows, and is left out.
+    is_cut: bool,
 }
 
 impl Series {
     pub(super) fn new(first: &Sample) -> Self {
-        Self { blank: Sample { time: None, readings: Vec::new(), ..first.clone() }, ..Self::default() }
+        Self {
+            blank: Sample { time: None, readings: Vec::new(), printed_shares: Vec::new(), ..first.clone() },
+            ..Self::default()
+        }
     }
 
     pub(super) fn run(&self) -> usize {
         self.blank.run
     }
 
-    /// An interval of unknown length is left out.
+    /// An interval that is cut, or of unknown length, is left out.
     pub(super) fn add<'a>(&mut self, sample: &Sample, values: impl Iterator<Item = &'a Value>) {
         let Some(seconds) = sample.elapsed.filter(|&seconds| seconds > 0.0) else { return };
+        if sample.is_cut {
+            self.is_cut = true;
+            return;
+        }
         let interval = self.intervals;
+        for (index, printed) in sample.printed_shares.iter().enumerate() {
+            self.add_share(index, printed, seconds);
+        }
         for (row, reading) in sample.readings.iter().enumerate() {
             if let Some(index) = self.index_of_total(row, reading) {
                 self.totals[index].add(interval, seconds, reading);
@@ -99,10 +114,25 @@ impl Series {
             }
             let point =
                 if matches!(value.kind, Kind::Bytes | Kind::Events) { value.number / seconds } else { value.number };
-            self.figure_trends.entry((value.name, value.scope.clone())).or_default().add(interval, point);
+            self.figure_trends.entry((value.name.clone(), value.scope.clone())).or_default().add(interval, point);
         }
         self.intervals += 1;
         self.seconds += seconds;
+    }
+
+    fn add_share(&mut self, index: usize, printed: &PrintedShare, seconds: f64) {
+        let is_same = |(total, _): &(PrintedShare, f64)| {
+            (&total.name, &total.place, &total.core) == (&printed.name, &printed.place, &printed.core)
+        };
+        // Most intervals have the same shares in the same order.
+        let is_in_order = self.share_totals.get(index).is_some_and(is_same);
+        let known = if is_in_order { Some(index) } else { self.share_totals.iter().position(is_same) };
+        if let Some(known) = known {
+            self.share_totals[known].0.share += printed.share * seconds;
+            self.share_totals[known].1 += seconds;
+        } else if self.share_totals.len() < MAX_COUNTS {
+            self.share_totals.push((PrintedShare { share: printed.share * seconds, ..printed.clone() }, seconds));
+        }
     }
 
     /// The total for this event and place that the current interval has not yet added to. None past the limit.
@@ -130,16 +160,30 @@ impl Series {
 
     /// The run as one sample, over the time in which something was counted, and a warning if that is not all of it.
     /// An event that missed more of it than the others is scaled up, as a multiplexed one is.
-    pub(super) fn total(&self) -> (Sample, Option<Diagnostic>) {
+    pub(super) fn total(&self) -> (Sample, Vec<Diagnostic>) {
         let counted = self.totals.iter().filter(|total| total.counted_seconds > 0.0);
         let lost = counted.map(|total| self.missed_seconds(total)).reduce(f64::min).unwrap_or(0.0);
         let seconds = self.seconds - lost;
         let readings =
             self.totals.iter().map(|total| total.scaled((self.seconds - self.missed_seconds(total)) / seconds));
-        let sample = Sample { elapsed: Some(seconds), readings: readings.collect(), ..self.blank.clone() };
-        let message =
-            format!("nothing was counted for {lost:.3} of the {:.3} s, and the totals leave that out", self.seconds);
-        (sample, (lost > 0.0).then(|| Diagnostic::warning(Code::NotCounted, message)))
+        let mean =
+            |(total, seconds): &(PrintedShare, f64)| PrintedShare { share: total.share / seconds, ..total.clone() };
+        let printed_shares = self.share_totals.iter().map(mean).collect();
+        let sample =
+            Sample { elapsed: Some(seconds), readings: readings.collect(), printed_shares, ..self.blank.clone() };
+        let mut warnings = Vec::new();
+        if lost > 0.0 {
+            let message = format!(
+                "nothing was counted for {lost:.3} of the {:.3} s, and the totals leave that out",
+                self.seconds
+            );
+            warnings.push(Diagnostic::warning(Code::NotCounted, message));
+        }
+        if self.is_cut {
+            let message = "the file ends in the middle of an interval, and the totals leave that interval out";
+            warnings.push(Diagnostic::warning(Code::IntervalsCut, message));
+        }
+        (sample, warnings)
     }
 
     /// The time for which a row had no counter, or is missing because the file is cut.
@@ -156,6 +200,6 @@ impl Series {
     }
 
     pub(super) fn trend_of_figure(&self, value: &Value) -> Option<Trend> {
-        self.figure_trends.get(&(value.name, value.scope.clone()))?.over(self.intervals)
+        self.figure_trends.get(&(value.name.clone(), value.scope.clone()))?.over(self.intervals)
     }
 }

@@ -8,6 +8,7 @@ mod job;
 mod process;
 mod repeats;
 mod roster;
+mod split;
 #[cfg(test)]
 mod tests;
 mod workload;
@@ -16,8 +17,7 @@ pub(crate) use check::{CheckReport, CheckedEvent, Verdict, Workload, check};
 pub(crate) use doctor::{Finding, examine};
 pub(crate) use job::{Counting, Job};
 pub(crate) use process::{Aborted, End, prepare_host};
-#[cfg(test)]
 pub(crate) use repeats::Repeats;
 pub(crate) use roster::Roster;
-#[cfg(test)]
 pub(crate) use roster::RosterEvent;
+pub(crate) use split::{Split, open_cgroup};

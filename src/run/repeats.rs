@@ -82,7 +82,7 @@ impl Repeats {
         let (runs, first) = (self.runs(), self.first?);
         Some(Sample {
             readings: self.events.iter().zip(&first.readings).map(|(moments, row)| moments.mean(row)).collect(),
-            elapsed: self.elapsed.mean(),
+            elapsed: first.elapsed.and(self.elapsed.mean()),
             elapsed_spread_percent: self.elapsed.spread_percent(),
             repeats: (runs > 1).then_some(runs),
             ..first

@@ -13,7 +13,7 @@ use crate::cli::render::{CsvRows, JsonLines, Page, Render, Tone};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::encode::name_filter;
 use crate::machine::Target;
-use crate::metric::{MetricGroup, Selector, metric_groups, unit_of};
+use crate::metric::{MetricGroup, Selector, formula_of, metric_groups, split_names, unit_of};
 
 /// Descriptions start here, and a longer name has a line of its own.
 const NAME_COLUMN: usize = 34;
@@ -30,7 +30,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// Metrics or groups to explain and plan together; without any, or with a * in one, metrics are listed
-    #[arg(value_name = "NAME", value_delimiter = ',')]
+    #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// List the groups of metrics
     #[arg(long, conflicts_with = "names")]
@@ -47,9 +47,10 @@ pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
         context.output().finish_with(&Groups(metric_groups(target)))?;
         return Ok(Status::Done);
     }
-    let names = context.names(arguments.names)?;
+    let lists = context.names(arguments.names)?;
+    let names: Vec<_> = lists.iter().flat_map(|list| split_names(list)).map(str::to_owned).collect();
     let constants = arguments.constants.resolve(target)?;
-    if !names.is_empty() && !names.iter().any(|name| name.contains(['*', '?'])) {
+    if !names.is_empty() && !names.iter().any(|name| name.contains(['*', '?']) && !name.contains('=')) {
         return planned::run(context, &names, &names.join(", "), &arguments.options, constants);
     }
     let mut selector = Selector::new(constants);
@@ -115,7 +116,7 @@ impl Render for Listing {
             lines.push(&MetricJson {
                 name: metric.name(),
                 pmu: Some(metric.pmu()).filter(|pmu| !pmu.is_empty()),
-                formula: metric.formula(),
+                formula: formula_of(metric),
                 unit,
                 scale,
                 threshold: Some(metric.threshold()).filter(|threshold| !threshold.is_empty()),
@@ -135,7 +136,7 @@ impl Render for Listing {
             rows.push([
                 metric.name(),
                 metric.pmu(),
-                metric.formula(),
+                formula_of(metric),
                 unit,
                 &scale.to_string(),
                 &groups,

@@ -2,7 +2,7 @@
 
 use crate::cli::outcome::Failure;
 use crate::machine::Target;
-use crate::metric::Constants;
+use crate::metric::{Constants, split_names};
 
 #[derive(clap::Args, Default)]
 pub(crate) struct ConstantOptions {
@@ -18,5 +18,24 @@ impl ConstantOptions {
             constants.define(definition).map_err(Failure::Usage)?;
         }
         Ok(constants)
+    }
+}
+
+#[derive(clap::Args, Default)]
+pub(crate) struct LevelOption {
+    /// Go down to this level of top-down, and not only to level 2
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=9))]
+    level: Option<u8>,
+}
+
+impl LevelOption {
+    /// The names and formulas in some lists. A level asks for top-down, even where none of them does.
+    pub(crate) fn names(&self, lists: &[String]) -> Vec<String> {
+        let mut names: Vec<_> = lists.iter().flat_map(|list| split_names(list)).map(str::to_owned).collect();
+        if let Some(level) = self.level {
+            names.retain(|name| !name.trim().eq_ignore_ascii_case("topdown"));
+            names.insert(0, format!("topdown:{level}"));
+        }
+        names
     }
 }

@@ -19,4 +19,5 @@ pub(crate) mod search;
 pub(crate) mod show;
 pub(crate) mod snapshot;
 pub(crate) mod stat;
+mod stat_options;
 pub(crate) mod translate;

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::plan::{ConditionOptions, PlanJson};
 use crate::cli::context::Context;
 use crate::cli::outcome::{Outcome, Status};
-use crate::cli::render::{JsonLines, Page, Render, Tone};
-use crate::diagnostic::{Diagnostic, printable};
+use crate::cli::render::{JsonLines, Page, Render, Tone, quoted};
+use crate::diagnostic::Diagnostic;
 use crate::event::Style;
 use crate::machine::Target;
 use crate::metric::{Constants, Figure, Formula, Layout, Metrics, PerfPlan, Purpose};
@@ -59,16 +59,6 @@ pub(super) fn run(
     Ok(status)
 }
 
-/// A word as a shell must be given it.
-fn quoted(word: &str) -> String {
-    if printable(word) == word {
-        // Only a NUL cannot be quoted, and no argument holds one.
-        return shlex::try_quote(word).unwrap_or_default().into_owned();
-    }
-    // The page spells out control characters, and only within $'...' does a shell read them back.
-    format!("$'{}'", word.as_bytes().escape_ascii())
-}
-
 /// Such as `group 2 on uncore_imc, all 6 boxes, 50% of the time`.
 fn group_title(number: usize, group: &Group) -> String {
     let mut title = format!("group {number} on {}", group.pmu());
@@ -84,7 +74,7 @@ fn group_title(number: usize, group: &Group) -> String {
 }
 
 fn write_formula(page: &mut Page, figure: &Figure, formula: &Formula) {
-    page.pad_to(INDENT).put(Tone::Name, figure.name);
+    page.pad_to(INDENT).put(Tone::Name, &figure.name);
     if let Some(core) = figure.core_name() {
         page.put(Tone::Faint, &format!(" on {core}"));
     }
@@ -134,7 +124,7 @@ impl Answer<'_> {
     /// The lines that explain a formula.
     fn remarks(&self, figure: &Figure, formula: &Formula) -> Vec<String> {
         let Some(metric) = figure.metric else {
-            if figure.has_layout(Layout::Plain) && !formula.note.is_empty() {
+            if !figure.has_layout(Layout::SideBySide) && !formula.note.is_empty() {
                 return vec![format!("{}; {}", figure.meaning, formula.note)];
             }
             return vec![formula.note.to_owned()];
@@ -142,6 +132,12 @@ impl Answer<'_> {
         let is_only_metric = self.perf.asked.iter().all(|(other, _)| other.name == figure.name);
         let description = if is_only_metric { metric.description() } else { metric.brief() };
         let mut remarks = vec![description.to_owned()];
+        if let Some(parent) = figure.parent() {
+            remarks.push(format!("below {parent} in top-down"));
+        }
+        if !formula.note.is_empty() {
+            remarks.push(format!("corrected: {}", formula.note));
+        }
         let (scale, unit) = metric.scale();
         if scale != 1.0 {
             remarks.push(format!("unit: {unit}, after multiplying by {scale}"));
@@ -176,7 +172,11 @@ impl Answer<'_> {
 
     /// A long command gets a line for each group, in a form that can still be copied.
     fn write_commands(&self, page: &mut Page, command: &str) {
-        page.end().line(Tone::Heading, "Count with perf, and give its output to `pmuevt report`");
+        let heading = if self.target.is_live() { "Count in one step" } else { "Count in one step, on that machine" };
+        page.end().line(Tone::Heading, heading);
+        let names = quoted(&self.names.join(","));
+        page.pad_to(INDENT).line(Tone::Code, &format!("pmuevt stat -M {names} -- {}", self.program));
+        page.line(Tone::Heading, "or with perf, and give its output to `pmuevt report`");
         let groups = self.perf.plan.groups();
         if INDENT + command.len() <= page.width() || groups.len() < 2 {
             page.pad_to(INDENT).line(Tone::Code, command);
@@ -187,10 +187,6 @@ impl Answer<'_> {
             }
             page.pad_to(2 * INDENT).line(Tone::Code, &format!("-- {}", self.program));
         }
-        let heading = if self.target.is_live() { "or in one step" } else { "or in one step, on that machine" };
-        page.line(Tone::Heading, heading);
-        let names = quoted(&self.names.join(","));
-        page.pad_to(INDENT).line(Tone::Code, &format!("pmuevt stat -M {names} -- {}", self.program));
     }
 }
 
@@ -218,11 +214,11 @@ impl Render for Answer<'_> {
     fn text(&self, page: &mut Page) {
         let Some(command) = self.command() else { return };
         page.wrap(Tone::Heading, self.heading).line(Tone::Faint, self.target.cpu_model().title());
+        self.write_commands(page, &command);
         self.write_formulas(page);
         if !self.perf.plan.groups().is_empty() {
             self.write_events(page);
         }
-        self.write_commands(page, &command);
         if !self.perf.diagnostics.is_empty() {
             page.end();
         }
@@ -230,7 +226,7 @@ impl Render for Answer<'_> {
 
     fn json(&self, lines: &mut JsonLines) {
         let metrics = self.perf.asked.iter().chain(&self.perf.used).map(|(figure, formula)| FormulaJson {
-            name: figure.name,
+            name: &figure.name,
             formula: &formula.text,
             unit: figure.unit(),
             scale: figure.scale(),

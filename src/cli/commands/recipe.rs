@@ -1,7 +1,8 @@
-//! `pmuevt recipe`: from a question about memory to a perf command.
+//! `pmuevt recipe`: from a question to a perf command.
 
 use serde::Serialize;
 
+use super::metric_options::LevelOption;
 use super::planned;
 use super::planned::PlanOptions;
 use crate::cli::context::Context;
@@ -13,6 +14,7 @@ use crate::metric::{Constants, Recipe};
 const EXAMPLES: &str = "\
 Examples:
   pmuevt recipe                                 the recipes
+  pmuevt recipe topdown --level 3               why a program is slow
   pmuevt recipe dram                            DRAM traffic on this host
   pmuevt recipe llc --cpu \"Xeon E5-4620\"        which last-level miss to trust
   pmuevt recipe loads --cpu skx -- ./sweep 4    with the program filled in";
@@ -20,8 +22,10 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// dram, loads, traffic or llc; without one, they are listed
+    /// topdown, ipc, branches, tlb, flops, energy, dram, loads, traffic or llc; without one, they are listed
     name: Option<String>,
+    #[command(flatten)]
+    level: LevelOption,
     #[command(flatten)]
     options: PlanOptions,
 }
@@ -31,14 +35,16 @@ pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
         context.output().finish_with(&Listing)?;
         return Ok(Status::Done);
     };
-    let Some(recipe) = Recipe::named(name.trim()) else {
+    let (head, part) = name.trim().split_at(name.trim().find(':').unwrap_or(name.trim().len()));
+    let Some(recipe) = Recipe::named(head) else {
         let names = listed(Recipe::all().iter().map(|recipe| recipe.name), usize::MAX);
         let error = Diagnostic::error(Code::UnknownRecipe, "there is no such recipe").at(&name, 0..name.len());
         let help = format!("the recipes are {names}; `pmuevt metric` has the vendor's");
         return Err(Failure::Unanswered(error.with_help(help)));
     };
     let constants = Constants::new(context.target()?);
-    planned::run(context, &[recipe.name.to_string()], &recipe.question, &arguments.options, constants)
+    let names = arguments.level.names(&[format!("{}{part}", recipe.name)]);
+    planned::run(context, &names, &recipe.question, &arguments.options, constants)
 }
 
 struct Listing;

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use super::metric_options::ConstantOptions;
+use super::metric_options::{ConstantOptions, LevelOption};
 use crate::catalog::Model;
 use crate::cli::context::Context;
 use crate::cli::input::open_lines;
@@ -14,26 +14,34 @@ use crate::lines::Line;
 use crate::machine::Target;
 use crate::metric::{Metrics, Purpose};
 use crate::perf_output::PerfReader;
-use crate::report::ReportBuilder;
-use crate::sample::{Sample, Watched};
+use crate::report::{Report, ReportBuilder};
+use crate::run::Repeats;
+use crate::sample::Sample;
 use crate::table::CpuId;
 
 const EXAMPLES: &str = "\
 Examples:
   perf stat -e cache-misses ./program 2>&1 | pmuevt report
   pmuevt report --cpu skx counts.txt            counts from another machine
-  pmuevt report -M TopdownL1 counts.csv         metrics of the vendor's table
+  pmuevt report -M topdown counts.csv           the top-down tree
+  pmuevt report -M 'cpi=cycles/instructions' a  a formula of your own
+  pmuevt report before.txt after.txt            what has changed
   pmuevt report --json intervals.txt            every interval's counts and figures";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// What perf stat printed, in any of its layouts; standard input if there is none
+    /// What perf stat or pmuevt stat printed, in any of their layouts; standard input if there is none
     #[arg(value_name = "FILE")]
     path: Option<PathBuf>,
-    /// Also give these metrics or groups of metrics; the recipes' figures are always given
-    #[arg(short = 'M', long = "metric", value_name = "NAME", value_delimiter = ',')]
+    /// A later run, to set beside the first
+    #[arg(value_name = "AFTER", conflicts_with = "each_interval")]
+    after: Option<PathBuf>,
+    /// Give these recipes, metrics, groups or NAME=FORMULA; without any, all that the counts allow
+    #[arg(short = 'M', long = "metric", value_name = "NAME")]
     metrics: Vec<String>,
+    #[command(flatten)]
+    level: LevelOption,
     /// Show each interval, and not only their sum
     #[arg(long)]
     each_interval: bool,
@@ -49,9 +57,22 @@ struct SampleFile<'a> {
     is_over: bool,
 }
 
-impl SampleFile<'_> {
+impl<'a> SampleFile<'a> {
+    fn open(path: &'a Path) -> Result<Self, Failure> {
+        Ok(Self { path, lines: Box::new(open_lines(path)?), reader: PerfReader::default(), is_over: false })
+    }
+
     /// Reads until a sample is complete, and prints what is wrong with the lines on the way.
     fn next(&mut self, printer: &mut Printer) -> Result<Option<Sample>, Failure> {
+        let sample = self.read_on(printer);
+        if sample.is_err() {
+            // No answer will come for the remarks to follow.
+            printer.release()?;
+        }
+        sample
+    }
+
+    fn read_on(&mut self, printer: &mut Printer) -> Result<Option<Sample>, Failure> {
         let name = if self.path == Path::new("-") { Path::new("standard input") } else { self.path };
         let unreadable = |error: Diagnostic| Failure::Usage(error.within(name.display()));
         loop {
@@ -86,36 +107,113 @@ pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
         }
         _ => Path::new("-"),
     };
-    let mut file =
-        SampleFile { path, lines: Box::new(open_lines(path)?), reader: PerfReader::default(), is_over: false };
     let mut printer = Printer::new(context.output(), arguments.each_interval);
-    let mut next = file.next(&mut printer)?;
+    match &arguments.after {
+        Some(after) => compare([path, after], &arguments, context, &mut printer)?,
+        None => print_each_run(path, &arguments, context, &mut printer)?,
+    }
+    let status = Status::failed_if(printer.has_failed());
+    printer.finish()?;
+    Ok(status)
+}
+
+fn print_each_run(path: &Path, arguments: &Args, context: &Context, printer: &mut Printer) -> Result<(), Failure> {
+    let mut file = SampleFile::open(path)?;
+    let mut next = file.next(printer)?;
     // A log may go on with the runs of another machine.
     while let Some(cpu) = next.as_ref().map(|sample| sample.cpu.clone()) {
-        let (target, notes) = choose_target(context, cpu.as_deref())?;
-        printer.remark(&notes)?;
-        printer.cpu = target.cpu_model().title();
-        let mut constants = arguments.constants.resolve(&target)?;
-        constants.on_cpus = next.as_ref().is_some_and(|sample| sample.watched == Watched::Cpus);
-        let metrics = Metrics::select(constants, &arguments.metrics, Purpose::ReadingCounts);
-        printer.remark(metrics.diagnostics())?;
-        if printer.has_failed() {
-            break;
-        }
-        let mut reports = ReportBuilder::new(metrics);
+        let target = target_for(context, cpu.as_deref(), printer)?;
+        let Some(mut reports) = report_builder(&target, arguments, printer)? else { break };
         while let Some(sample) = next.take_if(|sample| sample.cpu == cpu) {
             for report in reports.add(sample) {
                 printer.print(&report)?;
             }
-            next = file.next(&mut printer)?;
+            next = file.next(printer)?;
         }
         if let Some(report) = reports.finish() {
             printer.print(&report)?;
         }
     }
-    let status = Status::failed_if(printer.has_failed());
-    printer.finish()?;
-    Ok(status)
+    Ok(())
+}
+
+fn compare(paths: [&Path; 2], arguments: &Args, context: &Context, printer: &mut Printer) -> Result<(), Failure> {
+    let Some(before) = as_one_run(paths[0], 0, arguments, context, printer)? else { return Ok(()) };
+    let first_cpu = printer.cpu;
+    let Some(after) = as_one_run(paths[1], 1, arguments, context, printer)? else { return Ok(()) };
+    if printer.cpu != first_cpu {
+        let message = format!("the first run is from {first_cpu}, and the second from {}", printer.cpu);
+        printer.remark(&[Diagnostic::note(Code::OtherCpu, message)])?;
+    }
+    let names = paths.map(|path| path.display().to_string());
+    printer.compare([&before, &after], [&names[0], &names[1]])
+}
+
+/// The report on a file's only run, or on the mean of its runs. None if an error has been given.
+fn as_one_run(
+    path: &Path,
+    number: usize,
+    arguments: &Args,
+    context: &Context,
+    printer: &mut Printer,
+) -> Result<Option<Report>, Failure> {
+    let mut file = SampleFile::open(path)?;
+    let mut next = file.next(printer)?;
+    let target = target_for(context, next.as_ref().and_then(|sample| sample.cpu.as_deref()), printer)?;
+    let Some(mut reports) = report_builder(&target, arguments, printer)? else { return Ok(None) };
+    let (mut first, mut repeats) = (None::<Report>, Repeats::default());
+    let mut is_over = false;
+    while !is_over {
+        is_over = next.is_none();
+        let ready = match next.take() {
+            Some(sample) => reports.add(sample),
+            None => reports.finish().into_iter().collect(),
+        };
+        for report in ready.into_iter().filter(|report| report.sample.time.is_none()) {
+            if first.as_ref().is_some_and(|first| !first.sample.is_repeated_by(&report.sample)) {
+                let message = format!(
+                    "{}: its runs differ in their command or events, so they cannot be one side",
+                    path.display()
+                );
+                return Err(Failure::Usage(
+                    Diagnostic::error(Code::Usage, message).with_help("put the run to compare in a file of its own"),
+                ));
+            }
+            repeats.add(report.sample.clone());
+            first.get_or_insert(report);
+        }
+        next = file.next(printer)?;
+    }
+    let Some(mut report) = first else {
+        return Err(Failure::usage(format!("{}: it has no whole interval", path.display())));
+    };
+    if repeats.runs() > 1
+        && let Some(of_mean) = repeats.mean().and_then(|mean| reports.add(mean).pop())
+    {
+        report = Report { findings: report.findings, ..of_mean };
+    }
+    reports.add_spreads(&mut report);
+    (report.sample.run, report.sample.numbered) = (number, true);
+    Ok(Some(report))
+}
+
+fn target_for(context: &Context, cpu_in_file: Option<&str>, printer: &mut Printer) -> Result<Target, Failure> {
+    let (target, notes) = choose_target(context, cpu_in_file)?;
+    printer.remark(&notes)?;
+    printer.cpu = target.cpu_model().title();
+    Ok(target)
+}
+
+/// None if an error has been given.
+fn report_builder<'t>(
+    target: &'t Target,
+    arguments: &Args,
+    printer: &mut Printer,
+) -> Result<Option<ReportBuilder<'t>>, Failure> {
+    let names = arguments.level.names(&arguments.metrics);
+    let metrics = Metrics::select(arguments.constants.resolve(target)?, &names, Purpose::ReadingCounts);
+    printer.remark(metrics.diagnostics())?;
+    Ok((!metrics.diagnostics().iter().any(Diagnostic::is_error)).then(|| ReportBuilder::new(metrics)))
 }
 
 /// The CPU that the options name, else the one that the file names, else this host's.

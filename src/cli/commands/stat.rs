@@ -1,98 +1,46 @@
 //! `pmuevt stat`: counts events while a command runs.
 
-use std::ffi::OsString;
 use std::io::{ErrorKind, IsTerminal};
-use std::path::PathBuf;
 use std::time::Duration;
 
-use super::metric_options::ConstantOptions;
 use crate::cli::context::Context;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{Destination, Output, Printer};
 use crate::count::Subject;
-use crate::diagnostic::{Diagnostic, Severity, listed};
-use crate::machine::parse_cpu_list;
-use crate::metric::{Metrics, Purpose};
+use crate::diagnostic::{Code, Diagnostic, Severity, listed};
+use crate::metric::{Coverage, Metrics, Purpose};
 use crate::report::ReportBuilder;
-use crate::run::{Aborted, Counting, End, Job, Roster, prepare_host};
+use crate::run::{Aborted, Counting, End, Job, Roster, RosterEvent, open_cgroup, prepare_host};
+use crate::sample::CountValue;
+
+pub(crate) use super::stat_options::Args;
 
 const DEFAULT_EVENTS: &str =
     "task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses";
 
-const EXAMPLES: &str = "\
-Examples:
-  pmuevt stat -- ./program                      the usual events
-  pmuevt stat -M dram -- ./program              DRAM traffic while it runs
-  pmuevt stat -e LLC_MISSES:u -r 5 -- ./program any spelling, five runs
-  pmuevt stat -M loads -p 4242 -I 1000          a running process, each second
-  pmuevt stat -M TopdownL1 -a -- sleep 10       the whole machine";
-
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
-pub(crate) struct Args {
-    /// Events to count, in any spelling
-    #[arg(short, long = "event", value_name = "EVENTS")]
-    events: Vec<String>,
-    /// Recipes, metrics or groups of metrics to count
-    #[arg(short = 'M', long = "metric", value_name = "NAME", value_delimiter = ',')]
-    metrics: Vec<String>,
-    /// Count everything that runs, on all CPUs
-    #[arg(short, long)]
-    all_cpus: bool,
-    /// Count everything that runs on these CPUs, such as 0,4-7
-    #[arg(short = 'C', long, value_name = "CPUS")]
-    cpus: Option<String>,
-    /// Count these processes, for as long as CMD runs or else until they end
-    #[arg(short, long = "pid", value_name = "PID", value_delimiter = ',', conflicts_with_all = ["all_cpus", "cpus"])]
-    pids: Vec<u32>,
-    /// Run CMD this many times, and give the mean and its spread; 0 repeats until Ctrl-C
-    #[arg(short, long, value_name = "N", requires = "command", conflicts_with = "interval")]
-    repeat: Option<u32>,
-    /// Give the counts at intervals of this many milliseconds
-    #[arg(short = 'I', long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
-    interval: Option<u32>,
-    /// Answer in this file instead of on standard error
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    #[command(flatten)]
-    constants: ConstantOptions,
-    /// The command to run; its threads and children are counted too
-    #[arg(value_name = "CMD", trailing_var_arg = true)]
-    command: Vec<OsString>,
-}
-
-impl Args {
-    /// Whose events to count, and perf's words for that.
-    fn subject(&self) -> Result<(Subject, String), Failure> {
-        if let Some(text) = &self.cpus {
-            return match parse_cpu_list(text) {
-                Some(cpus) if !cpus.is_empty() => Ok((Subject::Cpus(cpus), format!("'CPU(s) {text}'"))),
-                _ => Err(Failure::usage(format!("`{text}` is not a list of CPUs, such as 0,4-7"))),
-            };
-        }
-        if self.all_cpus {
-            return Ok((Subject::AllCpus, "'system wide'".to_owned()));
-        }
-        if !self.pids.is_empty() {
-            return Ok((Subject::Processes(self.pids.clone()), format!("process {}", listed(&self.pids, 4))));
-        }
-        if self.command.is_empty() {
-            return Err(Failure::usage("give a command after --, or -a, -C or -p to count until Ctrl-C"));
-        }
-        let words: Vec<_> = self.command.iter().map(|word| word.to_string_lossy()).collect();
-        Ok((Subject::Command, format!("'{}'", words.join(" "))))
-    }
-}
+/// What each -d adds, as in perf.
+const DETAILED_EVENTS: [&[&str]; 3] = [
+    &["L1-dcache-loads", "L1-dcache-load-misses", "LLC-loads", "LLC-load-misses"],
+    &["L1-icache-loads", "L1-icache-load-misses", "dTLB-loads", "dTLB-load-misses", "iTLB-loads", "iTLB-load-misses"],
+    &["L1-dcache-prefetches", "L1-dcache-prefetch-misses"],
+];
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
-    let (subject, title) = args.subject()?;
+    let cgroup = args.cgroup.as_deref().map(open_cgroup).transpose().map_err(Failure::Usage)?;
+    let (subject, title) = args.subject(cgroup.as_ref())?;
     let target = context.target()?;
     let mut constants = args.constants.resolve(target)?;
-    constants.on_cpus = subject.is_cpus();
+    constants.coverage = match &subject {
+        Subject::AllCpus => Coverage::WholeCores,
+        Subject::Cpus(cpus) => Coverage::of_cpus(target, cpus),
+        Subject::Cgroup(..) => Coverage::PartsOfCores,
+        _ => Coverage::Tasks,
+    };
+    let names = args.level.names(&args.metrics);
 
     let mut roster = Roster::new(target);
-    let mut diagnostics = add_events(&mut roster, &args, context)?;
-    let metrics = Metrics::select(constants, &args.metrics, Purpose::Counting);
+    let mut diagnostics = add_events(&mut roster, &args, names.is_empty(), context)?;
+    let metrics = Metrics::select(constants, &names, Purpose::Counting);
     diagnostics.extend_from_slice(metrics.diagnostics());
     if diagnostics.iter().any(Diagnostic::is_error) {
         return refuse(context, &diagnostics, Status::Failed);
@@ -104,7 +52,17 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     diagnostics.extend(plan_faults.map(as_warning));
 
     let destination = Destination::open(args.output.as_deref())?;
-    let job = Job { host: prepare_host(target), roster, plan, subject, title, command: &args.command };
+    let job = Job {
+        host: prepare_host(target),
+        roster,
+        passes: if args.no_multiplex { Roster::passes(&plan) } else { vec![plan.groups] },
+        subject,
+        title,
+        command: &args.command,
+        split: args.split(),
+        cgroup: args.cgroup.as_deref(),
+        delay: Duration::from_millis(args.delay.into()),
+    };
     let counting = match job.start() {
         Ok(counting) => counting,
         Err(Aborted { status, diagnostic }) => {
@@ -123,21 +81,33 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     }
     let mut printer = Printer::new(destination.claim(context.format())?, true);
     printer.cpu = target.cpu_model().title();
+    printer.workload = Some(args.workload());
     // The command may have left its last line open, and so does the echo of Ctrl-C.
     printer.has_text = args.output.is_none() && std::io::stderr().is_terminal();
     Reporter { args: &args, report_builder, printer }.report(counting, diagnostics)
 }
 
 /// Adds the events that were named, or the default ones if nothing was. Gives the diagnostics so far.
-fn add_events(roster: &mut Roster, args: &Args, context: &Context) -> Result<Vec<Diagnostic>, Failure> {
+fn add_events(
+    roster: &mut Roster,
+    args: &Args,
+    has_no_metrics: bool,
+    context: &Context,
+) -> Result<Vec<Diagnostic>, Failure> {
     let mut diagnostics = context.take_notes();
     if !args.events.is_empty() || context.has_file() {
         for (_, of_input) in context.answers(args.events.clone(), |text| roster.add_events(text))? {
             add_new(&mut diagnostics, of_input);
         }
         diagnostics.extend(context.take_notes());
-    } else if args.metrics.is_empty() {
+    } else if has_no_metrics {
         diagnostics.extend(roster.add_events(DEFAULT_EVENTS).into_iter().filter(Diagnostic::is_error));
+    }
+    let detailed = DETAILED_EVENTS.iter().take(args.detailed.into()).copied().flatten();
+    let lacking: Vec<_> = detailed.filter(|event| roster.add_events(event).iter().any(Diagnostic::is_error)).collect();
+    if !lacking.is_empty() {
+        let message = format!("-d leaves out {}, to which Linux maps no event on this CPU", listed(lacking, 4));
+        diagnostics.push(Diagnostic::note(Code::UnsupportedGeneric, message));
     }
     Ok(diagnostics)
 }
@@ -189,9 +159,14 @@ impl Reporter<'_> {
     }
 
     fn print_mean(&mut self, counting: Counting, mut diagnostics: Vec<Diagnostic>) -> (End, Result<(), Failure>) {
-        let (end, mean) = counting.repeat(self.args.repeat.unwrap_or(1), &mut diagnostics);
+        let introduce = |counted: &RosterEvent| self.report_builder.introduce(&counted.text, &counted.event);
+        let (end, mean) = counting.repeat(self.args.repeat.unwrap_or(1), &mut diagnostics, introduce);
         let mut written = Ok(());
         for mut report in mean.into_iter().flat_map(|sample| self.report_builder.add(sample)) {
+            // Where nothing could be opened, the cause says all, and the figures need not each say that they are missing.
+            if report.sample.readings.iter().all(|reading| reading.count == CountValue::NotSupported) {
+                report.findings.retain(|finding| finding.kind() != Code::NoValue);
+            }
             report.findings.splice(..0, diagnostics.drain(..));
             written = written.and_then(|()| self.printer.print(&report));
         }

@@ -1,21 +1,26 @@
 //! Turns answers into text, JSON Lines or CSV.
 
+mod changes;
 mod counts;
 mod destination;
 mod diagnostics;
 pub(crate) mod diagram;
 mod event;
+mod figures;
 mod listed;
 mod output;
 mod page;
+mod printer;
 mod progress;
+mod tree;
 mod units;
 
-pub(crate) use counts::Printer;
 pub(crate) use destination::Destination;
 pub(crate) use diagnostics::tell;
 pub(crate) use event::{EventJson, Hex, InputJson};
 pub(crate) use listed::{ListedJson, perf_cell};
 pub(crate) use output::{CsvRows, Format, JsonLines, Output, Render};
 pub(crate) use page::{Look, Page, Tone};
+pub(crate) use printer::Printer;
 pub(crate) use progress::Progress;
+pub(crate) use tree::quoted;

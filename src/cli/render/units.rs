@@ -1,5 +1,6 @@
 //! Numbers for people: grouped digits, bytes, bars and sparklines.
 
+use super::page::Page;
 use crate::metric::Kind;
 use crate::report::Trend;
 
@@ -55,7 +56,7 @@ pub(super) fn figure(kind: Kind, value: f64, unit: &str) -> (String, String) {
         Kind::Bandwidth => bytes(value, "/s"),
         Kind::Share => (format!("{:.1}", 100.0 * value).replace("-0.0", "0.0"), "%".to_owned()),
         Kind::Events | Kind::Step => (grouped(value, 0), String::new()),
-        Kind::Other => (rounded(value), unit.to_owned()),
+        Kind::Rate | Kind::Other => (rounded(value), unit.to_owned()),
     }
 }
 
@@ -80,4 +81,15 @@ pub(super) fn sparkline(trend: &Trend, width: usize) -> String {
     let top = points.iter().flatten().copied().fold(0.0, f64::max);
     let level = |point: f64| if top > floor { (7.0 * (point - floor) / (top - floor)).round() as usize } else { 0 };
     points.into_iter().map(|point| point.map_or('·', |point| LEVELS[level(point).min(7)])).collect()
+}
+
+/// The columns for a bar or a sparkline.
+pub(super) fn picture_width(page: &Page) -> usize {
+    (page.width() / 5).clamp(8, 32)
+}
+
+/// A whole number is written without a point.
+pub(super) fn json_number(value: f64) -> Option<serde_json::Number> {
+    let is_whole = value.fract() == 0.0 && (0.0..u64::MAX as f64).contains(&value);
+    if is_whole { Some((value as u64).into()) } else { serde_json::Number::from_f64(value) }
 }

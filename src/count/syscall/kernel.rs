@@ -63,17 +63,19 @@ pub(crate) struct Place {
     /// 0 is the calling thread.
     pub thread: Option<u32>,
     pub cpu: Option<u32>,
+    /// On a CPU, the descriptor of the only cgroup to count there.
+    pub cgroup: Option<i32>,
 }
 
 impl Place {
     pub(crate) const THIS_THREAD: Self = Self::thread(0);
 
     pub(crate) const fn thread(id: u32) -> Self {
-        Self { thread: Some(id), cpu: None }
+        Self { thread: Some(id), cpu: None, cgroup: None }
     }
 
     pub(crate) const fn cpu(cpu: u32) -> Self {
-        Self { thread: None, cpu: Some(cpu) }
+        Self { thread: None, cpu: Some(cpu), cgroup: None }
     }
 }
 

@@ -43,7 +43,9 @@ impl Kernel for RunningKernel {
         }
         let thread = place.thread.map_or(Ok(-1), i32::try_from).map_err(|_| Errno::ESRCH)?;
         let cpu = place.cpu.map_or(Ok(-1), i32::try_from).map_err(|_| Errno::EINVAL)?;
-        let flags = bindings::PERF_FLAG_FD_CLOEXEC.into();
+        // A cgroup's descriptor goes where the thread would.
+        let (thread, cgroup_flag) = place.cgroup.map_or((thread, 0), |folder| (folder, bindings::PERF_FLAG_PID_CGROUP));
+        let flags = (bindings::PERF_FLAG_FD_CLOEXEC | cgroup_flag).into();
         // SAFETY: `raw` is a whole perf_event_attr that states its size.
         let number = checked(unsafe {
             perf_event_open_sys::perf_event_open(&mut raw, thread, cpu, leader.unwrap_or(-1), flags)

@@ -5,15 +5,18 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
+use super::missing::Given;
 use super::rows::RowEvent;
 use super::views::Analysis;
 use crate::catalog::Generic;
-use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::diagnostic::{Code, Diagnostic, listed, merge_by_cause};
+use crate::event::why_unsupported;
 use crate::metric::event::{Privilege, caveats};
+use crate::metric::figure::{Kind, OperandId};
 use crate::sample::{CountValue, EventCount};
 
-/// An event that ran for less of the time than this is heavily multiplexed.
-const HEAVY_PERCENT: f64 = 50.0;
+/// An event that ran for less of the time than this is heavily multiplexed. Two groups that take turns are not.
+const HEAVY_PERCENT: f64 = 45.0;
 /// A zero is odd beside a count this large, or after a run this long.
 const BUSY_COUNT: f64 = 10_000.0;
 const LONG_SECONDS: f64 = 0.1;
@@ -23,7 +26,11 @@ impl Analysis<'_> {
     /// The findings on a whole run, the most severe first.
     pub(crate) fn findings(&self) -> Vec<Diagnostic> {
         let mut findings = Vec::new();
+        findings.extend(self.implausible_shares());
+        findings.extend(self.past_ceilings());
+        findings.extend(self.unclosed_level_one());
         findings.extend(self.unknown_events());
+        findings.extend(self.unsupported_events());
         findings.extend(self.uncounted_events());
         findings.extend(self.multiplexing());
         findings.extend(self.two_kinds_of_miss());
@@ -54,6 +61,49 @@ impl Analysis<'_> {
         let message = format!("{title} has no {noun} {unknown}, so no figure uses that");
         let help = "if the counts come from another CPU, name it with --cpu";
         Some(Diagnostic::note(Code::UnknownEvent, message).with_help(help))
+    }
+
+    /// perf gives no cause for `<not supported>`. A session has given its own.
+    fn unsupported_events(&self) -> Vec<Diagnostic> {
+        if !self.rows.sample.is_from_perf {
+            return Vec::new();
+        }
+        let is_unsupported = |reading: &EventCount| reading.count == CountValue::NotSupported;
+        let has_core_counts = self.rows.iter().any(|(reading, row)| row.is_core() && !is_unsupported(reading));
+        let mut findings = Vec::new();
+        for (reading, row) in self.rows.iter().filter(|(reading, row)| is_unsupported(reading) && row.is_hardware()) {
+            let finding = match (&row.event, row.generic) {
+                (None, Some(generic)) if has_core_counts => {
+                    Diagnostic::note(Code::NotSupported, why_unsupported(&self.target.cores()[0], generic))
+                }
+                _ if row.is_uncore() => Diagnostic::note(
+                    Code::NotSupported,
+                    "not supported: events outside the cores need perf's -a, and a virtual machine seldom has them",
+                )
+                .about(&*reading.event),
+                _ if has_core_counts => {
+                    let message = "not supported, although the cores counted other events: the counts may come from another model, or from a virtual machine that hides this one";
+                    Diagnostic::note(Code::NotSupported, message).about(&*reading.event)
+                }
+                _ => {
+                    let message = "not supported, as is every event of the cores: most likely this is a virtual machine that has no PMU";
+                    Diagnostic::warning(Code::NoPmu, message)
+                        .with_help("`pmuevt doctor` on that machine finds the cause")
+                        .about(&*reading.event)
+                }
+            };
+            findings.push(finding);
+        }
+        merge_by_cause(findings)
+    }
+
+    /// The operands of which 0 is an ordinary count: terms of a sum that is not 0, such as a channel that has no
+    /// memory, and the causes that top-down tells apart.
+    fn operands_that_may_be_zero(&self) -> HashSet<OperandId> {
+        let given = self.whole_views().flat_map(|view| self.given(view));
+        let is_sum = |given: &Given| matches!(given.figure.kind, Kind::Bytes | Kind::Events) && given.number > 0.0;
+        let is_deep_node = |given: &Given| given.figure.node.as_ref().is_some_and(|node| node.level > 1);
+        given.filter(|given| is_sum(given) || is_deep_node(given)).flat_map(|given| given.formula.operands()).collect()
     }
 
     fn event_caveats(&self) -> Vec<Diagnostic> {
@@ -152,8 +202,10 @@ impl Analysis<'_> {
         let nonzero: HashSet<_> =
             self.events_where(|reading, _| reading.count.value() > Some(0.0)).into_iter().collect();
         let explained = self.two_kinds_of_miss().and(Generic::named("LLC-load-misses"));
+        let may_be_zero = self.operands_that_may_be_zero();
         let zeros = self.events_where(|reading, row| {
-            let is_explained = explained.is_some() && row.generic == explained;
+            let is_explained = explained.is_some() && row.generic == explained
+                || row.operands.iter().any(|operand| may_be_zero.contains(operand));
             let is_zero = reading.count == CountValue::Counted(0.0) && !nonzero.contains(reading.event.as_str());
             is_zero && row.is_hardware() && !is_explained
         });
@@ -180,7 +232,14 @@ impl Analysis<'_> {
             let number = rows.len();
             rows.dedup();
             if let [(event, is_for_all_boxes)] = rows[..] {
-                if is_for_all_boxes {
+                // perf repeats an event for each of its own metrics, but prints the boxes of one event side by side.
+                let is_side_by_side = self
+                    .rows
+                    .sample
+                    .readings
+                    .windows(2)
+                    .any(|pair| pair[0].event == event && pair[1].event == event && pair[0].place == pair[1].place);
+                if is_for_all_boxes && is_side_by_side {
                     let message = format!("{event} has {number} rows, and figures use only one");
                     let help = "if each row is one box, they are too low: run perf without --no-merge";
                     findings.push(Diagnostic::warning(Code::RepeatedEvent, message).with_help(help));
@@ -210,8 +269,7 @@ impl Analysis<'_> {
     fn single_privilege(&self) -> Option<Diagnostic> {
         let [privilege] = self.rows.privileges()[..] else { return None };
         let message = format!("the figures from the cores are for {} mode only", privilege.label()?);
-        let has_figures =
-            self.whole_views().any(|view| self.set.figures().any(|(id, _)| view.evaluation.result(id).is_ok()));
+        let has_figures = self.whole_views().any(|view| self.given(view).next().is_some());
         let has_core_events = self.rows.events.iter().any(|row| row.is_core());
         (has_figures && has_core_events).then(|| Diagnostic::note(Code::OneMode, message))
     }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::views::{Analysis, View};
 use crate::diagnostic::{Code, Diagnostic, Severity, listed};
 use crate::metric::evaluate::NoValue;
-use crate::metric::figure::{Figure, FigureId, Formula, Kind, Mode, OperandId};
+use crate::metric::figure::{Binding, Figure, FigureId, Formula, Kind, Mode, OperandId};
 use crate::metric::section::{Layout, Section, When};
 
 /// A sum of shares that is further than this from 1 does not close.
@@ -13,10 +13,10 @@ const CLOSING_SHARE: f64 = 0.05;
 const MOST_LISTED: usize = 6;
 
 /// A figure that has a value, with the formula that gave it.
-struct Given<'a> {
-    figure: &'a Figure,
-    formula: &'a Formula,
-    number: f64,
+pub(super) struct Given<'a> {
+    pub figure: &'a Figure,
+    pub formula: &'a Formula,
+    pub number: f64,
 }
 
 impl Analysis<'_> {
@@ -38,13 +38,21 @@ impl Analysis<'_> {
         }
         findings.extend(self.missing_time());
         findings.extend(self.asked_but_not_given());
+        findings.extend(self.assumptions());
         findings
     }
 
-    fn given<'v>(&'v self, view: &'v View) -> impl Iterator<Item = Given<'v>> {
-        self.set.figures().filter(|&(id, _)| self.is_wanted(id)).filter_map(|(id, figure)| {
-            let result = view.evaluation.result(id).ok()?;
-            Some(Given { figure, formula: &figure.formulas[result.formula_index], number: result.number })
+    pub(super) fn given<'v>(&'v self, view: &'v View) -> impl Iterator<Item = Given<'v>> {
+        // A metric that is not shown may lie behind one that is.
+        let behind = self
+            .set
+            .needs(self.asked, &self.constants)
+            .figures
+            .into_iter()
+            .filter(|&id| self.set[id].section.is_none());
+        self.shown.iter().copied().chain(behind).unique().filter_map(|id| {
+            let number = view.evaluation.result(id).ok()?.number;
+            Some(Given { figure: &self.set[id], formula: view.evaluation.formula(id)?, number })
         })
     }
 
@@ -58,7 +66,7 @@ impl Analysis<'_> {
 
     /// The figures' names as prose, each once.
     fn names(&self, figures: &[FigureId]) -> String {
-        listed(figures.iter().map(|&figure| self.set[figure].name).unique(), MOST_LISTED)
+        listed(figures.iter().map(|&figure| &self.set[figure].name).unique(), MOST_LISTED)
     }
 
     /// The texts of those operands that have no count.
@@ -69,8 +77,15 @@ impl Analysis<'_> {
 
     /// In a section that is laid out side by side, the note stands beside the figure instead.
     fn note_of_formula(&self, Given { figure, formula, .. }: &Given) -> Option<Diagnostic> {
-        if formula.note.is_empty() || !figure.has_layout(Layout::Plain) {
+        if formula.note.is_empty() || figure.has_layout(Layout::SideBySide) {
             return None;
+        }
+        if figure.metric.is_some() {
+            let message = format!(
+                "{} is corrected, so it and what uses it can differ from perf's: {}",
+                figure.name, formula.note
+            );
+            return Some(Diagnostic::note(Code::Corrected, message));
         }
         let events = listed(formula.operands().map(|operand| &self.set[operand].text), 2);
         let on_core = figure.core_name().map(|core| format!(" on {core}")).unwrap_or_default();
@@ -114,7 +129,9 @@ impl Analysis<'_> {
         } else {
             format!("the sum does not close: {percent:.1}% is unexplained")
         };
-        let missing_parts: Vec<_> = formula.figures().filter(|&part| view.evaluation.result(part).is_err()).collect();
+        let is_missing =
+            |&part: &FigureId| view.evaluation.result(part).is_err() && self.set.planned_formula(part).is_some();
+        let missing_parts: Vec<_> = formula.figures().filter(is_missing).collect();
         // A part is a share of the whole, which has a count already. So only the part's direct events are missing.
         let operands =
             missing_parts.iter().filter_map(|&part| self.set.planned_formula(part)).flat_map(Formula::operands);
@@ -131,7 +148,7 @@ impl Analysis<'_> {
 
     /// The figures of a section that a few more events would give.
     fn figures_within_reach(&self, section: &Section, has_figures: bool) -> Option<Diagnostic> {
-        if !self.offers_recipes || section.layout != Layout::Plain {
+        if !self.wanted.offers_recipes || section.layout != Layout::Plain {
             return None;
         }
         let view = self.whole_views().next()?;
@@ -182,8 +199,8 @@ impl Analysis<'_> {
         let Some(view) = self.whole_views().next() else { return Vec::new() };
         // On a hybrid, a value on one core type is enough.
         let given_names: Vec<_> =
-            self.asked.iter().filter(|&&id| self.has_value(id)).map(|&id| self.set[id].name).collect();
-        let not_given = self.asked.iter().copied().filter(|&id| !given_names.contains(&self.set[id].name));
+            self.asked.iter().filter(|&&id| self.has_value(id)).map(|&id| &self.set[id].name).collect();
+        let not_given = self.asked.iter().copied().filter(|&id| !given_names.contains(&&self.set[id].name));
         let (undefined, lacking): (Vec<_>, Vec<_>) =
             not_given.partition(|&figure| view.evaluation.result(figure) == Err(NoValue::DivisionByZero));
 
@@ -198,8 +215,24 @@ impl Analysis<'_> {
         if !undefined.is_empty() {
             findings.push(no_value(&undefined, "the formula divides by a count of 0"));
         }
-        findings.extend(self.constants.notes(&self.set.needs(self.asked, &self.constants).constants));
         findings
+    }
+
+    /// What the figures that were asked for, or are given, take for granted or do not know.
+    fn assumptions(&self) -> Vec<Diagnostic> {
+        let is_worked_out = |&id: &FigureId| self.views.iter().any(|view| view.evaluation.formula(id).is_some());
+        let is_printed = |id: &FigureId| self.has_value(*id) && !is_worked_out(id);
+        let asked = self.asked.iter().copied().filter(|id| !is_printed(id));
+        let figures: Vec<_> = asked.chain(self.shown.iter().copied().filter(is_worked_out)).collect();
+        let mut needs = self.set.needs(&figures, &self.constants);
+        // A formula that is never planned may lack nothing but a constant, which the user can give.
+        let lacking = needs.figures.iter().filter(|&&id| !self.has_value(id)).flat_map(|&id| &self.set[id].formulas);
+        for binding in lacking.filter(|formula| !formula.mode.is_planned()).flat_map(|formula| &formula.bindings) {
+            if let Binding::Constant(constant) = *binding {
+                needs.constants.insert(constant);
+            }
+        }
+        self.constants.notes(&needs.constants)
     }
 
     fn what_is_lacking(&self, view: &View, figures: &[FigureId]) -> String {

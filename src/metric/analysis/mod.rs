@@ -1,11 +1,15 @@
 //! From a sample's counts to values and findings. `stat`, `report` and `Metrics::evaluate` all come through here.
 
 mod findings;
+mod implausible;
 mod missing;
 mod operands;
+mod printed;
 mod residency;
 mod rows;
+mod trees;
 mod views;
 
 pub(crate) use rows::RowEvent;
 pub(crate) use views::Analysis;
+pub(super) use views::Wanted;

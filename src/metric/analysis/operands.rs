@@ -6,8 +6,8 @@ use super::residency::Residency;
 use super::rows::Rows;
 use crate::metric::evaluate::{NoValue, OperandCount, OperandCounts};
 use crate::metric::event::Privilege;
-use crate::metric::figure::MetricSet;
-use crate::sample::Location;
+use crate::metric::figure::{MetricSet, OperandId};
+use crate::sample::{EventCount, Location};
 
 /// What the rows say about one event. The variants go from the least use to the most.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -57,6 +57,8 @@ struct OperandRows<'a> {
     whole: Status,
     /// For single boxes of that PMU, by name.
     boxes: Vec<(&'a str, Status)>,
+    /// For an event of the cores, each row with its group.
+    by_group: Vec<(usize, Status)>,
 }
 
 impl<'a> OperandRows<'a> {
@@ -70,32 +72,75 @@ impl<'a> OperandRows<'a> {
     /// A count of the whole already holds those of its boxes.
     fn sum(&self) -> Sum {
         if self.boxes.is_empty() || matches!(self.whole, Status::Counted { .. }) {
-            return Sum { status: self.whole, boxes: None };
+            return Sum { status: self.whole, boxes: None, by_group: self.by_group.clone() };
         }
         let status = self.boxes.iter().fold(Status::NoRow, |sum, (_, status)| sum.plus(*status));
-        Sum { status, boxes: Some(self.boxes.len()) }
+        Sum { status, boxes: Some(self.boxes.len()), by_group: Vec::new() }
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Sum {
     status: Status,
     /// How many boxes were summed, if they were counted one by one.
     boxes: Option<usize>,
+    by_group: Vec<(usize, Status)>,
 }
 
 impl Sum {
-    fn add(&mut self, other: Self) {
+    fn add(&mut self, other: &Self) {
+        if self.status == Status::NoRow {
+            self.by_group.clone_from(&other.by_group);
+        } else if other.status != Status::NoRow {
+            // Every place has the same groups in the same order.
+            self.by_group.truncate(other.by_group.len());
+            for ((_, sum), &(_, status)) in self.by_group.iter_mut().zip(&other.by_group) {
+                *sum = sum.plus(status);
+            }
+        }
         self.status = self.status.plus(other.status);
         self.boxes = self.boxes.max(other.boxes);
     }
 
     fn count(self) -> Result<OperandCount, NoValue> {
+        let counted = |(group, status)| match status {
+            Status::Counted { count, .. } => Some((group, count)),
+            _ => None,
+        };
         match self.status {
-            Status::Counted { count, .. } => Ok(OperandCount { count, boxes: self.boxes }),
+            Status::Counted { count, .. } => Ok(OperandCount {
+                count,
+                boxes: self.boxes,
+                by_group: self.by_group.into_iter().filter_map(counted).collect(),
+            }),
             Status::NoRow => Err(NoValue::NotMeasured),
             Status::Idle | Status::NotCounted => Err(NoValue::NotCounted),
         }
+    }
+}
+
+/// The rows of one place.
+struct PlaceRows<'a> {
+    /// One for each operand.
+    operands: Vec<OperandRows<'a>>,
+    /// The group of the last row of the cores, and the percent of the time that it ran.
+    last_group: (usize, Option<f64>),
+}
+
+impl PlaceRows<'_> {
+    /// perf does not mark its groups. But a group's rows stand together, ran equally long, and repeat no event.
+    fn group_of(&mut self, reading: &EventCount, operands: &[OperandId]) -> usize {
+        if let Some(group) = reading.group {
+            return group;
+        }
+        let (group, percent) = self.last_group;
+        let is_in_group = |operand: &OperandId| {
+            self.operands[operand.index()].by_group.last().is_some_and(|(last, _)| *last == group)
+        };
+        if percent != reading.percent_running || operands.iter().any(is_in_group) {
+            self.last_group = (group + 1, reading.percent_running);
+        }
+        self.last_group.0
     }
 }
 
@@ -109,12 +154,12 @@ pub(super) fn counts_by_place(
 ) -> Vec<(Location, OperandCounts)> {
     let mut totals: IndexMap<Location, Vec<Sum>> = IndexMap::new();
     let mut places = Vec::new();
-    for (place, operands) in rows_by_place(rows, set, privilege, residency) {
+    for (place, PlaceRows { operands, .. }) in rows_by_place(rows, set, privilege, residency) {
         let sums: Vec<_> = operands.iter().map(OperandRows::sum).collect();
-        if place.part.is_some() {
+        if place.part.is_some() && !rows.sample.is_cut {
             let whole = Location { part: None, cgroup: place.cgroup.clone() };
             let totals = totals.entry(whole).or_insert_with(|| vec![Sum::default(); sums.len()]);
-            for (total, &sum) in totals.iter_mut().zip(&sums) {
+            for (total, sum) in totals.iter_mut().zip(&sums) {
                 total.add(sum);
             }
         }
@@ -129,7 +174,7 @@ fn rows_by_place<'a>(
     set: &MetricSet,
     privilege: Privilege,
     residency: &Residency,
-) -> IndexMap<&'a Location, Vec<OperandRows<'a>>> {
+) -> IndexMap<&'a Location, PlaceRows<'a>> {
     let mut places = IndexMap::new();
     for (reading, row) in rows.iter().filter(|(_, row)| !row.operands.is_empty()) {
         let Some(event) = &row.event else { continue };
@@ -141,17 +186,20 @@ fn rows_by_place<'a>(
             None if reading.is_idle() => Status::Idle,
             None => Status::NotCounted,
         };
-        let operands =
-            places.entry(&reading.place).or_insert_with(|| vec![OperandRows::default(); set.operands().len()]);
-        for &operand in &row.operands {
-            let wanted = &set[operand].event;
-            if !privilege.admits(wanted, event) {
-                continue;
-            }
-            if event.pmu.is_one_box() && !wanted.pmu.is_one_box() {
-                operands[operand.index()].add_box(event.pmu.name(), status);
+        let place = places.entry(&reading.place).or_insert_with(|| PlaceRows {
+            operands: vec![OperandRows::default(); set.operands().len()],
+            last_group: (0, None),
+        });
+        let mut operands = row.operands.clone();
+        operands.retain(|&operand| privilege.admits(&set[operand].event, event));
+        let group = row.is_core().then(|| place.group_of(reading, &operands));
+        for operand in operands {
+            let operand_rows = &mut place.operands[operand.index()];
+            if event.pmu.is_one_box() && !set.pmu_of(operand).is_one_box() {
+                operand_rows.add_box(event.pmu.name(), status);
             } else {
-                operands[operand.index()].whole.keep_better(status);
+                operand_rows.whole.keep_better(status);
+                operand_rows.by_group.extend(group.map(|group| (group, status)));
             }
         }
     }

@@ -9,17 +9,25 @@ pub(super) struct Residency<'a> {
     /// perf scales each type's count up as if the program had run there all the time. If it has, the counts cannot
     /// be added until that is undone.
     pub is_overscaled: bool,
+    /// The seconds that a program spent on each core type, where a session has timed that.
+    seconds: Vec<(&'a str, f64)>,
 }
 
 impl<'a> Residency<'a> {
     pub(super) fn of(rows: &Rows, target: &'a Target) -> Self {
-        let mut residency = Self { percents: Vec::new(), is_overscaled: false };
+        let mut residency = Self { percents: Vec::new(), is_overscaled: false, seconds: Vec::new() };
         if !target.is_hybrid() {
             return residency;
         }
         for core in target.cores() {
             let on_core = rows.iter().filter(|(_, row)| row.pmu().is_some_and(|pmu| pmu.name() == core.name()));
-            let percents = on_core.map(|(reading, _)| match reading.count.value() {
+            let on_core: Vec<_> = on_core.collect();
+            if let Some(time) = on_core.iter().filter_map(|(reading, _)| reading.enabled).max()
+                && !rows.are_on_cpus()
+            {
+                residency.seconds.push((core.name(), time.as_secs_f64()));
+            }
+            let percents = on_core.iter().map(|(reading, _)| match reading.count.value() {
                 Some(_) => reading.percent_running.unwrap_or(100.0),
                 None => 0.0,
             });
@@ -45,6 +53,14 @@ impl<'a> Residency<'a> {
             Some(percent) if self.is_overscaled => percent / self.total_percent(),
             _ => 1.0,
         }
+    }
+
+    /// The share of a program's time that it spent on a core type, if that is known.
+    pub(super) fn time_share(&self, core: &str) -> Option<f64> {
+        let parts = if self.is_overscaled { &self.percents } else { &self.seconds };
+        let (_, part) = parts.iter().find(|(name, _)| *name == core)?;
+        let total: f64 = parts.iter().map(|(_, part)| part).sum();
+        (parts.len() > 1 && total > 0.0).then(|| part / total)
     }
 
     /// Whether this is a core type that counted nothing while another did.

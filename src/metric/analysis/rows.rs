@@ -21,6 +21,8 @@ pub(crate) struct RowEvent {
     pub(super) generic: Option<Generic>,
     /// The row is for all core types of a hybrid, and `event` for the first.
     pub(super) merges_core_types: bool,
+    /// It is a tracepoint or the like, which belongs to the kernel that counted it and to no CPU.
+    is_of_kernel: bool,
     /// The operands that it gives a count of.
     pub(super) operands: Vec<OperandId>,
 }
@@ -38,10 +40,27 @@ impl RowEvent {
         Self { generic, ..Self::default() }
     }
 
+    pub(crate) fn of_kernel() -> Self {
+        Self { is_of_kernel: true, ..Self::default() }
+    }
+
     pub(crate) fn find_operands(&mut self, set: &MetricSet) {
         let Some(event) = &self.event else { return };
+        // The row of `EVENT:R` is the event's mean latency, and not its count.
+        if event.modifiers.has('R') {
+            return;
+        }
         self.operands =
             set.operands().filter(|(_, operand)| is_count_of(event, &operand.event)).map(|(id, _)| id).collect();
+    }
+
+    pub(crate) fn operands(&self) -> &[OperandId] {
+        &self.operands
+    }
+
+    /// Whether it is an event of the cores that was not asked for by a generic name.
+    pub(crate) fn is_model_specific(&self) -> bool {
+        self.is_core() && self.generic.is_none()
     }
 
     pub(super) fn pmu(&self) -> Option<&Pmu> {
@@ -60,8 +79,8 @@ impl RowEvent {
         self.generic.is_some() || self.is_uncore() || self.is_core()
     }
 
-    pub(super) fn is_unknown(&self) -> bool {
-        self.event.is_none() && self.generic.is_none()
+    pub(crate) fn is_unknown(&self) -> bool {
+        self.event.is_none() && self.generic.is_none() && !self.is_of_kernel
     }
 
     /// The count as the counter had it, before it was turned into a unit. None also if the unit is unknown.

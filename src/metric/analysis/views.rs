@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
+use itertools::Itertools;
+
 use super::operands::counts_by_place;
 use super::residency::Residency;
 use super::rows::{RowEvent, Rows};
@@ -10,14 +13,29 @@ use crate::metric::constants::Constants;
 use crate::metric::evaluate::Evaluation;
 use crate::metric::event::Privilege;
 use crate::metric::figure::{FigureId, Kind, MetricSet};
+use crate::metric::select::Selection;
+use crate::metric::setting::Setting;
+use crate::metric::tree::judge;
 use crate::metric::value::Value;
-use crate::sample::{Location, Sample, scope_label};
+use crate::sample::{Location, PrintedShare, Sample, scope_label};
 
 /// The figures in one place, at one privilege level.
 pub(super) struct View<'a> {
     pub place: Location,
     pub privilege: Privilege,
     pub evaluation: Evaluation<'a>,
+}
+
+/// Which figures are to be given.
+#[derive(Clone, Copy)]
+pub(in crate::metric) struct Wanted<'a> {
+    pub selection: &'a Selection,
+    /// Whether the recipes' other figures are given too, where the counts allow.
+    pub offers_recipes: bool,
+    /// Whether nothing was asked for, so that all is given that the counts allow.
+    pub offers_defaults: bool,
+    /// The top-down nodes that are then on offer.
+    pub nodes: &'a [FigureId],
 }
 
 /// What follows from one sample.
@@ -27,8 +45,11 @@ pub(crate) struct Analysis<'a> {
     pub(super) constants: Constants<'a>,
     /// The figures that the user named.
     pub(super) asked: &'a [FigureId],
-    /// Whether the recipes' other figures are given too, where the counts allow.
-    pub(super) offers_recipes: bool,
+    pub(super) wanted: Wanted<'a>,
+    /// The figures to give where they have a value: the recipes', and then the metrics.
+    pub(super) shown: Vec<FigureId>,
+    /// Shares that perf printed, and that no figure of this CPU stands for.
+    pub(super) foreign_shares: Vec<&'a PrintedShare>,
     pub(super) rows: Rows<'a>,
     pub(super) residency: Residency<'a>,
     pub(super) views: Vec<View<'a>>,
@@ -39,19 +60,26 @@ pub(crate) struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     /// `events` has one item for each of the sample's readings.
-    pub(crate) fn new(
+    pub(in crate::metric) fn new(
         set: &'a MetricSet,
-        constants: &Constants<'a>,
-        asked: &'a [FigureId],
-        offers_recipes: bool,
+        setting: &Setting<'a>,
+        wanted: Wanted<'a>,
         sample: &'a Sample,
         events: Vec<&'a RowEvent>,
     ) -> Self {
+        let constants = setting.constants.clone();
         let target = constants.target;
         let rows = Rows { sample, events };
-        let constants = constants.with_on_cpus(rows.are_on_cpus());
         let residency = Residency::of(&rows, target);
-        let privileges = rows.privileges();
+        let mut privileges = rows.privileges();
+        let has_several_privileges = privileges.len() > 1;
+        // A formula that names a level for each of its events is worked out with those for all levels.
+        let mut counted_operands = rows.events.iter().flat_map(|row| &row.operands);
+        let names_level =
+            counted_operands.any(|&operand| Privilege::of(&set[operand].event) != Privilege::UserAndKernel);
+        if names_level && !privileges.contains(&Privilege::UserAndKernel) {
+            privileges.push(Privilege::UserAndKernel);
+        }
         let mut views = Vec::new();
         for &privilege in &privileges {
             let places = counts_by_place(&rows, set, privilege, &residency);
@@ -69,27 +97,45 @@ impl<'a> Analysis<'a> {
             }
         }
         let merges_core_types = rows.events.iter().any(|row| row.merges_core_types);
-        let has_several_privileges = privileges.len() > 1;
-        Self {
+        let mut analysis = Self {
             target,
             set,
             constants,
-            asked,
-            offers_recipes,
+            asked: &wanted.selection.figures,
+            wanted,
+            shown: Vec::new(),
+            foreign_shares: Vec::new(),
             rows,
             residency,
             views,
             merges_core_types,
             has_several_privileges,
-        }
+        };
+        analysis.shown = analysis.figures_to_show(&setting.allowed);
+        analysis.take_printed_shares();
+        analysis
     }
 
-    /// In each view, the recipes' figures and then the metrics that were asked for.
-    pub(crate) fn values(&self) -> Vec<Value> {
-        let of_recipes = self.set.figures().filter(|&(id, figure)| figure.section.is_some() && self.is_wanted(id));
-        let metrics = self.asked.iter().copied().filter(|&id| self.set[id].section.is_none());
-        let shown: Vec<_> = of_recipes.map(|(id, _)| id).chain(metrics).collect();
+    /// A recipe and a table can have a figure of the same name. The one that was asked for is given, else the recipe's.
+    fn figures_to_show(&self, allowed: &[FigureId]) -> Vec<FigureId> {
+        let of_recipes =
+            self.set.figures().filter(|(_, figure)| self.wanted.offers_recipes && figure.section.is_some());
+        let candidates = self
+            .wanted
+            .selection
+            .to_count()
+            .into_iter()
+            .chain(of_recipes.map(|(id, _)| id))
+            .chain(allowed.iter().copied());
+        let candidates = candidates.filter(|&id| self.set[id].kind != Kind::Step);
+        let mut shown: Vec<_> = candidates.unique_by(|&id| (&self.set[id].name, self.set[id].core_name())).collect();
+        // The recipes' figures keep the order of their sheet, and the metrics that in which they were asked for.
+        shown.sort_by_key(|&id| if self.set[id].section.is_some() { (false, Some(id)) } else { (true, None) });
+        shown
+    }
 
+    /// In each view, the recipes' figures and then the metrics.
+    pub(crate) fn values(&self) -> Vec<Value> {
         let mut values = Vec::new();
         let mut earlier_views: HashMap<&Location, Vec<&View>> = HashMap::new();
         for view in &self.views {
@@ -99,18 +145,20 @@ impl<'a> Analysis<'a> {
                 let result = view.evaluation.result(figure);
                 result.is_ok() && in_same_place.iter().all(|earlier| earlier.evaluation.result(figure) != result)
             };
-            let figures: Vec<_> = shown.iter().copied().filter(is_new).collect();
+            let figures: Vec<_> = self.shown.iter().copied().filter(is_new).collect();
             values.extend(figures.iter().filter_map(|&figure| self.total_of_core_types(view, figure)));
             values.extend(figures.iter().filter_map(|&figure| self.value(view, figure)));
             in_same_place.push(view);
         }
+        let mut nodes_by_scope: IndexMap<_, Vec<_>> = IndexMap::new();
+        for value in values.iter_mut().filter(|value| value.node.is_some()) {
+            nodes_by_scope.entry(value.scope.clone()).or_default().push(value);
+        }
+        for nodes in nodes_by_scope.values_mut() {
+            judge(nodes);
+        }
+        values.extend(self.foreign_values());
         values
-    }
-
-    /// Whether the figure is given, or is a metric that may lie behind one that is.
-    pub(super) fn is_wanted(&self, id: FigureId) -> bool {
-        let figure = &self.set[id];
-        figure.kind != Kind::Step && (figure.section.is_none() || self.offers_recipes || self.asked.contains(&id))
     }
 
     /// The views that sum all places.
@@ -118,7 +166,7 @@ impl<'a> Analysis<'a> {
         self.views.iter().filter(|view| view.place.part.is_none())
     }
 
-    fn scope(&self, view: &View, core: Option<&str>) -> Option<String> {
+    pub(super) fn scope(&self, view: &View, core: Option<&str>) -> Option<String> {
         let core = if self.merges_core_types { None } else { core };
         let privilege = if self.has_several_privileges { view.privilege.label() } else { None };
         scope_label([view.place.label(), core.map(str::to_owned), privilege.map(str::to_owned)])
@@ -126,16 +174,15 @@ impl<'a> Analysis<'a> {
 
     fn value(&self, view: &View, id: FigureId) -> Option<Value> {
         let (figure, result) = (&self.set[id], view.evaluation.result(id).ok()?);
+        let scope = self.scope(view, figure.core_name());
         Some(Value {
-            name: figure.name,
             meaning: figure.meaning,
-            note: figure.formulas[result.formula_index].note,
+            note: view.evaluation.formula(id).map_or("", |formula| formula.note),
             section: figure.section,
-            scope: self.scope(view, figure.core_name()),
-            kind: figure.kind,
-            number: result.number * figure.scale(),
-            unit: figure.unit(),
             is_past_threshold: view.evaluation.is_past_threshold(id),
+            is_named: self.asked.contains(&id) && !self.wanted.selection.of_levels.contains(&id),
+            node: figure.node.clone(),
+            ..Value::new(figure.name.clone(), figure.kind, result.number * figure.scale(), figure.unit(), scope)
         })
     }
 
@@ -149,8 +196,9 @@ impl<'a> Analysis<'a> {
         }
         let mut total = 0.0;
         for core in cores {
-            let (on_core, _) =
-                self.set.figures().find(|(_, other)| other.name == figure.name && other.core_name() == Some(core))?;
+            let (on_core, _) = self.set.figures().find(|(_, other)| {
+                other.name == figure.name && other.section == figure.section && other.core_name() == Some(core)
+            })?;
             total += view.evaluation.result(on_core).ok()?.number;
         }
         Some(Value { number: total, scope: self.scope(view, None), ..self.value(view, id)? })

@@ -3,3 +3,4 @@ mod fuzz;
 mod library;
 mod recipes;
 mod tables;
+mod tree;

@@ -1,13 +1,27 @@
-//! Runs the commands of docs/memory.md. In its examples `cat` makes a file, and a line of `...` stands for any lines.
+//! Runs the commands of the pages on answers. In their examples `cat` makes a file, and a line of `...` stands for any lines.
 
 use snapbox::Assert;
 
-use crate::common::{Run, pmuevt};
+use super::on_one_stream;
+use crate::common::Run;
 
 #[test]
-fn the_examples_show_what_the_commands_print() {
+fn the_memory_questions_show_what_the_commands_print() {
+    check(include_str!("../../../docs/memory.md"));
+}
+
+#[test]
+fn the_way_to_a_bottleneck_shows_what_the_commands_print() {
+    let page = include_str!("../../../docs/bottlenecks.md");
+    check(page);
+    let readme = include_str!("../../../README.md");
+    let (_, from_tree) = readme.split_once("\nTop-down\n").unwrap();
+    assert!(page.contains(from_tree.split("```").next().unwrap()), "the README's tree is not the page's");
+}
+
+fn check(page: &str) {
     let folder = tempfile::tempdir().unwrap();
-    let blocks = include_str!("../../../docs/memory.md").split("```").filter_map(|part| part.strip_prefix("console"));
+    let blocks = page.split("```").filter_map(|part| part.strip_prefix("console"));
     let mut commands = 0;
     for example in blocks.flat_map(|block| block.trim_end().split("\n$ ").skip(1)) {
         let (command, shown) = example.split_once('\n').unwrap();
@@ -16,12 +30,12 @@ fn the_examples_show_what_the_commands_print() {
             std::fs::write(folder.path().join(&words[1]), shown).unwrap();
             continue;
         }
-        let run = Run::of(pmuevt(&[]).args(&words[1..]).current_dir(folder.path()));
+        let run = Run::of(on_one_stream().args(&words[1..]).current_dir(folder.path()));
         assert_eq!(run.status, 0, "{command}");
         Assert::new()
             .normalize_paths(false)
             .eq(format!("{command}\n{}{}", run.stdout, run.stderr), format!("{example}\n"));
         commands += 1;
     }
-    assert!(commands >= 5);
+    assert!(commands >= 4);
 }

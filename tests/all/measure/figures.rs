@@ -3,17 +3,18 @@
 use serde_json::Value;
 use snapbox::{assert_data_eq, file};
 
+use super::on_one_stream;
 use crate::common::{HostFolder, Run, fixture, pmuevt};
 
-struct Report(Vec<Value>);
+pub(super) struct Report(pub Vec<Value>);
 
 impl Report {
-    fn with(options: &[&str], text: &str) -> Self {
+    pub(super) fn with(options: &[&str], text: &str) -> Self {
         Self(Run::of(pmuevt(&["report", "--json"]).args(options).stdin(text)).objects())
     }
 
     /// Of rows of counts that took two seconds.
-    fn of(cpu: &str, rows: &str) -> Self {
+    pub(super) fn of(cpu: &str, rows: &str) -> Self {
         Self::with(&["--cpu", cpu], &format!("{rows}\n2.000000000 seconds time elapsed\n"))
     }
 
@@ -21,7 +22,7 @@ impl Report {
         Self::with(&["--cpu", cpu], &saved(name))
     }
 
-    fn at(&self, name: &str, scope: Option<&str>) -> Option<f64> {
+    pub(super) fn at(&self, name: &str, scope: Option<&str>) -> Option<f64> {
         let is_it = |o: &&Value| o["kind"] == "metric" && o["name"] == name && o["scope"].as_str() == scope;
         let values: Vec<_> = self.0.iter().filter(is_it).map(|object| object["value"].as_f64().unwrap()).collect();
         assert!(values.len() <= 1, "{name} is given {} times", values.len());
@@ -35,11 +36,11 @@ impl Report {
     }
 
     #[track_caller]
-    fn assert(&self, name: &str, wanted: f64) {
+    pub(super) fn assert(&self, name: &str, wanted: f64) {
         self.assert_at(name, None, wanted);
     }
 
-    fn message(&self, code: &str) -> String {
+    pub(super) fn message(&self, code: &str) -> String {
         let own = self.0.iter().filter(|object| object["kind"] == "diagnostic" && object["code"] == code);
         own.map(|object| format!("{} {}", object["message"], object["help"])).collect()
     }
@@ -227,7 +228,7 @@ fn text_for_a_terminal() {
         ("skx", "program-output-two-runs.txt"),
     ];
     let shown = files.map(|(cpu, name)| {
-        let run = Run::of(pmuevt(&["report", "--cpu", cpu]).stdin(saved(name)));
+        let run = Run::of(on_one_stream().args(["report", "--cpu", cpu]).stdin(saved(name)));
         format!("$ pmuevt report --cpu {cpu} {name}\n{}{}", run.stdout, run.stderr)
     });
     assert_data_eq!(shown.join("\n"), file!["snapshots/report.txt"].raw());

@@ -56,13 +56,15 @@ fn a_cpu_that_cannot_answer_offers_the_nearest_thing() {
     let none = run(&["recipe", "loads", "--cpu", "a53"]);
     assert_eq!((none.status, none.stdout.as_str()), (1, ""));
     assert!(none.unwrapped_stderr().contains("the nearest is"), "{}", none.stderr);
-    assert!(run(&["recipe", "drams", "--cpu", "skx"]).unwrapped_stderr().contains("dram, loads, traffic and llc"));
+    assert!(
+        run(&["recipe", "drams", "--cpu", "skx"]).unwrapped_stderr().contains("energy, dram, loads, traffic and llc")
+    );
 }
 
 #[test]
 fn what_perf_prints_for_a_recipe_gives_all_its_figures() {
     for cpu in ["snb", "jkt", "hsx", "skl", "icx", "gnr", "adl", "zen3", "zen5", "n1"] {
-        for name in ["dram", "loads", "traffic", "llc"] {
+        for name in ["dram", "loads", "traffic", "llc", "ipc", "branches", "tlb"] {
             let answer = recipe(name, ["--cpu", cpu]);
             // perf prints an event's name= term, or else the event as it was given.
             let printed = |event: &Value| {
@@ -73,7 +75,8 @@ fn what_perf_prints_for_a_recipe_gives_all_its_figures() {
             };
             let text = planned_events(&answer).map(printed).collect::<String>() + "1.5 seconds time elapsed\n";
             let report = Run::of(pmuevt(&["report", "--json", "--cpu", cpu]).stdin(text)).objects();
-            for figure in figures(&answer).into_iter().filter(|figure| !figure.starts_with("all_")) {
+            // Arm's table has a metric `ipc`, which comes only with that name.
+            for figure in figures(&answer).into_iter().filter(|figure| !figure.starts_with("all_") && *figure != name) {
                 assert!(report.iter().any(|object| object["name"] == figure), "{figure} on {cpu}");
             }
         }

@@ -1,0 +1,143 @@
+//! The arguments of `pmuevt stat`, and what they say to count.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::os::fd::AsRawFd;
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use super::metric_options::{ConstantOptions, LevelOption};
+use crate::cli::outcome::Failure;
+use crate::cli::render::quoted;
+use crate::count::Subject;
+use crate::diagnostic::listed;
+use crate::machine::parse_cpu_list;
+use crate::run::Split;
+
+const EXAMPLES: &str = "\
+Examples:
+  pmuevt stat -- ./program                      the usual events
+  pmuevt stat -M topdown -- ./program           why it is slow
+  pmuevt stat -M dram -- ./program               DRAM traffic while it runs
+  pmuevt stat -e LLC_MISSES:u -r 5 -- ./program any spelling, five runs
+  pmuevt stat -M loads -p 4242 -I 1000          a running process, each second
+  pmuevt stat -M ipc -a --per-core -- sleep 10  the whole machine, by core";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Events to count, in any spelling
+    #[arg(short, long = "event", value_name = "EVENTS")]
+    pub events: Vec<String>,
+    /// Recipes, metrics, groups of metrics or NAME=FORMULA to count
+    #[arg(short = 'M', long = "metric", value_name = "NAME")]
+    pub metrics: Vec<String>,
+    #[command(flatten)]
+    pub level: LevelOption,
+    /// Also count L1 and the last level; twice, also code and the TLBs; three times, also prefetches
+    #[arg(short, long, action = clap::ArgAction::Count)]
+    pub detailed: u8,
+    /// Count everything that runs, on all CPUs
+    #[arg(short, long)]
+    all_cpus: bool,
+    /// Count everything that runs on these CPUs, such as 0,4-7
+    #[arg(short = 'C', long, value_name = "CPUS")]
+    cpus: Option<String>,
+    /// Count these processes, for as long as CMD runs or else until they end
+    #[arg(short, long = "pid", value_name = "PID", value_delimiter = ',', conflicts_with_all = ["all_cpus", "cpus"])]
+    pids: Vec<u32>,
+    /// Count these threads, for as long as CMD runs or else until they end
+    #[arg(short, long = "tid", value_name = "TID", value_delimiter = ',', conflicts_with_all = ["all_cpus", "cpus", "pids"])]
+    tids: Vec<u32>,
+    /// Count what this cgroup runs, on all CPUs or on those of -C
+    #[arg(short = 'G', long, value_name = "NAME", conflicts_with_all = ["pids", "tids"])]
+    pub cgroup: Option<String>,
+    /// With -a, -C or -G, give each CPU's counts
+    #[arg(short = 'A', long, group = "split")]
+    no_aggr: bool,
+    /// With -a, -C or -G, give each core's counts
+    #[arg(long, group = "split")]
+    per_core: bool,
+    /// With -a, -C or -G, give each socket's counts
+    #[arg(long, group = "split")]
+    per_socket: bool,
+    /// Leave out the first milliseconds of each run
+    #[arg(short = 'D', long, value_name = "MS", default_value_t = 0, hide_default_value = true)]
+    pub delay: u32,
+    /// Run CMD once for each group of events, so that no group has to take turns
+    #[arg(long, requires = "command", conflicts_with = "interval")]
+    pub no_multiplex: bool,
+    /// Run CMD this many times, and give the mean and its spread; 0 repeats until Ctrl-C
+    #[arg(short, long, value_name = "N", requires = "command", conflicts_with = "interval")]
+    pub repeat: Option<u32>,
+    /// Give the counts at intervals of this many milliseconds
+    #[arg(short = 'I', long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
+    pub interval: Option<u32>,
+    /// Answer in this file instead of on standard error
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub constants: ConstantOptions,
+    /// The command to run; its threads and children are counted too
+    #[arg(value_name = "CMD", trailing_var_arg = true)]
+    pub command: Vec<OsString>,
+}
+
+impl Args {
+    /// Whose events to count, and perf's words for that. `cgroup` is the folder of the one that was named.
+    pub(super) fn subject(&self, cgroup: Option<&File>) -> Result<(Subject, String), Failure> {
+        let (mut cpus, mut title) = (None, "'system wide'".to_owned());
+        if let Some(text) = &self.cpus {
+            let list = parse_cpu_list(text).filter(|cpus| !cpus.is_empty());
+            cpus = Some(list.ok_or_else(|| Failure::usage(format!("`{text}` is not a list of CPUs, such as 0,4-7")))?);
+            title = format!("'CPU(s) {text}'");
+        }
+        if let Some(folder) = cgroup {
+            return Ok((Subject::Cgroup(folder.as_raw_fd(), cpus), title));
+        }
+        if self.all_cpus || cpus.is_some() {
+            return Ok((cpus.map_or(Subject::AllCpus, Subject::Cpus), title));
+        }
+        if self.split().is_some() {
+            return Err(Failure::usage("counts by CPU, core or socket need -a, -C or -G"));
+        }
+        if !self.pids.is_empty() {
+            return Ok((Subject::Processes(self.pids.clone()), format!("process {}", listed(&self.pids, 4))));
+        }
+        if !self.tids.is_empty() {
+            return Ok((Subject::Threads(self.tids.clone()), format!("thread {}", listed(&self.tids, 4))));
+        }
+        if self.command.is_empty() {
+            return Err(Failure::usage("give a command after --, or -a, -C or -p to count until Ctrl-C"));
+        }
+        Ok((Subject::Command, format!("'{}'", self.command.iter().map(|word| word.to_string_lossy()).join(" "))))
+    }
+
+    pub(super) fn split(&self) -> Option<Split> {
+        let flags = [(self.no_aggr, Split::Cpu), (self.per_core, Split::Core), (self.per_socket, Split::Socket)];
+        flags.into_iter().find(|(is_set, _)| *is_set).map(|(_, split)| split)
+    }
+
+    /// The arguments with which `pmuevt stat` and `perf record` watch the same thing again.
+    pub(super) fn workload(&self) -> String {
+        let mut words = Vec::new();
+        if self.all_cpus || self.cgroup.is_some() && self.cpus.is_none() {
+            words.push("-a".to_owned());
+        }
+        words.extend(self.cpus.iter().map(|cpus| format!("-C {}", quoted(cpus))));
+        words.extend(self.cgroup.iter().map(|cgroup| format!("-G {}", quoted(cgroup))));
+        for (flag, ids) in [("-p", &self.pids), ("-t", &self.tids)] {
+            if !ids.is_empty() {
+                words.push(format!("{flag} {}", ids.iter().join(",")));
+            }
+        }
+        if self.delay > 0 {
+            words.push(format!("-D {}", self.delay));
+        }
+        if !self.command.is_empty() {
+            words.push(format!("-- {}", self.command.iter().map(|word| quoted(&word.to_string_lossy())).join(" ")));
+        }
+        words.join(" ")
+    }
+}

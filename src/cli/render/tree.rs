@@ -1,0 +1,156 @@
+//! A top-down tree as text, with what its bottleneck means and what to run next.
+
+use itertools::Itertools;
+
+use super::page::{Page, Tone};
+use super::units;
+use crate::diagnostic::printable;
+use crate::metric::{Node, Tree, Value};
+use crate::report::Report;
+use crate::sample::Sample;
+
+const INDENT: usize = 2;
+/// The name, share, bar, what it is a share of, and the mark.
+const COLUMNS: [&str; 5] = ["", ">", "", "", ""];
+/// The room that the columns need, without the name and the bar.
+const FIXED_WIDTH: usize = 40;
+
+/// Gives the names of the figures that it stands for, with those in the branches that it leaves closed.
+pub(super) fn write_tree<'a>(
+    page: &mut Page,
+    report: &'a Report,
+    tree: &'a Tree,
+    workload: Option<&str>,
+) -> Vec<&'a str> {
+    let mut heading = "Top-down".to_owned();
+    if let Some(scope) = &tree.scope {
+        heading += &format!(" for {scope}");
+    }
+    if let Some(share) = tree.time_share {
+        heading += &format!(", where it spent {:.0}% of its time", 100.0 * share);
+    }
+    page.end().wrap(Tone::Heading, &heading);
+
+    let mut lines = Vec::new();
+    for root in &tree.roots {
+        add_lines(&mut lines, report, root, ["", ""]);
+    }
+    let widest = lines.iter().map(|line| line.label.chars().count()).max().unwrap_or(0);
+    let bar_width = page.width().saturating_sub(widest + FIXED_WIDTH).min(units::picture_width(page));
+    page.table(INDENT, &COLUMNS, &lines.iter().map(|line| cells(report, line, bar_width)).collect_vec());
+    if tree.nodes().any(|node| node.facts().fallback_threshold.is_some()) {
+        page.pad_to(INDENT).wrap(Tone::Faint, "The vendor gives no thresholds, so these are pmuevt's own.");
+    }
+    if let Some(events) = &tree.events_to_sample {
+        let workload = workload.map_or_else(|| workload_of(&report.sample), str::to_owned);
+        write_verdict(page, tree, events, &workload);
+    }
+    tree.nodes().map(Node::value).chain(lines.iter().map(|line| line.value)).map(Value::name).collect()
+}
+
+struct TreeLine<'a> {
+    /// The name, after the branches that lead to it.
+    label: String,
+    value: &'a Value,
+}
+
+/// `margins` go before the node's own name, and before the lines below it.
+fn add_lines<'a>(lines: &mut Vec<TreeLine<'a>>, report: &'a Report, node: &'a Node, [margin, below]: [&str; 2]) {
+    let value = node.value();
+    lines.push(TreeLine { label: format!("{margin}{}", value.name()), value });
+    // Below a node that is fine, only what was asked for by name is worth showing.
+    let is_open = value.is_past_threshold != Some(false);
+    let is_shown = |child: &&Node| is_open || child.descendants().iter().any(|node| node.value().is_named);
+    let children = node.children().iter().filter(is_shown).collect_vec();
+    for (index, child) in children.iter().enumerate() {
+        let [branch, trunk] = if index + 1 == children.len() { ["└ ", "  "] } else { ["├ ", "│ "] };
+        add_lines(lines, report, child, [&format!("{below}{branch}"), &format!("{below}{trunk}")]);
+    }
+    let values = report.figures.iter().map(|figure| &figure.value);
+    let is_detail = |other: &&Value| {
+        other.is_named && other.scope == value.scope && node.facts().detail_metrics.contains(&other.name())
+    };
+    for detail in values.filter(is_detail) {
+        if is_open && !lines.iter().any(|line| line.value.name() == detail.name()) {
+            lines.push(TreeLine { label: format!("{below}· {}", detail.name()), value: detail });
+        }
+    }
+}
+
+fn cells(report: &Report, TreeLine { label, value }: &TreeLine, bar_width: usize) -> Vec<(Tone, String)> {
+    let (number, unit) = units::figure(value.kind, value.number, value.unit);
+    let Some(node) = &value.node else {
+        let (number, unit) = if unit == "%" { (number + "%", String::new()) } else { (number, unit) };
+        return vec![(Tone::Name, label.clone()), (Tone::Plain, number), (Tone::Faint, unit)];
+    };
+    let (tone, mark) = match value.is_past_threshold {
+        _ if value.is_bottleneck => (Tone::Bad, "◀ bottleneck"),
+        Some(true) => (Tone::Warning, "high"),
+        Some(false) => (Tone::Good, ""),
+        None => (Tone::Faint, "not judged"),
+    };
+    let figure =
+        report.figures.iter().find(|figure| (figure.value.name(), &figure.value.scope) == (value.name(), &value.scope));
+    let picture = match figure.and_then(|figure| figure.trend.as_ref()) {
+        _ if bar_width == 0 => String::new(),
+        Some(trend) => units::sparkline(trend, bar_width),
+        None => units::bar(value.number, bar_width),
+    };
+    vec![
+        (Tone::Name, label.clone()),
+        (Tone::Plain, number + "%"),
+        (tone, picture),
+        (Tone::Faint, format!("of {}", node.share_of)),
+        (tone, mark.to_owned()),
+    ]
+}
+
+fn write_verdict(page: &mut Page, tree: &Tree, events_to_sample: &str, workload: &str) {
+    let (way, tied) = tree.way_down();
+    let mut sentences = Vec::new();
+    match way.last() {
+        Some(node) => sentences.push(format!("The bottleneck is {}. {}.", node.value().name(), node.facts().meaning)),
+        None if tied.is_none() => {
+            sentences.push("No share is known to be past its threshold, so there is no bottleneck to name.".to_owned())
+        }
+        None => sentences.push("There is no single bottleneck.".to_owned()),
+    }
+    if let Some([first, second]) = tied {
+        let place = if way.is_empty() { "" } else { "Below it, " };
+        sentences.push(format!("{place}{} and {} matter about equally.", first.value().name(), second.value().name()));
+    }
+    page.end().wrap(Tone::Plain, &sentences.join(" "));
+
+    let ends = tied.map_or_else(|| way.last().copied().into_iter().collect(), Vec::from);
+    let to_open = ends.iter().filter(|node| node.facts().has_deeper_level && node.children().is_empty());
+    let names = to_open.map(|node| format!("topdown:{}", node.value().name())).join(",");
+    if !names.is_empty() {
+        page.pad_to(INDENT).line(Tone::Faint, "One level deeper:");
+        page.pad_to(2 * INDENT).line(Tone::Code, &format!("pmuevt stat -M {} {workload}", quoted(&names)));
+    }
+    if !ends.is_empty() {
+        page.pad_to(INDENT).line(Tone::Faint, "To find the code:");
+        page.pad_to(2 * INDENT).line(Tone::Code, &format!("perf record -e {} {workload}", quoted(events_to_sample)));
+    }
+}
+
+/// The arguments that watch what a sample's heading names.
+fn workload_of(sample: &Sample) -> String {
+    let subject = sample.subject.as_deref().unwrap_or_default();
+    match subject.strip_prefix('\'').and_then(|subject| subject.strip_suffix('\'')) {
+        Some("system wide") => "-a -- sleep 10".to_owned(),
+        Some(cpus) if cpus.starts_with("CPU(s) ") => format!("-C {} -- sleep 10", quoted(&cpus["CPU(s) ".len()..])),
+        Some(command) => format!("-- {}", command.split_whitespace().map(quoted).join(" ")),
+        None => "-- ./program".to_owned(),
+    }
+}
+
+/// A word as a shell must be given it.
+pub(crate) fn quoted(word: &str) -> String {
+    if printable(word) == word {
+        // Only a NUL cannot be quoted, and no argument holds one.
+        return shlex::try_quote(word).unwrap_or_default().into_owned();
+    }
+    // The page spells out control characters, and only within $'...' does a shell read them back.
+    format!("$'{}'", word.as_bytes().escape_ascii())
+}

@@ -1,0 +1,117 @@
+//! The top-down tree of some values, and its bottleneck.
+
+use super::node_facts::NodeFacts;
+use super::value::Value;
+
+/// Two shares that are nearer than this do not tell which matters more.
+const TOO_CLOSE: f64 = 0.05;
+
+/// A node of the top-down tree, from [`Values::top_down`](crate::Values::top_down).
+///
+/// ```
+/// use pmuevt::Node;
+///
+/// fn bottleneck(nodes: &[Node]) -> Option<&Node> {
+///     nodes.iter().find_map(|node| if node.is_bottleneck() { Some(node) } else { bottleneck(node.children()) })
+/// }
+/// assert!(bottleneck(&[]).is_none());
+/// ```
+#[derive(Clone, Debug)]
+pub struct Node {
+    value: Value,
+    children: Vec<Node>,
+}
+
+impl Node {
+    /// Its name and its share, from 0 to 1 on every vendor.
+    pub fn value(&self) -> &Value {
+        &self.value
+    }
+
+    /// Those that have a value, the largest first. They need not add up to it.
+    pub fn children(&self) -> &[Node] {
+        &self.children
+    }
+
+    /// Whether it is where the way down ends that follows the largest share past its threshold.
+    /// A tree has at most one such node. The way also ends above two shares that are within 5 points of each other.
+    pub fn is_bottleneck(&self) -> bool {
+        self.value.is_bottleneck
+    }
+
+    pub(crate) fn facts(&self) -> &NodeFacts {
+        self.value.node.as_deref().expect("only values with a place in the tree become nodes")
+    }
+
+    /// Itself, and all below it.
+    pub(crate) fn descendants(&self) -> Vec<&Node> {
+        std::iter::once(self).chain(self.children.iter().flat_map(Self::descendants)).collect()
+    }
+}
+
+/// The tree of one core type in one place.
+pub(crate) struct Tree {
+    pub scope: Option<String>,
+    pub roots: Vec<Node>,
+    /// On a hybrid, the share of a program's time that it spent on this core type.
+    pub time_share: Option<f64>,
+    /// What to give `perf record -e` to find the code behind the bottleneck. Only a whole run's tree has it.
+    pub events_to_sample: Option<String>,
+}
+
+impl Tree {
+    /// From the values of one scope. A node that lacks one of its ancestors is left out.
+    pub(super) fn of(scope: Option<String>, values: &[&Value]) -> Self {
+        Self { scope, roots: children_of(None, values), time_share: None, events_to_sample: None }
+    }
+
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.roots.iter().flat_map(Node::descendants)
+    }
+
+    /// The nodes from level 1 down to the bottleneck, and then any two below it that are too close to tell apart.
+    pub(crate) fn way_down(&self) -> (Vec<&Node>, Option<[&Node; 2]>) {
+        let (mut way, mut siblings) = (Vec::new(), &self.roots);
+        loop {
+            let mut high =
+                siblings.iter().filter(|node| node.value.is_past_threshold == Some(true) && !node.facts().overlaps);
+            match (high.next(), high.next()) {
+                (None, _) => return (way, None),
+                (Some(first), Some(second)) if first.value.number - second.value.number < TOO_CLOSE => {
+                    return (way, Some([first, second]));
+                }
+                (Some(first), _) => {
+                    way.push(first);
+                    siblings = &first.children;
+                }
+            }
+        }
+    }
+}
+
+fn children_of(parent: Option<&str>, values: &[&Value]) -> Vec<Node> {
+    let children = values.iter().filter(|value| value.node.as_ref().is_some_and(|node| node.parent == parent));
+    let grow = |value: &&Value| Node { value: Value::clone(value), children: children_of(Some(&value.name), values) };
+    let mut nodes: Vec<_> = children.map(grow).collect();
+    nodes.sort_by(|a, b| b.value.number.total_cmp(&a.value.number));
+    nodes
+}
+
+/// Applies our thresholds where the vendor has none, and marks the bottleneck. The values are nodes of one scope.
+pub(super) fn judge(nodes: &mut [&mut Value]) {
+    nodes.sort_by_key(|value| value.node.as_ref().map(|node| node.level));
+    for index in 0..nodes.len() {
+        let Some(facts) = nodes[index].node.clone() else { continue };
+        let Some(threshold) = facts.fallback_threshold else { continue };
+        let is_parent_high = match facts.parent {
+            Some(parent) => nodes.iter().find(|other| other.name == parent).and_then(|other| other.is_past_threshold),
+            None => Some(true),
+        };
+        nodes[index].is_past_threshold = if nodes[index].number > threshold { is_parent_high } else { Some(false) };
+    }
+    let tree = Tree::of(None, &nodes.iter().map(|value| &**value).collect::<Vec<_>>());
+    let (way, _) = tree.way_down();
+    for value in nodes {
+        value.is_bottleneck = way.last().is_some_and(|end| end.value.name == value.name);
+    }
+}
