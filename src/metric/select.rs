@@ -33,7 +33,7 @@ pub(crate) struct Selector<'a> {
 
 /// The figures that some names stand for.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Selection {
+pub(crate) struct Selection {
     pub figures: Vec<FigureId>,
     /// The top-down nodes above those, which are counted too, since a node matters only if its parent does.
     pub ancestors: Vec<FigureId>,

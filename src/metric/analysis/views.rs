@@ -28,7 +28,7 @@ pub(super) struct View<'a> {
 
 /// Which figures are to be given.
 #[derive(Clone, Copy)]
-pub(in crate::metric) struct Wanted<'a> {
+pub(crate) struct Wanted<'a> {
     pub selection: &'a Selection,
     /// Whether the recipes' other figures are given too, where the counts allow.
     pub offers_recipes: bool,
@@ -60,7 +60,7 @@ pub(crate) struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     /// `events` has one item for each of the sample's readings.
-    pub(in crate::metric) fn new(
+    pub(crate) fn new(
         set: &'a MetricSet,
         setting: &Setting<'a>,
         wanted: Wanted<'a>,
