@@ -8,12 +8,12 @@ use itertools::Itertools;
 use super::expression::Symbol;
 use super::figure::{Binding, Figure, FigureId, Formula, MetricSet, Mode, Operand, OperandId};
 use super::parser::parse;
-use crate::catalog::Generic;
+use crate::catalog::{Generic, Model};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::encode;
 use crate::event::why_unsupported;
 use crate::machine::{Pmu, Target};
-use crate::table::CpuId;
+use crate::table::{CpuId, midr};
 
 /// A core type, by its position in `Target::cores`. On a hybrid, each formula is bound once for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -159,7 +159,11 @@ fn matches_cpu_id(cpu: CpuId, id: &str) -> bool {
     const REVISION: u32 = 0x00f0_000f;
     match (cpu, CpuId::parse(id)) {
         (CpuId::Arm { midr }, Some(CpuId::Arm { midr: earliest })) => {
-            (midr & !REVISION) == (earliest & !REVISION) && (midr & REVISION) >= (earliest & REVISION)
+            // A licensee may put its own name on a core, as Microsoft does on Neoverse N2.
+            let is_same_core = midr::part(midr) == midr::part(earliest)
+                && (midr::implementer(midr) == midr::implementer(earliest)
+                    || Model::of(&cpu) == Model::of(&CpuId::Arm { midr: earliest }));
+            is_same_core && (midr & REVISION) >= (earliest & REVISION)
         }
         (cpu, other) => Some(cpu) == other,
     }

@@ -89,3 +89,29 @@ fn the_users_command_is_quoted() {
     let words = shlex::split(answer["command"].as_str().unwrap()).unwrap();
     assert_eq!(words[3..], ["-e", answer["perf"].as_str().unwrap(), "--", "./a b", "$(x)"]);
 }
+
+#[test]
+fn a_shell_reads_the_printed_command_as_the_one_that_was_given() {
+    let word = "echo 'a'\n\techo \\ \u{1b}é";
+    let printed = run(&["recipe", "llc", "--cpu", "skx", "--", word]).stdout;
+    let (_, quoted) = printed.lines().find(|line| line.contains("pmuevt stat -M")).unwrap().split_once(" -- ").unwrap();
+    let read_back = std::process::Command::new("bash").args(["-c", &format!("printf %s {quoted}")]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&read_back.stdout), word);
+}
+
+#[test]
+fn only_early_neoverse_n2_has_its_slots_corrected() {
+    for (cpu, is_corrected) in [("n2", true), ("0x6d0fd490", true), ("0x410fd493", false), ("graviton4", false)] {
+        let counts = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(
+            &counts,
+            "100,,CPU_CYCLES,1,100.00\n400,,STALL_SLOT_FRONTEND,1,100.00\n0,,BR_MIS_PRED,1,100.00\n",
+        )
+        .unwrap();
+        let file = counts.path().to_str().unwrap();
+        let objects =
+            run(&["report", "--json", "--cpu", cpu, "-M", "frontend_bound", "--constant", "slots=8", file]).objects();
+        let metric = objects.iter().find(|object| object["name"] == "frontend_bound").unwrap();
+        assert_eq!(metric["value"], if is_corrected { 0.375 } else { 0.5 }, "{cpu}");
+    }
+}
