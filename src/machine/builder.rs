@@ -137,7 +137,14 @@ fn open_host(path: &Path) -> Result<Host, Diagnostic> {
         return Err(Diagnostic::error(Code::BadHost, format!("{} holds neither proc/ nor sys/", path.display()))
             .with_help("give a folder with a copy of those, or a file that `pmuevt snapshot` printed"));
     }
-    Ok(if path == Path::new("/") { Host::Live } else { Host::Folder(path.to_owned()) })
+    if path == Path::new("/") {
+        return Ok(Host::Live);
+    }
+    let host = Host::Folder(path.to_owned());
+    match host.special_file() {
+        Some(file) => Err(Diagnostic::error(Code::BadHost, format!("{} is not a regular file", file.display()))),
+        None => Ok(host),
+    }
 }
 
 fn cpu_named(name: &str, tables: Option<&Path>) -> Result<Candidate, Diagnostic> {

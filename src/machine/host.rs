@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use super::names::family_of;
 
 /// This is more than /proc/cpuinfo takes on the largest machines.
 const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -39,12 +43,23 @@ impl Host {
         }
         let path = self.on_disk(path);
         // Reading a FIFO or a device may never end. It counts as an empty file, which is reported as garbled.
-        if !self.is_live() && path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
+        if !self.is_live() && is_special(&path) {
             return Some(String::new());
         }
         let mut bytes = Vec::with_capacity(128);
         std::fs::File::open(path).ok()?.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
         Some(trimmed(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')))
+    }
+
+    /// A FIFO or a device where the CPU or a PMU is described. To stay quick, it looks at one box of each family.
+    pub(super) fn special_file(&self) -> Option<PathBuf> {
+        let mut folders = vec!["proc/sys/kernel".to_owned(), "sys/devices/system/cpu".to_owned()];
+        for pmu in self.list(Self::PMUS).iter().unique_by(|pmu| family_of(pmu)) {
+            folders.extend(["", "format", "events"].map(|folder| format!("{}/{pmu}/{folder}", Self::PMUS)));
+        }
+        let entries = folders.iter().filter_map(|folder| self.on_disk(folder).read_dir().ok()).flatten().flatten();
+        let doubtful = entries.filter(|entry| !entry.file_type().is_ok_and(|kind| kind.is_file() || kind.is_dir()));
+        doubtful.map(|entry| entry.path()).chain([self.on_disk("proc/cpuinfo")]).find(|path| is_special(path))
     }
 
     /// A file that holds one decimal number.
@@ -71,6 +86,10 @@ impl Host {
         names.dedup();
         names
     }
+}
+
+fn is_special(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
 /// Reads the kernel's form of a list of CPUs, such as `0-3,8`.

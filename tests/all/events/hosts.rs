@@ -54,8 +54,8 @@ fn a_fifo_in_a_folder_is_an_error_and_is_not_waited_for() {
     std::fs::create_dir_all(&formats).unwrap();
     let fifos = [formats.join("event"), folder.path().join("mapfile.csv")];
     assert!(std::process::Command::new("mkfifo").args(fifos).status().unwrap().success());
-    for (option, status) in [("--host", 1), ("--tables", 2)] {
+    for option in ["--host", "--tables"] {
         let run = run(&["encode", "--cpu", "skx", option, folder.path().to_str().unwrap(), "cpu/event=0x3c/"]);
-        assert_eq!(run.status, status, "{}", run.stderr);
+        assert!(run.status == 2 && run.unwrapped_stderr().contains("not a regular file"), "{}", run.stderr);
     }
 }
