@@ -20,6 +20,8 @@ fn an_event_is_warned_of_if_the_driver_drops_some_of_its_bits() {
         ("jkt", "uncore_pcu/event=0xd,filter_band2=30/", None),
         ("hsx", "uncore_pcu/event=0xd,filter_band2=30/", Some("of filter_band2")),
         ("hsx", "uncore_cbox/event=0x34,umask=0x41,filter_state=1,filter_nid=1/", Some("config1:32 of filter_nid")),
+        ("hsx", "uncore_ubox/event=0x42,umask=0x8,filter_tid=1/", Some("of filter_tid")),
+        ("hsx", "LLC_REFERENCES.PCIE_WRITE", Some("config1:1-5 of filter_tid")),
         ("icx", "uncore_m2m/event=0x37,umask=0x704/", Some("config:32-34 of umask")),
         ("icx", "uncore_upi/event=0x5,umask=0x10e/", Some("config:32 of umask")),
         ("icx", "uncore_cha/event=0x35,umask=0xc816fe01/", None),
