@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::table::{Dialect, Fixes, ImageBuilder, Reader, Table, read_mapfile};
+use crate::tsv::WITHOUT_GPL;
 use crate::{Output, Result};
 
 const ROOT: &str = "data/linux";
@@ -10,6 +11,9 @@ const ROOT: &str = "data/linux";
 /// The image holds a table for each model, in order; then the software events and common metrics;
 /// then Armv8's common events; then the tables of Arm's system PMUs.
 pub(crate) fn compile(out: &mut Output) -> Result<()> {
+    if WITHOUT_GPL {
+        return write(out, &software_events_alone(out.models.count())?);
+    }
     let root = Path::new(ROOT);
     let mut fixes = Fixes::parse(&std::fs::read_to_string("data/table-fixes.tsv")?)?;
     let mut tables: Vec<Option<Table>> = (0..out.models.count()).map(|_| None).collect();
@@ -37,6 +41,19 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
         image.add(arm.folder(&folder)?);
     }
     write(out, &image)
+}
+
+/// An image of the same shape that reads nothing of Linux's. Only the software events are there, from a file of ours.
+fn software_events_alone(models: usize) -> Result<ImageBuilder> {
+    let mut image = ImageBuilder::default();
+    for _ in 0..models {
+        image.add(Table::default());
+    }
+    let mut software = Table::default();
+    Reader::default().file(Path::new("data/software-events.json"), Dialect::Linux, &mut software)?;
+    image.add(software);
+    image.add(Table::default());
+    Ok(image)
 }
 
 /// The folders named `sys`, which hold the events of PMUs outside the cores.

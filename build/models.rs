@@ -98,7 +98,8 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
     out.rows("cpus", &models)?;
 
     let mut patterns = Vec::new();
-    for architecture in ["x86", "arm64"] {
+    let architectures: &[&str] = if tsv::WITHOUT_GPL { &[] } else { &["x86", "arm64"] };
+    for architecture in architectures {
         for row in read_mapfile(&Path::new("data/linux").join(architecture).join("mapfile.csv"))? {
             patterns.push(row.pattern.for_model(out.models.position(row.folder())?));
         }

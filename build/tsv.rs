@@ -5,6 +5,19 @@ use std::rc::Rc;
 
 use crate::Result;
 
+/// Whether this build leaves out Linux's tables, which are under the GPL.
+pub(crate) const WITHOUT_GPL: bool = cfg!(feature = "no-gpl");
+
+/// Our files that were made from those tables, and that such a build therefore reads as empty. See docs/libpfm.md.
+const DERIVED_FROM_GPL: [&str; 6] = [
+    "data/units.tsv",
+    "data/renames.tsv",
+    "data/topics.tsv",
+    "data/recipes/formulas.tsv",
+    "data/recipes/corrections.tsv",
+    "data/recipes/topdown.tsv",
+];
+
 /// One row, which knows its place for error messages.
 pub(crate) struct TsvRow {
     place: String,
@@ -39,6 +52,9 @@ impl TsvRow {
 }
 
 pub(crate) fn read(path: &str) -> Result<Vec<TsvRow>> {
+    if WITHOUT_GPL && DERIVED_FROM_GPL.contains(&path) {
+        return Ok(Vec::new());
+    }
     let text = std::fs::read_to_string(path).map_err(|error| format!("{path}: {error}"))?;
     // Comments are dropped here and not by the csv crate, whose line numbers would then be wrong.
     let lines: Vec<_> = text.lines().zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).collect();

@@ -52,7 +52,7 @@ mod machine;
 
 mod syntax;
 
-mod libpfm;
+pub mod libpfm;
 
 mod event;
 

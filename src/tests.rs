@@ -10,7 +10,10 @@ type Module = Vec<String>;
 
 /// The top-level modules, in the order of lib.rs.
 fn layers() -> Vec<&'static str> {
-    include_str!("lib.rs").lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')).collect()
+    include_str!("lib.rs")
+        .lines()
+        .filter_map(|line| line.trim_start_matches("pub ").strip_prefix("mod ")?.strip_suffix(';'))
+        .collect()
 }
 
 /// Each module below a folder with its source, without tests and comments.

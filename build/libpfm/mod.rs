@@ -29,12 +29,13 @@ const MODIFIER_COLUMNS: [(&str, Cell); 12] = [
     ("help", Cell::Text),
 ];
 
-const PMU_COLUMNS: [(&str, Cell); 8] = [
+const PMU_COLUMNS: [(&str, Cell); 9] = [
     ("id", Cell::Number),
     ("title", Cell::Text),
     ("encoder", Cell::Variant("Encoder")),
     ("device", Cell::Text),
     ("counters", Cell::Number),
+    ("fixed_counters", Cell::Number),
     ("codes", Cell::Number),
     ("perfmon", Cell::Number),
     ("registers", Cell::Text),

@@ -186,10 +186,11 @@ static void write_pmu(pfmlib_pmu_t *pmu, int variant)
 		encoder = pmu_rules(pmu, flags);
 	if (!encoder)
 		errx(1, "%s has an encoder of its own, which src/libpfm lacks", pmu->name);
-	fprintf(pmus, "%s\t%d\t%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d\t%d\t%d\t%s\n", variant_name(pmu, variant), pmu->pmu,
+	fprintf(pmus, "%s\t%d\t%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d\t%d\t%d\t%s\t%d\n", variant_name(pmu, variant), pmu->pmu,
 		pmu->desc, types[pmu->type], encoder, pmu->perf_name ? pmu->perf_name : "", write_table(pmu, variant),
 		flags, pmu->get_num_events ? pmu->get_num_events(pmu) : pmu->pme_count,
-		pmu->num_cntrs + pmu->num_fixed_cntrs, pmu->max_encoding, perfmon_version(pmu), register_template(pmu));
+		pmu->num_cntrs + pmu->num_fixed_cntrs, pmu->max_encoding, perfmon_version(pmu), register_template(pmu),
+		pmu->num_fixed_cntrs);
 }
 
 /* Detection may swap a PMU's table, as RAPL's does. Each such table makes a variant of the PMU. */
@@ -263,7 +264,7 @@ static FILE *create(const char *name, const char *header)
 int main(void)
 {
 	pmus = create("pmus.tsv", "name\tid\ttitle\ttype\tencoder\tdevice\ttable\tflags\tevents\tcounters\tcodes\t"
-				  "perfmon\tregisters");
+				  "perfmon\tregisters\tfixed_counters");
 	events = create("events.tsv", "table\tposition\tname\talias\tcode\tflags\tgroup\trequired\tmodifiers\t"
 				      "hidden\tperf_modifiers\tkind\tbits\tneeds_group\tfixed\tfilter0\tfilter1");
 	cpus = create("cpus.tsv", "vendor\tfamily\tfirst\tlast\tpmus");

@@ -42,6 +42,7 @@ static const char *pmu_rules(pfmlib_pmu_t *pmu, char *flags)
 	if (encode == pfm_intel_snbep_unc_get_encoding) {
 		flag(flags, pmu->flags & INTEL_PMU_FL_UNC_OCC, "occupancy");
 		flag(flags, pmu->flags & INTEL_PMU_FL_UNC_CHA, "default-filter");
+		flag(flags, pmu->flags & INTEL_PMU_FL_UNC_CBO, "cache-box");
 		return "server-uncore";
 	}
 	if (encode == pfm_amd64_get_encoding) {

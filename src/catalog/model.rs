@@ -95,7 +95,9 @@ impl Model {
     /// A CPU of this model.
     pub(crate) fn id(self) -> CpuId {
         let of_model = patterns().iter().filter(|pattern| pattern.model as usize == self.position());
-        of_model.flat_map(IdPattern::ids).find(|id| Self::of(id) == self).unwrap_or(CpuId::Unknown)
+        let by_pattern = of_model.flat_map(IdPattern::ids).find(|id| Self::of(id) == self);
+        // A build without the GPL lacks the mapfiles that most patterns come from.
+        by_pattern.or_else(|| self.aliases().find_map(cpu_of_libpfm_pmu)).unwrap_or(CpuId::Unknown)
     }
 
     fn row(self) -> &'static ModelRow {

@@ -2,6 +2,7 @@
 
 mod advice;
 mod aliases;
+mod corrected;
 mod decode;
 mod describe;
 mod dropped_bits;

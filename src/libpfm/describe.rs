@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::lookup::on_pmu;
 use super::parsed::{Device, Named};
 use super::pmu::{Encoder, Pmu};
 use super::record::{Event, PmuFlags, Umask};
+use super::vendor_event::VendorEvent;
 use crate::catalog::{Architectural, Entry, Generic, Model, Tables};
 use crate::diagnostic::printable;
 use crate::machine::{self, Target};
@@ -15,21 +16,22 @@ use crate::table::Span;
 
 /// libpfm's own words for a missing description.
 const UNKNOWN: &str = "no description available";
+const HAS_UMASKS: &str = "Counts what its umasks select";
 const SOFTWARE: u8 = 1;
 
-pub(crate) struct Describer<'a> {
+pub(super) struct Describer<'a> {
     target: &'a Target,
-    /// The vendor's side of each of libpfm's tables that has been asked about.
-    counterparts: HashMap<Span, Option<Arc<machine::Pmu>>>,
+    /// The vendor's side of each of libpfm's tables that has been asked about, apart for a detected PMU.
+    counterparts: Mutex<HashMap<(Span, bool), Option<Arc<machine::Pmu>>>>,
 }
 
 impl<'a> Describer<'a> {
-    pub(crate) fn new(target: &'a Target) -> Self {
-        Self { target, counterparts: HashMap::new() }
+    pub(super) fn new(target: &'a Target) -> Self {
+        Self { target, counterparts: Mutex::default() }
     }
 
     /// The vendors describe no event that has umasks, so such an event takes the text of its default.
-    pub(crate) fn event(&mut self, pmu: Pmu, event: &Event) -> Cow<'static, str> {
+    pub(super) fn event(&self, pmu: Pmu, event: &Event) -> Cow<'static, str> {
         let text = match pmu.encoder() {
             Encoder::Perf => return generic(pmu, event, self.target.cpu_model()),
             Encoder::PerfRaw => Some("Any code of the core PMU, written as r and a hexadecimal number"),
@@ -37,30 +39,36 @@ impl<'a> Describer<'a> {
             _ if pmu.record.device == "power" => Some("The energy that this part has used, in units of 2^-32 joules"),
             _ => self.entry(pmu, event.name()).map(summary),
         };
-        let unnamed = if event.umasks().is_empty() { UNKNOWN } else { "Counts what its umasks select" };
+        let unnamed = if event.umasks().is_empty() { UNKNOWN } else { HAS_UMASKS };
         tidy(text.unwrap_or(unnamed))
     }
 
-    pub(crate) fn umask(&mut self, pmu: Pmu, event: &Event, umask: &Umask) -> Cow<'static, str> {
+    /// `name` is `EVENT:UMASK`.
+    pub(super) fn umask(&self, pmu: Pmu, umask: &Umask, name: &str) -> Cow<'static, str> {
         if pmu.encoder() == Encoder::Perf {
             let selects = if umask.group == 0 { "operation" } else { "result" };
             return format!("Selects the {selects} {}", umask.name().to_ascii_lowercase()).into();
         }
-        tidy(self.entry(pmu, &[event.name(), umask.name()].join(":")).map_or(UNKNOWN, summary))
+        tidy(self.entry(pmu, name).map_or(UNKNOWN, summary))
     }
 
-    fn entry(&mut self, pmu: Pmu, name: &str) -> Option<Entry> {
-        let target = self.target;
-        let vendor_pmu =
-            self.counterparts.entry(pmu.record.table).or_insert_with(|| counterpart(pmu, target)).as_ref()?;
+    fn entry(&self, pmu: Pmu, name: &str) -> Option<Entry> {
+        let mut counterparts = self.counterparts.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = counterparts.entry((pmu.record.table, pmu.is_detected));
+        let vendor_pmu = known.or_insert_with(|| counterpart(pmu, self.target)).as_ref()?;
         let tables = || [vendor_pmu.tables()].into_iter().chain(vendor_pmu.common_tables());
         let by_name = tables().flat_map(|tables| tables.named(name)).find(|&entry| vendor_pmu.has(entry));
         by_name.or_else(|| by_code(vendor_pmu, &on_pmu(pmu, name)?))
     }
 }
 
+/// The description of an added name.
+pub(super) fn vendor_event(vendor: &VendorEvent) -> Cow<'static, str> {
+    tidy(if vendor.config.is_some() { summary(vendor.entry) } else { HAS_UMASKS })
+}
+
 /// The PMU that the vendor's tables have for one of libpfm's: the target's own, or else that of its first CPU.
-fn counterpart(pmu: Pmu, target: &Target) -> Option<Arc<machine::Pmu>> {
+pub(super) fn counterpart(pmu: Pmu, target: &Target) -> Option<Arc<machine::Pmu>> {
     let find = |target: &Target| match Device::of(pmu, false) {
         Device::Sysfs(family) => target.pmu(family),
         _ => target.cores().first().cloned(),

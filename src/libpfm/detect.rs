@@ -1,7 +1,10 @@
 //! What libpfm asks of the machine that it runs on, answered for this host, another host or a CPU model.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use super::pmu::{Build, Kind, Pmu};
-use super::record::{Event, Flags};
+use super::record::{Event, Flags, PmuFlags};
 use crate::machine::{Host, TYPE_RAW, Target, cpuinfo_values};
 use crate::table::{CpuId, Vendor, midr, number};
 
@@ -16,22 +19,26 @@ const NETBURST_FAMILY: u32 = 15;
 #[derive(Clone, Copy)]
 pub(super) struct ArchitecturalPmu {
     pub version: u8,
+    /// With the fixed ones.
     pub counters: u8,
+    pub fixed_counters: u8,
     /// One bit for each event that the CPU lacks.
     pub absent: u32,
 }
 
-pub(crate) struct Machine<'a> {
+pub(super) struct Machine<'a> {
     cpu: CpuId,
     /// One for each kind of core.
     cpus: Vec<CpuId>,
     /// None for a model, which has all the devices that libpfm knows for it.
     host: Option<&'a Host>,
+    /// The type of each device that has been asked for.
+    types: Mutex<BTreeMap<String, Option<u32>>>,
 }
 
 impl<'a> Machine<'a> {
     /// On an Arm host, `cpuinfo` replaces /proc/cpuinfo.
-    pub(crate) fn of(target: &'a Target, cpuinfo: Option<String>) -> Self {
+    pub(super) fn of(target: &'a Target, cpuinfo: Option<String>) -> Self {
         let (cpu, host) = (target.cpu(), target.host());
         let cpus = match (Build::of(&cpu), host, cpuinfo) {
             (Build::Arm64, Some(_), Some(cpuinfo)) => arm_cores(&cpuinfo),
@@ -40,7 +47,7 @@ impl<'a> Machine<'a> {
             }
             (Build::Arm64, None, _) | (Build::X86, ..) => vec![cpu],
         };
-        Self { cpu, cpus, host }
+        Self { cpu, cpus, host, types: Mutex::default() }
     }
 
     pub(super) fn cpus(&self) -> &[CpuId] {
@@ -63,8 +70,15 @@ impl<'a> Machine<'a> {
     /// None if the device is missing. Its type is None where only the real host could know it.
     pub(super) fn device_type(&self, pmu: Pmu, device: &str) -> Option<Option<u32>> {
         match self.host {
-            Some(host) => host.number(&format!("{}/{device}/type", Host::PMUS)).map(Some),
-            None if !Pmu::on(&self.cpu).any(|native| native.id() == pmu.id()) => None,
+            Some(host) => {
+                let mut types = self.types.lock().unwrap_or_else(PoisonError::into_inner);
+                if !types.contains_key(device) {
+                    types.insert(device.to_owned(), host.number(&format!("{}/{device}/type", Host::PMUS)));
+                }
+                types[device].map(Some)
+            }
+            None if !pmu.is_added() && !Pmu::on(&self.cpu).any(|native| native.id() == pmu.id()) => None,
+            None if pmu.is_added() && pmu.is(PmuFlags::RAW_WITHOUT_DEVICE) => Some(Some(TYPE_RAW)),
             // The kernel gives the raw type to the first core PMU of an x86 hybrid.
             None => Some((device == "cpu_core").then_some(TYPE_RAW)),
         }
@@ -85,7 +99,11 @@ impl<'a> Machine<'a> {
         match self.host {
             Some(Host::Live) => from_cpuid(),
             Some(host) if !host.list(Host::PMUS).iter().any(|name| name == "cpu" || name == "cpu_core") => None,
-            _ => Some(ArchitecturalPmu { version, counters: core_of(cpu).map_or(0, |core| core.counters), absent: 0 }),
+            _ => {
+                let (counters, fixed_counters) =
+                    core_of(cpu).map_or((0, 0), |core| (core.counters, core.fixed_counters));
+                Some(ArchitecturalPmu { version, counters, fixed_counters, absent: 0 })
+            }
         }
     }
 }
@@ -115,8 +133,14 @@ fn from_cpuid() -> Option<ArchitecturalPmu> {
     }
     let leaf = raw_cpuid::cpuid!(PERFMON_LEAF);
     let [version, general, ..] = leaf.eax.to_le_bytes();
-    let counters = general.saturating_add(leaf.edx as u8 & FIXED_COUNTERS);
-    (version > 0).then_some(ArchitecturalPmu { version, counters, absent: leaf.ebx & ARCHITECTURAL_EVENTS })
+    let fixed_counters = leaf.edx as u8 & FIXED_COUNTERS;
+    let counters = general.saturating_add(fixed_counters);
+    (version > 0).then_some(ArchitecturalPmu {
+        version,
+        counters,
+        fixed_counters,
+        absent: leaf.ebx & ARCHITECTURAL_EVENTS,
+    })
 }
 
 #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]

@@ -6,10 +6,11 @@ use super::encoders;
 use super::modifier::{Modifier, Role};
 use super::pmu::{Encoder, Pmu};
 use super::record::{Event, Flags, Umask};
-use super::refusal::Refusal;
+use super::refusal::{Error, Refusal};
 use super::registers::{Codes, RegisterField};
 use super::request::Request;
 use super::selection::Selection;
+use super::vendor_event::ConfigWords;
 
 /// libpfm's buffer cuts what follows `pmu::` here.
 const MAX_NAME_BYTES: usize = 255;
@@ -18,14 +19,56 @@ const MAX_NAME_BYTES: usize = 255;
 pub(crate) struct Encoded {
     pub(super) selection: Selection,
     pub(super) codes: Codes,
+    /// What the kernel gets, where the vendor and not libpfm has the last word.
+    pub(super) config: Option<ConfigWords>,
+    /// The PMU in sysfs, where that is not the one that libpfm names.
+    pub(super) device: Option<String>,
+    /// A remark for the trace, where the vendor has another code.
+    pub(super) dispute: Option<String>,
 }
 
 impl Encoded {
     pub(super) fn of(request: Request) -> Result<Self, Refusal> {
         let selection = Selection::of(request)?;
         let codes = encoders::pack(&selection);
-        encoders::check_modifiers(&selection, &codes)?;
-        Ok(Self { selection, codes })
+        let mut encoded = Self { selection, codes, config: None, device: None, dispute: None };
+        match encoded.request().vendor.as_ref().map(|vendor| vendor.config) {
+            None => encoders::check_modifiers(&encoded.selection, &codes)?,
+            Some(Some(config)) => encoded.add_vendors_code(config),
+            Some(None) => {
+                let rule = format!("{} needs a umask, and has no default", encoded.request().name());
+                return Err(Refusal::new(Error::Umask, &encoded.request().span, rule));
+            }
+        }
+        Ok(encoded)
+    }
+
+    /// Completes an added name, whose blank event has given only control bits and modifiers so far.
+    fn add_vendors_code(&mut self, mut config: ConfigWords) {
+        for (modifier, value, _) in self.request().register_modifiers().filter(|(modifier, ..)| !modifier.is_level()) {
+            RegisterField::of(modifier, self.request()).write(&mut config, value);
+        }
+        self.codes.registers[0] |= config[0];
+        self.codes.registers[1] = config[1];
+        self.replace_config(config);
+    }
+
+    /// Gives it another code, and keeps its control bits.
+    pub(super) fn replace_config(&mut self, config: ConfigWords) {
+        let selector = config[0] | (self.codes()[0] ^ encoders::config(self.request(), &self.codes));
+        let codes = match self.pmu().encoder() {
+            // The uncore's two filters are the halves of config1.
+            Encoder::ServerUncore => [selector, config[1] & u64::from(u32::MAX), config[1] >> u32::BITS],
+            _ => [selector, config[1], config[2]],
+        };
+        let count = codes.iter().rposition(|&code| code != 0).map_or(1, |last| last + 1);
+        self.codes = Codes::new(self.codes.registers, &codes[..count]);
+        self.config = Some(config);
+    }
+
+    /// libpfm's IDX.
+    pub(crate) fn index(&self) -> u32 {
+        self.request().index()
     }
 
     pub(super) fn request(&self) -> &Request {
@@ -66,7 +109,7 @@ impl Encoded {
     pub(super) fn spelt_out(&self) -> String {
         let mut name = match self.pmu().encoder() {
             Encoder::PerfRaw => format!("r{:x}", self.request().code),
-            _ => self.event().name().to_owned(),
+            _ => self.request().name().to_owned(),
         };
         for umask in self.umasks() {
             name.extend([":", umask.name()]);

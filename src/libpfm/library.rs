@@ -1,62 +1,89 @@
 //! libpfm as `pfm_initialize` leaves it on one machine: which PMUs it has, and which of them it searches.
 
 use std::cell::LazyCell;
+use std::sync::Arc;
 
+use super::added_pmus::SPARE_IDS;
+use super::added_table::AddedTable;
+use super::additions::{Additions, Corrector};
+use super::describe::Describer;
 use super::detect::{ArchitecturalPmu, Machine};
 use super::encoded::Encoded;
+use super::levels::Levels;
 use super::modifier::Layer;
-use super::perf_event::PerfEvent;
+use super::perf_event::{PerfEvent, PerfOptions};
 use super::pmu::{Build, Encoder, Kind, Pmu};
 use super::record::{Flags, PmuFlags};
 use super::refusal::{Error, Refusal};
-use super::request::SplitText;
+use super::request::{Request, SplitText};
+use super::settings::{Mode, Settings};
+use crate::machine::{Host, Target};
+
+/// `PFM_PMU_MAX` of data/libpfm/perfmon/pfmlib.h.
+pub(super) const PMU_IDS: usize = 696;
 
 /// What libpfm takes the architectural PMU to be when it is forced.
-const FORCED_ARCHITECTURAL: ArchitecturalPmu = ArchitecturalPmu { version: 3, counters: 0, absent: 0 };
+const FORCED_ARCHITECTURAL: ArchitecturalPmu =
+    ArchitecturalPmu { version: 3, counters: 0, fixed_counters: 0, absent: 0 };
 
-/// The values of libpfm's environment variables.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Settings {
-    /// LIBPFM_FORCE_PMU: the first PMU whose name starts with this is the only one detected.
-    pub forced: Option<String>,
-    /// LIBPFM_DISABLED_PMUS: parts of names, separated by commas.
-    pub disabled: String,
-    /// LIBPFM_ENCODE_INACTIVE: a prefix may name a PMU that was not detected.
-    pub encodes_inactive: bool,
-}
-
-impl Settings {
-    fn forces(&self, pmu: Pmu) -> bool {
-        let start = self.forced.as_deref().and_then(|names| names.split(',').next());
-        start
-            .is_some_and(|start| pmu.name().get(..start.len()).is_some_and(|prefix| prefix.eq_ignore_ascii_case(start)))
-    }
-
-    fn disables(&self, pmu: Pmu) -> bool {
-        self.disabled.split(',').any(|part| !part.is_empty() && pmu.name().contains(part))
-    }
-}
-
-pub(crate) struct Library<'a> {
+/// libpfm as `pfm_initialize` leaves it on one machine. It can be shared between threads.
+///
+/// An event's index is its PMU's id times 2<sup>21</sup>, plus its position. [The module](super) has an example.
+pub struct Library<'a> {
     machine: Machine<'a>,
     settings: Settings,
     build: Build,
     has_perf_events: bool,
-    /// In search order.
+    /// libpfm's own PMUs, in search order.
     pmus: Vec<Pmu>,
+    /// For each id, its PMU's place in `pmus`.
+    places: Vec<Option<u16>>,
+    /// None in the mode `exact`.
+    additions: Option<Additions<'a>>,
+    pub(super) describer: Describer<'a>,
 }
 
 impl<'a> Library<'a> {
-    pub(crate) fn new(machine: Machine<'a>, settings: Settings) -> Self {
+    /// `Library::new` stands in explain/, beside the corrector.
+    pub(crate) fn with_corrector(target: &'a Target, settings: Settings, corrector: Corrector) -> Self {
+        let cpuinfo = settings.cpuinfo.as_ref().map(|path| Host::Folder(".".into()).read(path).unwrap_or_default());
+        let machine = Machine::of(target, cpuinfo);
         // Forcing a PMU that only another build has selects that build.
         let native = machine.build();
         let has_forced_pmu =
             |build: &Build| settings.forced.is_some() && Pmu::of(*build).any(|pmu| settings.forces(pmu));
-        let build = std::iter::once(native).chain(native.others()).find(has_forced_pmu).unwrap_or(native);
-        let has_perf_events = machine.has_perf_events();
-        let mut library = Self { machine, settings, build, has_perf_events, pmus: Vec::new() };
+        let forced_build = std::iter::once(native).chain(native.others()).find(has_forced_pmu);
+
+        let mut additions = (settings.mode != Mode::Exact).then(|| Additions::new(target, corrector));
+        if let Some(additions) = &mut additions
+            && settings.forced.is_some()
+        {
+            additions.force(&settings, &machine, forced_build.is_some());
+        }
+        let mut library = Self {
+            has_perf_events: machine.has_perf_events(),
+            build: forced_build.unwrap_or(native),
+            pmus: Vec::new(),
+            places: vec![None; PMU_IDS],
+            describer: Describer::new(target),
+            machine,
+            settings,
+            additions,
+        };
         library.pmus = library.detect();
+        for (place, pmu) in library.pmus.iter().enumerate() {
+            library.places[usize::from(pmu.id())] = Some(place as u16);
+        }
         library
+    }
+
+    /// The line that `LIBPFM_VERBOSE` asks for at the start. It is empty unless a PMU is forced.
+    pub fn trace(&self) -> String {
+        if self.settings.forced.is_none() {
+            return String::new();
+        }
+        let forced = self.pmus.last().copied().filter(|pmu| pmu.is_detected).or_else(|| self.added_cores().next());
+        forced.map(|pmu| format!("PMU forced to {} ({}) : success\n", pmu.name(), pmu.title())).unwrap_or_default()
     }
 
     fn detect(&self) -> Vec<Pmu> {
@@ -109,9 +136,9 @@ impl<'a> Library<'a> {
         pmu
     }
 
-    /// The PMUs of this build of libpfm, by their ids.
+    /// The PMUs of this build of libpfm and the added ones, by their ids.
     pub(crate) fn supported(&self) -> Vec<Pmu> {
-        by_id(self.pmus.clone())
+        by_id(self.pmus.iter().copied().chain(self.added_cores()).chain(self.added_uncores()).collect())
     }
 
     /// The hardware PMUs that only other builds have, by their ids.
@@ -124,9 +151,29 @@ impl<'a> Library<'a> {
         pmus.filter(|&pmu| pmu.kind() != Kind::Generic && !self.settings.disables(pmu))
     }
 
-    /// The PMU that LIBPFM_FORCE_PMU chose.
-    pub(crate) fn forced(&self) -> Option<Pmu> {
-        self.pmus.last().copied().filter(|pmu| pmu.is_detected && self.settings.forced.is_some())
+    fn added_cores(&self) -> impl Iterator<Item = Pmu> {
+        let added = self.additions.iter().flat_map(|additions| additions.cores(&self.machine));
+        added.map(|&(pmu, _)| pmu).filter(|&pmu| !self.settings.disables(pmu))
+    }
+
+    fn added_uncores(&self) -> impl Iterator<Item = Pmu> {
+        let added = self.additions.iter().flat_map(|additions| additions.uncores(&self.machine, &self.pmus));
+        added.map(|&(pmu, _)| pmu).filter(|&pmu| !self.settings.disables(pmu))
+    }
+
+    pub(super) fn pmu_with_id(&self, id: u32) -> Option<Pmu> {
+        let id = u16::try_from(id).ok()?;
+        match self.places.get(usize::from(id))? {
+            Some(place) => Some(self.pmus[usize::from(*place)]),
+            None if SPARE_IDS.contains(&id) => {
+                self.added_cores().chain(self.added_uncores()).find(|pmu| pmu.id() == id)
+            }
+            None => None,
+        }
+    }
+
+    pub(super) fn added_table(&self, pmu: Pmu) -> Option<Arc<AddedTable>> {
+        self.additions.as_ref()?.table(pmu)
     }
 
     /// Whether the machine has a layer. The perf_event ones need a kernel with perf_event_open.
@@ -134,34 +181,121 @@ impl<'a> Library<'a> {
         layer == Layer::Pmu || self.has_perf_events
     }
 
-    /// `pfm_get_os_event_encoding` for the bare hardware, in user and kernel mode.
-    pub(crate) fn encode(&self, text: &str) -> Result<Encoded, Refusal> {
-        self.encode_for(text, Layer::Pmu)
+    /// A string's codes for the bare hardware, in user and kernel mode.
+    pub(crate) fn encoded(&self, text: &str) -> Result<Encoded, Refusal> {
+        self.encoded_in(text, Layer::Pmu, Levels::USER_AND_KERNEL)
     }
 
     /// The same for a string whose PMU is known, which saves the search.
-    pub(crate) fn encode_on(&self, pmu: Pmu, text: &str) -> Result<Encoded, Refusal> {
+    pub(crate) fn encoded_on(&self, pmu: Pmu, text: &str) -> Result<Encoded, Refusal> {
         let split = SplitText::of(text)?;
-        Encoded::of(split.request(pmu, Layer::Pmu).ok_or_else(|| split.not_found())??)
-    }
-
-    /// `pfm_get_perf_event_encoding`, at every privilege level.
-    pub(crate) fn encode_for_perf(&self, text: &str) -> Result<PerfEvent, Refusal> {
-        if !self.has_perf_events {
-            return Err(Refusal::new(Error::NotSupported, &(0..text.len()), "this kernel has no perf_event_open"));
-        }
-        PerfEvent::of(self.encode_for(text, Layer::PerfExtended)?, &self.machine)
+        let request = split.request(pmu, Layer::Pmu).unwrap_or_else(|| Err(split.not_found()));
+        self.finish(
+            request.or_else(|refusal| self.added_request(&split, Layer::Pmu, [pmu].into_iter(), refusal))?,
+            text,
+        )
     }
 
     /// The codes in a layer, which libpfm makes before it looks at the host or at the perf_event modifiers.
-    pub(crate) fn encode_for(&self, text: &str, layer: Layer) -> Result<Encoded, Refusal> {
+    pub(crate) fn encoded_in(&self, text: &str, layer: Layer, levels: Levels) -> Result<Encoded, Refusal> {
+        self.finish(Request { levels, ..self.request(text, layer)? }, text)
+    }
+
+    /// `pfm_get_perf_event_encoding` into an empty attr, at every privilege level.
+    pub(crate) fn perf_event(&self, text: &str) -> Result<PerfEvent, Refusal> {
+        self.perf_event_in(text, Layer::PerfExtended, Levels::ALL, PerfOptions::default())
+    }
+
+    /// `given` is what the caller's attr holds already.
+    pub(super) fn perf_event_in(
+        &self,
+        text: &str,
+        layer: Layer,
+        levels: Levels,
+        given: PerfOptions,
+    ) -> Result<PerfEvent, Refusal> {
+        if !self.has_perf_events {
+            return Err(Refusal::new(Error::NotSupported, &(0..text.len()), "this kernel has no perf_event_open"));
+        }
+        PerfEvent::of(self.encoded_in(text, layer, levels)?, &self.machine, given)
+    }
+
+    /// Searches all of libpfm's PMUs before any added name, so that none of libpfm's strings changes its meaning.
+    pub(super) fn request(&self, text: &str, layer: Layer) -> Result<Request, Refusal> {
         let split = SplitText::of(text)?;
         let is_searched = |pmu: &Pmu| match split.prefix {
-            Some(prefix) => pmu.is_named(prefix) && (pmu.is_detected || self.settings.encodes_inactive),
+            Some(prefix) => (pmu.is_detected || self.settings.encodes_inactive) && pmu.is_named(prefix),
             None => pmu.is_detected && !pmu.is(PmuFlags::DEPRECATED),
         };
-        let mut searched = self.pmus.iter().copied().chain(self.foreign_pmus()).filter(is_searched);
-        Encoded::of(searched.find_map(|pmu| split.request(pmu, layer)).ok_or_else(|| split.not_found())??)
+        let libpfms = || self.pmus.iter().filter(|pmu| is_searched(pmu)).copied();
+        let mut searched = libpfms().chain(self.foreign_pmus().filter(is_searched));
+        let request = searched.find_map(|pmu| split.request(pmu, layer)).unwrap_or_else(|| Err(split.not_found()));
+        request.or_else(|refusal| {
+            let pmus = self.added_cores().chain(libpfms()).chain(self.added_uncores()).filter(is_searched);
+            self.added_request(&split, layer, pmus, refusal)
+        })
+    }
+
+    /// Looks among the added names of some PMUs for a string that libpfm has refused.
+    fn added_request(
+        &self,
+        split: &SplitText,
+        layer: Layer,
+        pmus: impl Iterator<Item = Pmu>,
+        mut refusal: Refusal,
+    ) -> Result<Request, Refusal> {
+        if self.additions.is_none() || !refusal.is_unknown_word {
+            return Err(refusal);
+        }
+        for pmu in pmus {
+            let Some(table) = self.added_table(pmu) else { continue };
+            match table.named(split.name.name).and_then(|event| event.request(split, pmu, layer)) {
+                None => {}
+                // Another core type may have the umask that this one lacks.
+                Some(Err(next)) if next.is_unknown_word => {
+                    if refusal.error == Error::NotFound {
+                        refusal = next;
+                    }
+                }
+                Some(request) => return request,
+            }
+        }
+        Err(refusal)
+    }
+
+    /// Encodes a request, and applies the mode to libpfm's code.
+    fn finish(&self, request: Request, text: &str) -> Result<Encoded, Refusal> {
+        let (pmu, is_libpfms) = (request.pmu, request.vendor.is_none());
+        let without_prefix = &text[request.span.start..];
+        let mut encoded = Encoded::of(request)?;
+        if is_libpfms && let Some(additions) = &self.additions {
+            if self.settings.mode == Mode::Corrected {
+                if let Some(correction) = additions.correction(pmu, without_prefix) {
+                    encoded.replace_config(correction.config);
+                    encoded.device = correction.device;
+                }
+            } else if self.settings.is_verbose() {
+                encoded.dispute = self.dispute(pmu, without_prefix);
+            }
+        }
+        Ok(encoded)
+    }
+
+    /// What the mode `extended` says of a string that keeps libpfm's code, though the vendor has another.
+    pub(super) fn dispute(&self, pmu: Pmu, text: &str) -> Option<String> {
+        if self.settings.mode != Mode::Extended {
+            return None;
+        }
+        let correction = self.additions.as_ref()?.correction(pmu, text).filter(|correction| correction.is_disputed)?;
+        let [config, config1, _] = correction.config;
+        let config1 = if config1 == 0 { String::new() } else { format!(" config1={config1:#x}") };
+        Some(format!("The vendor has another code, config={config:#x}{config1}, which PMUEVT_LIBPFM=corrected uses"))
+    }
+}
+
+impl std::fmt::Debug for Library<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Library").field("settings", &self.settings).finish_non_exhaustive()
     }
 }
 
@@ -169,7 +303,13 @@ fn architectural_pmu(listed: Pmu, found: ArchitecturalPmu) -> Pmu {
     // libpfm gives a version that it does not know the modifiers of version 2.
     let known = Some(listed.variant(found.version)).filter(|pmu| pmu.record.variant != 0);
     let pmu = known.unwrap_or_else(|| listed.variant(2));
-    Pmu { counters: found.counters, absent: found.absent.into(), is_detected: true, ..pmu }
+    Pmu {
+        counters: found.counters,
+        fixed_counters: found.fixed_counters,
+        absent: found.absent.into(),
+        is_detected: true,
+        ..pmu
+    }
 }
 
 fn by_id(mut pmus: Vec<Pmu>) -> Vec<Pmu> {

@@ -1,14 +1,34 @@
-//! libpfm's names and rules: umask groups, defaults, modifiers and qualified strings.
+//! libpfm's interface: its PMUs, events, indexes and codes, and with [`Mode::Extended`] the vendors' names on top.
 //!
-//! A string is parsed into a `Request`, its umasks are checked and completed into a `Selection`, and the PMU's encoder
-//! makes codes of that. [`Library`] does so exactly as libpfm does, mistakes included, for the programs that stand in
-//! for libpfm's. [`resolve`] does so for `encode`, and gives what the kernel wants.
+//! This is what the C library `libpfm.so.4` is made of, and it has only what libpfm's own interface has. New programs
+//! are better served by [`Target::encode`](crate::Target::encode), which also says when a code is in doubt.
+//!
+//! ```
+//! use pmuevt::libpfm::{Levels, Library, Mode, Settings};
+//!
+//! let server = pmuevt::Target::for_cpu("skx")?;
+//! let library = Library::new(&server, Settings::new(Mode::Exact));
+//! let encoding = library.encode("INST_RETIRED:ANY_P", Levels::USER)?;
+//! assert_eq!(encoding.codes(), [0x5100c0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+// A string is parsed into a `Request`, its umasks are checked and completed into a `Selection`, and the PMU's encoder
+// makes codes of that. `Library` does so exactly as libpfm does, mistakes included, unless its mode asks for more.
+// `resolve` does so for `encode`, and gives what the kernel wants.
+
+mod added_pmus;
+mod added_table;
+mod additions;
 mod describe;
 mod detect;
 mod encoded;
 mod encoders;
+mod encoding;
+mod info;
+mod levels;
 mod library;
+mod listed;
 mod lookup;
 mod modifier;
 mod parsed;
@@ -19,21 +39,34 @@ mod refusal;
 mod registers;
 mod request;
 mod selection;
+mod settings;
 mod table;
 #[cfg(test)]
 mod tests;
+mod vendor_event;
 mod verbose;
 
-pub(crate) use describe::Describer;
-pub(crate) use detect::Machine;
+pub use encoding::Encoding;
+#[cfg(target_os = "linux")]
+pub use encoding::PerfEncoding;
+pub use info::{AttributeInfo, AttributeKind, EventInfo, PmuInfo};
+pub use levels::Levels;
+pub use library::Library;
+pub use modifier::Layer;
+pub use pmu::Kind;
+pub use refusal::Error;
+pub use settings::{Mode, Settings};
+
+pub(crate) use additions::Correction;
 #[cfg(test)]
 pub(crate) use encoded::Encoded;
-pub(crate) use library::{Library, Settings};
+pub(crate) use listed::{ListedEvent, ListedUmask};
 pub(crate) use lookup::{events_of, exactly, has_umask, names, on_pmu, pmus_with, resolve, with_code};
-pub(crate) use modifier::{Layer, Role};
+pub(crate) use modifier::Role;
 pub(crate) use parsed::{Device, Extra, Given, Named, Spelling};
-pub(crate) use perf_event::Levels;
-pub(crate) use pmu::{Encoder, Kind, Pmu};
-pub(crate) use record::{Event, Flags, Umask};
-pub(crate) use refusal::{Error, Refusal};
+pub(crate) use pmu::{Encoder, Pmu};
+#[cfg(test)]
+pub(crate) use record::Event;
+pub(crate) use record::Flags;
+pub(crate) use refusal::Refusal;
 pub(crate) use request::c_number;

@@ -98,15 +98,19 @@ impl Modifier {
 }
 
 /// Whom the codes are for, which decides the modifiers that an event takes. libpfm calls this the OS.
+///
+/// [`EventInfo`](super::EventInfo) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layer {
+#[non_exhaustive]
+pub enum Layer {
     /// The bare hardware.
     Pmu,
     /// perf_event, with its privilege levels.
     Perf,
     /// perf_event, with sampling and scheduling too.
     PerfExtended,
-    /// The modifiers of all the layers together.
+    /// The modifiers of all the layers together, for `Target::encode`.
+    #[doc(hidden)]
     Any,
 }
 

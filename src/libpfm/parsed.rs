@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::encoded::Encoded;
+use super::encoders;
 use super::modifier::{Modifier, Role};
 use super::perf_event::PerfOptions;
 use super::pmu::{Encoder, Pmu};
@@ -11,7 +12,6 @@ use super::refusal::Refusal;
 use super::registers::{Codes, RegisterField, Registers};
 use super::request::{Request, Term, TermKind};
 use super::selection::Selection;
-use super::{encoders, perf_event};
 use crate::machine::family_of;
 
 /// Where the kernel counts an event.
@@ -85,7 +85,7 @@ impl Named {
     pub(super) fn of(request: Request, names_box: bool) -> Result<Self, Refusal> {
         let encoded = Encoded::of(request)?;
         let request = encoded.request();
-        PerfOptions::of(request)?;
+        PerfOptions::default().with(request.modifiers())?;
         let device = match request.pmu.encoder() {
             Encoder::Perf => Device::Generic(request.event.kind.into()),
             _ => Device::of(request.pmu, names_box),
@@ -236,7 +236,7 @@ fn joined<'a>(event: &'a str, umasks: impl IntoIterator<Item = &'a str>) -> Stri
 }
 
 fn config(request: &Request, codes: &Codes) -> [u64; 3] {
-    let selector = perf_event::config(request, codes);
+    let selector = encoders::config(request, codes);
     match request.pmu.encoder() {
         Encoder::ServerUncore => as_config(request, codes.registers),
         Encoder::Intel => [selector, codes.values().get(1).copied().unwrap_or(0), 0],

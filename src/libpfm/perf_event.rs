@@ -4,27 +4,19 @@ use std::fmt::Write;
 
 use super::detect::Machine;
 use super::encoded::Encoded;
+use super::encoders;
+use super::levels::Levels;
 use super::modifier::{Modifier, Role};
 use super::pmu::Encoder;
 use super::record::{Flags, PmuFlags};
 use super::refusal::{Error, Refusal};
-use super::registers::Codes;
-use super::request::{Request, TermKind};
+use super::registers::{EVENT_MASK, UMASK_SHIFT};
+use super::request::Term;
 use super::selection::check_range;
 use crate::machine::TYPE_RAW;
-use crate::machine::arch::x86::{AMD_GUEST, AMD_HOST, CONTROL_BITS};
 
-/// The event number in NetBurst's ESCR.
-const NETBURST_EVENT_SHIFT: u32 = 25;
-const NETBURST_EVENT: u64 = 0x3f << NETBURST_EVENT_SHIFT;
-
-/// The privilege levels at which an event counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Levels {
-    pub user: bool,
-    pub kernel: bool,
-    pub hypervisor: bool,
-}
+/// The events of a cache box that take filters: LLC_LOOKUP, TOR_INSERTS and TOR_OCCUPANCY.
+const FILTERED_EVENTS: [u64; 3] = [0x34, 0x35, 0x36];
 
 /// What the modifiers ask of the kernel and not of the registers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,22 +27,28 @@ pub(super) struct PerfOptions {
     pub guest: Option<bool>,
     /// `mh`: count on the host.
     pub host: Option<bool>,
-    pub period: Option<u64>,
-    pub frequency: Option<u64>,
+    /// Events between samples, or samples a second. It is 0 if neither was given.
+    pub period: u64,
+    pub is_frequency: bool,
+    pub cpu: Option<u32>,
     pub precise: u8,
     pub exclusive: bool,
     pub pinned: bool,
 }
 
 impl PerfOptions {
-    pub(super) fn of(request: &Request) -> Result<Self, Refusal> {
-        let mut options = Self::default();
-        for (modifier, value, term) in request.modifiers() {
+    /// These options, with some modifiers applied.
+    pub(super) fn with<'a>(
+        self,
+        modifiers: impl Iterator<Item = (&'static Modifier, u64, &'a Term)>,
+    ) -> Result<Self, Refusal> {
+        let mut options = self;
+        for (modifier, value, term) in modifiers {
             let is_on = value != 0;
             check_range(modifier, value, term)?;
             match modifier.role {
-                Role::Period if options.frequency.is_none() => options.period = Some(value),
-                Role::Frequency if options.period.or(options.frequency).is_none() => options.frequency = Some(value),
+                Role::Period if !options.is_frequency => options.period = value,
+                Role::Frequency if options.period == 0 => (options.period, options.is_frequency) = (value, true),
                 Role::Period | Role::Frequency => {
                     return Err(Refusal::new(Error::Value, &term.span, "period and freq exclude each other"));
                 }
@@ -60,29 +58,13 @@ impl PerfOptions {
                 Role::Guest => options.guest = Some(is_on),
                 Role::Host => options.host = Some(is_on),
                 Role::Precise | Role::HardwareSampling => options.precise = value as u8,
-                Role::Exclusive => options.exclusive = is_on,
+                Role::Exclusive => options.exclusive |= is_on,
+                Role::Cpu => options.cpu = Some(value as u32),
                 Role::Pinned => options.pinned = is_on,
                 _ => {}
             }
         }
         Ok(options)
-    }
-}
-
-/// The first code without the bits that the kernel controls: `perf_event_attr.config`.
-pub(super) fn config(request: &Request, codes: &Codes) -> u64 {
-    let codes = codes.values();
-    match request.pmu.encoder() {
-        Encoder::Intel => codes[0] & !CONTROL_BITS.all(),
-        Encoder::Amd => codes[0] & !(CONTROL_BITS.all() | AMD_GUEST | AMD_HOST),
-        Encoder::NehalemUncore => codes[0] & !(CONTROL_BITS.enable | CONTROL_BITS.interrupt),
-        Encoder::Netburst => {
-            // The kernel numbers these events itself, and wants the ESCR above the CCCR.
-            let escr = (codes[0] & !NETBURST_EVENT) | (u64::from(request.event.kind) << NETBURST_EVENT_SHIFT);
-            (escr << 32) | codes[1]
-        }
-        Encoder::Arm => request.code,
-        Encoder::ServerUncore | Encoder::Plain | Encoder::Perf | Encoder::PerfRaw => codes[0],
     }
 }
 
@@ -93,15 +75,19 @@ pub(crate) struct PerfEvent {
     /// `perf_event_attr.type`; None where only the real host could know it.
     pub(super) kind: Option<u32>,
     pub config: u64,
+    /// None where libpfm leaves the caller's value.
+    pub(super) config1: Option<u64>,
+    pub(super) config2: Option<u64>,
     pub(super) options: PerfOptions,
     /// A level that the PMU cannot tell apart counts as included.
     pub levels: Levels,
 }
 
 impl PerfEvent {
-    pub(super) fn of(encoded: Encoded, machine: &Machine) -> Result<Self, Refusal> {
+    /// `given` is what the caller's attr holds already.
+    pub(super) fn of(encoded: Encoded, machine: &Machine, given: PerfOptions) -> Result<Self, Refusal> {
         let (request, pmu) = (encoded.request(), encoded.pmu());
-        let kind = device_type(request, machine)?;
+        let kind = device_type(&encoded, machine)?;
         let sets_option = |(modifier, value, _): &(&Modifier, u64, _)| {
             modifier.is_for_perf() && *value != 0 && modifier.role != Role::Pinned
         };
@@ -111,16 +97,16 @@ impl PerfEvent {
             return Err(Refusal::new(Error::Value, &term.span, "this umask takes no modifier but pinned"));
         }
         // This layer ignores AMD's modifier `g`.
-        let mut for_perf = request.clone();
-        for_perf.terms.retain(|term| matches!(term.kind, TermKind::Modifier(modifier, _) if modifier.is_for_perf()));
-        let options = PerfOptions::of(&for_perf)?;
-        let asked = options.levels.unwrap_or(Levels { user: true, kernel: true, hypervisor: true });
+        let options = given.with(request.modifiers().filter(|(modifier, ..)| modifier.is_for_perf()))?;
+        let asked = options.levels.unwrap_or(request.levels);
         let levels = Levels {
             user: asked.user || !pmu.is(PmuFlags::USER),
             kernel: asked.kernel || !pmu.is(PmuFlags::KERNEL),
             hypervisor: asked.hypervisor || !pmu.is(PmuFlags::HYPERVISOR),
         };
-        Ok(Self { kind, config: config(request, &encoded.codes), options, levels, encoded })
+        let config = encoded.config.map_or_else(|| encoders::config(request, &encoded.codes), |words| words[0]);
+        let (config1, config2) = further_words(&encoded);
+        Ok(Self { kind, config, config1, config2, options, levels, encoded })
     }
 
     /// Whether `rNNN` can name it.
@@ -154,7 +140,7 @@ impl PerfEvent {
                 Role::Hypervisor => Some(self.levels.hypervisor.into()),
                 Role::Precise | Role::HardwareSampling => Some(self.options.precise.into()),
                 // The attr holds either in one field, and libpfm prints that under both names.
-                Role::Period | Role::Frequency => self.options.period.or(self.options.frequency),
+                Role::Period | Role::Frequency => (self.options.period != 0).then_some(self.options.period),
                 Role::Guest => Some(self.sides().0.into()),
                 Role::Host => Some(self.sides().1.into()),
                 Role::Exclusive => Some(self.options.exclusive.into()),
@@ -168,12 +154,36 @@ impl PerfEvent {
     }
 }
 
+/// `config1` and `config2`: the vendor's, or else as libpfm places its further codes.
+fn further_words(encoded: &Encoded) -> (Option<u64>, Option<u64>) {
+    let (pmu, codes) = (encoded.pmu(), encoded.codes());
+    let (second, third) = (codes.get(1).copied(), codes.get(2).copied());
+    if let Some([_, config1, config2]) = encoded.config {
+        return (second.map(|_| config1), (config2 != 0).then_some(config2));
+    }
+    match pmu.encoder() {
+        Encoder::Intel => (second, None),
+        Encoder::PerfRaw => (Some(0), Some(0)),
+        Encoder::ServerUncore => {
+            let has_first_umask_bit = (codes[0] >> UMASK_SHIFT) & 1 == 1;
+            let is_cache = pmu.is(PmuFlags::DEFAULT_FILTER) || (pmu.is(PmuFlags::CACHE_BOX) && has_first_umask_bit);
+            if is_cache && FILTERED_EVENTS.contains(&(codes[0] & EVENT_MASK)) {
+                (second.map(|first| first | (third.unwrap_or(0) << u32::BITS)), None)
+            } else {
+                (second, third)
+            }
+        }
+        _ => (None, None),
+    }
+}
+
 fn takes_no_modifiers(encoded: &Encoded) -> bool {
     encoded.selection.umasks().any(|umask| umask.flags.has(Flags::NO_MODIFIERS))
 }
 
-fn device_type(request: &Request, machine: &Machine) -> Result<Option<u32>, Refusal> {
-    let (pmu, devices) = (request.pmu, request.pmu.record.device);
+fn device_type(encoded: &Encoded, machine: &Machine) -> Result<Option<u32>, Refusal> {
+    let (request, pmu) = (encoded.request(), encoded.pmu());
+    let devices = encoded.device.as_deref().unwrap_or(pmu.device());
     if pmu.encoder() == Encoder::Perf {
         return Ok(Some(request.event.kind.into()));
     }
@@ -182,10 +192,17 @@ fn device_type(request: &Request, machine: &Machine) -> Result<Option<u32>, Refu
     }
     match devices.split(',').find_map(|device| machine.device_type(pmu, device)) {
         Some(kind) => Ok(kind),
-        None if pmu.is(PmuFlags::RAW_WITHOUT_DEVICE) => Ok(Some(TYPE_RAW)),
+        None if falls_back_on_raw_type(encoded) => Ok(Some(TYPE_RAW)),
         None => {
             let error = if pmu.is(PmuFlags::NOT_FOUND_WITHOUT_DEVICE) { Error::NotFound } else { Error::NotSupported };
             Err(Refusal::new(error, &request.span, format!("this host has no PMU {devices}")))
         }
     }
+}
+
+/// libpfm sends even an uncore's or an E-core's code to the core PMU when its device is missing. An added name does not.
+fn falls_back_on_raw_type(encoded: &Encoded) -> bool {
+    let pmu = encoded.pmu();
+    let is_libpfms = encoded.request().vendor.is_none() && encoded.device.is_none();
+    pmu.is(PmuFlags::RAW_WITHOUT_DEVICE) && (is_libpfms || pmu.is_added() || pmu.device() == "cpu_core")
 }

@@ -1,5 +1,7 @@
 //! libpfm's PMUs, and the CPUs that have them.
 
+use std::sync::{Mutex, PoisonError};
+
 use super::record::{CpuRange, Event, PmuFlags};
 use super::table::Namesakes;
 use super::{record, table};
@@ -31,9 +33,13 @@ impl Build {
     }
 }
 
+/// `pfm_pmu_type_t`: what a PMU belongs to. [`PmuInfo`](super::PmuInfo) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+#[non_exhaustive]
+pub enum Kind {
+    /// A core.
     Core,
+    /// A part that cores share.
     Uncore,
     /// The kernel's own events.
     Generic,
@@ -71,6 +77,7 @@ pub(super) struct PmuRecord {
     pub encoder: Encoder,
     pub variant: u8,
     pub counters: u8,
+    pub fixed_counters: u8,
     pub codes: u8,
     pub perfmon: u8,
 }
@@ -88,13 +95,69 @@ pub(crate) struct Pmu {
     pub(super) flags: PmuFlags,
     /// One bit for each position in the table whose event this machine lacks.
     pub(super) absent: u128,
+    /// With the fixed ones.
     pub counters: u8,
+    pub(super) fixed_counters: u8,
     pub is_detected: bool,
+    /// It has the texts, which a record can only take from the compiled tables.
+    pub(super) added: Option<&'static AddedPmu>,
+}
+
+/// What tells apart the PMUs that libpfm lacks.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct AddedPmu {
+    pub name: String,
+    pub title: String,
+    pub device: String,
+    pub id: u16,
 }
 
 impl Pmu {
     fn new(record: &'static PmuRecord) -> Self {
-        Self { record, flags: record.flags, absent: 0, counters: record.counters, is_detected: false }
+        let PmuRecord { flags, counters, fixed_counters, .. } = *record;
+        Self { record, flags, absent: 0, counters, fixed_counters, is_detected: false, added: None }
+    }
+
+    /// A PMU that libpfm lacks. It is detected, and has none of libpfm's events.
+    pub(super) fn added(added: AddedPmu, build: Build, kind: Kind, encoder: Encoder, flags: PmuFlags) -> Self {
+        // Each is kept for good, as the compiled ones are. There are only so many, however often a library is made.
+        static MADE: Mutex<Vec<Pmu>> = Mutex::new(Vec::new());
+
+        let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&pmu) = made.iter().find(|pmu| pmu.added == Some(&added) && pmu.flags == flags) {
+            return pmu;
+        }
+        let (no_text, id) = (Text::at(0, 0), added.id);
+        let codes = match (kind, encoder) {
+            (Kind::Core, Encoder::Intel) => 2,
+            (Kind::Core, _) => 1,
+            _ => 3,
+        };
+        let record = Box::leak(Box::new(PmuRecord {
+            name: no_text,
+            title: no_text,
+            device: no_text,
+            registers: no_text,
+            table: table::NOTHING,
+            total: 0,
+            variant: 0,
+            counters: 0,
+            fixed_counters: 0,
+            perfmon: 0,
+            flags,
+            id,
+            build,
+            kind,
+            encoder,
+            codes,
+        }));
+        let pmu = Self { is_detected: true, added: Some(Box::leak(Box::new(added))), ..Self::new(record) };
+        made.push(pmu);
+        pmu
+    }
+
+    pub(super) fn is_added(self) -> bool {
+        self.added.is_some()
     }
 
     /// Every PMU and variant of every build, in search order.
@@ -119,7 +182,7 @@ impl Pmu {
     }
 
     pub(crate) fn name(self) -> &'static str {
-        self.record.name.as_str()
+        self.added.map_or(self.record.name.as_str(), |added| &added.name)
     }
 
     pub(super) fn is_named(self, name: &str) -> bool {
@@ -127,7 +190,12 @@ impl Pmu {
     }
 
     pub(crate) fn title(self) -> &'static str {
-        self.record.title.as_str()
+        self.added.map_or(self.record.title.as_str(), |added| &added.title)
+    }
+
+    /// Its name in sysfs; on Arm, the names that it may have, separated by commas. Empty for the raw type.
+    pub(crate) fn device(self) -> &'static str {
+        self.added.map_or(self.record.device.as_str(), |added| &added.device)
     }
 
     pub(crate) fn id(self) -> u16 {
@@ -168,10 +236,33 @@ impl Pmu {
         name.within(self.record.table).filter(|event| !self.lacks(event))
     }
 
-    /// libpfm's IDX. Its tables are made without the events that the machine lacks, so the later ones move up.
-    pub(crate) fn index_of(self, event: &Event) -> u32 {
+    /// An event's part of its index. libpfm's tables lack the events that the machine lacks, so the later ones move up.
+    pub(super) fn position_of(self, event: &Event) -> u32 {
         let earlier = self.absent & !u128::MAX.unbounded_shl(event.position.into());
-        (u32::from(self.id()) << INDEX_PMU_SHIFT) | (u32::from(event.position) - earlier.count_ones())
+        u32::from(event.position) - earlier.count_ones()
+    }
+
+    /// The first position that libpfm has no use for.
+    pub(super) fn end_position(self) -> u32 {
+        let last = table::events()[self.record.table.range()].last();
+        last.map_or(0, |event| u32::from(event.position) + 1).max(self.record.total.into())
+    }
+
+    /// The events at a position and after it.
+    pub(super) fn events_from(self, position: u32) -> impl Iterator<Item = &'static Event> {
+        let events = &table::events()[self.record.table.range()];
+        let first = events.partition_point(|event| self.position_of(event) < position);
+        events[first..].iter().filter(move |event| !self.lacks(event))
+    }
+
+    /// libpfm's IDX.
+    pub(super) fn index_at(self, position: u32) -> u32 {
+        (u32::from(self.id()) << INDEX_PMU_SHIFT) | position
+    }
+
+    /// The PMU's id and the event's position.
+    pub(super) fn split_index(index: u32) -> (u32, u32) {
+        (index >> INDEX_PMU_SHIFT, index & ((1 << INDEX_PMU_SHIFT) - 1))
     }
 
     /// The first CPU on which libpfm detects this PMU.

@@ -36,6 +36,8 @@ bitflags! {
         const DEFAULT_FILTER = 1 << 12;
         /// Its selector has AMD's guest and host bits.
         const VIRTUALIZATION = 1 << 13;
+        /// It is a cache box, for which the perf_event layer puts both filters of some events in `config1`.
+        const CACHE_BOX = 1 << 14;
     }
 }
 

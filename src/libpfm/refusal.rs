@@ -7,17 +7,51 @@ use std::ops::Range;
 use crate::diagnostic::{Code, Diagnostic};
 
 /// libpfm's error codes. They print as its messages, which scripts match.
+///
+/// ```
+/// use pmuevt::libpfm::{Error, Library, Mode, Settings};
+///
+/// let server = pmuevt::Target::for_cpu("skx")?;
+/// let error = Library::new(&server, Settings::new(Mode::Exact)).find("NONESUCH").unwrap_err();
+/// assert_eq!((error, error.code()), (Error::NotFound, -4));
+/// # Ok::<(), pmuevt::Diagnostic>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Error {
-    NotSupported,
-    Invalid,
-    NotFound,
-    Combination,
-    Umask,
-    Attribute,
-    Value,
-    AlreadySet,
-    TooMany,
+#[non_exhaustive]
+pub enum Error {
+    /// `PFM_ERR_NOTSUPP`: the machine lacks the PMU or the layer.
+    NotSupported = -1,
+    /// `PFM_ERR_INVAL`: a bad index, or a string with a comma or white space.
+    Invalid = -2,
+    /// `PFM_ERR_NOTFOUND`: no PMU that is searched has the event.
+    NotFound = -4,
+    /// `PFM_ERR_FEATCOMB`: the umasks do not go together.
+    Combination = -5,
+    /// `PFM_ERR_UMASK`: a umask is missing.
+    Umask = -6,
+    /// `PFM_ERR_ATTR`: a word is unknown, or out of place.
+    Attribute = -8,
+    /// `PFM_ERR_ATTR_VAL`: a modifier has a bad value.
+    Value = -9,
+    /// `PFM_ERR_ATTR_SET`: a modifier has two values.
+    AlreadySet = -10,
+    /// `PFM_ERR_TOOMANY`: there are more than 64 words.
+    TooMany = -11,
+}
+
+impl Error {
+    /// Its number in C.
+    pub fn code(self) -> i32 {
+        self as i32
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        refusal.error
+    }
 }
 
 impl fmt::Display for Error {

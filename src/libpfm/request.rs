@@ -1,19 +1,22 @@
 //! Parses `[pmu::]event[:word[=value]]...` against a PMU's table.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::levels::Levels;
 use super::modifier::{Layer, Modifier};
 use super::pmu::{Encoder, Pmu};
 use super::record::{Event, PmuFlags, Umask};
 use super::refusal::{Error, Refusal};
 use super::table::Namesakes;
+use super::vendor_event::VendorEvent;
 use crate::diagnostic::listed;
 use crate::table::hex_digits;
 
 /// The size of libpfm's array of them.
-const MAX_TERMS: usize = 64;
+pub(super) const MAX_TERMS: usize = 64;
 /// How many umasks a line of help names.
 pub(super) const MOST_LISTED: usize = 12;
 const SEPARATORS: [char; 2] = [':', '.'];
@@ -63,7 +66,7 @@ pub(super) type IsForeign<'a> = &'a dyn Fn(&Range<usize>, bool) -> bool;
 
 /// A string cut at its separators, before any table is asked.
 pub(super) struct SplitText<'a> {
-    text: &'a str,
+    pub text: &'a str,
     pub prefix: Option<&'a str>,
     pub name: Namesakes<'a>,
     pub span: Range<usize>,
@@ -89,6 +92,41 @@ impl<'a> SplitText<'a> {
         self.text.get(self.span.end + 1..)
     }
 
+    /// Where each word after the event is.
+    pub(super) fn word_spans(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut next = self.span.end + 1;
+        self.words().into_iter().flat_map(|words| words.split(SEPARATORS)).map(move |word| {
+            let start = next;
+            next += word.len() + 1;
+            start..start + word.len()
+        })
+    }
+
+    /// Whether a PMU lacks the event, or one of the words after it, in every layer.
+    pub(super) fn has_unknown_word(&self, pmu: Pmu) -> bool {
+        let Some(event) = pmu.event(self.name) else { return true };
+        if self.word_spans().all(|word| event.umask(&self.text[word]).is_some()) {
+            return false;
+        }
+        // Passing over the unknown words saves making a refusal for each.
+        let lenient = SplitText { span: self.span.clone(), is_foreign: &|_, is_modifier| !is_modifier, ..*self };
+        lenient.request(pmu, Layer::Any).is_some_and(|request| request.is_ok_and(|request| !request.foreign.is_empty()))
+    }
+
+    /// The string as a request for an added name, whose umask is at `umask_span`.
+    pub(super) fn vendor_request(
+        &self,
+        pmu: Pmu,
+        layer: Layer,
+        vendor: &Arc<VendorEvent>,
+        umask_span: &Range<usize>,
+    ) -> Result<Request, Refusal> {
+        let is_umask = |word: &Range<usize>, _| umask_span.contains(&word.start);
+        let split = SplitText { span: self.span.clone(), is_foreign: &is_umask, ..*self };
+        let mut request = Request { vendor: Some(Arc::clone(vendor)), ..Request::new(pmu, layer, &Event::BLANK, self) };
+        request.read(&split).map(|()| request)
+    }
+
     /// As `request`, if every word is a umask. No refusal is made for a word that is not.
     pub(super) fn umasks_only(&self, pmu: Pmu) -> Option<Request> {
         let event = pmu.event(self.name)?;
@@ -110,16 +148,7 @@ impl<'a> SplitText<'a> {
         } else {
             pmu.event(self.name).map(|event| (event, event.code))?
         };
-        let mut request = Request {
-            pmu,
-            layer,
-            typed,
-            event: typed,
-            code,
-            span: self.span.clone(),
-            terms: Vec::new(),
-            foreign: Vec::new(),
-        };
+        let mut request = Request { code, ..Request::new(pmu, layer, typed, self) };
         Some(request.read(self).map(|()| request))
     }
 }
@@ -138,9 +167,44 @@ pub(super) struct Request {
     pub terms: Vec<Term>,
     /// The words that were passed over.
     pub foreign: Vec<Range<usize>>,
+    /// The caller's levels, which apply unless a modifier names one.
+    pub levels: Levels,
+    /// The added name that this is for, in which case `event` is blank.
+    pub vendor: Option<Arc<VendorEvent>>,
 }
 
 impl Request {
+    fn new(pmu: Pmu, layer: Layer, event: &'static Event, split: &SplitText) -> Self {
+        Self {
+            pmu,
+            layer,
+            typed: event,
+            event,
+            code: event.code,
+            span: split.span.clone(),
+            terms: Vec::new(),
+            foreign: Vec::new(),
+            levels: Levels::USER_AND_KERNEL,
+            vendor: None,
+        }
+    }
+
+    /// The event's name. An added one comes with its umask.
+    pub(super) fn name(&self) -> &str {
+        self.vendor.as_ref().map_or(self.event.name(), |vendor| &vendor.name)
+    }
+
+    /// The record that has the event's sets of modifiers.
+    pub(super) fn rules(&self) -> &Event {
+        self.vendor.as_ref().map_or(self.event, |vendor| &vendor.rules)
+    }
+
+    /// libpfm's IDX.
+    pub(super) fn index(&self) -> u32 {
+        self.pmu
+            .index_at(self.vendor.as_ref().map_or_else(|| self.pmu.position_of(self.event), |vendor| vendor.position))
+    }
+
     fn read(&mut self, split: &SplitText) -> Result<(), Refusal> {
         // libpfm follows one alias, and then uses the code of the event that it reaches even if that is an alias too.
         if let Some(alias) = self.typed.alias() {
@@ -201,6 +265,9 @@ impl Request {
     }
 
     fn raw_umask(&self, number: &str, value: Option<&str>, span: &Range<usize>) -> Result<TermKind, Refusal> {
+        if self.vendor.is_some() {
+            return Err(Refusal::new(Error::Attribute, span, format!("{} takes no umask as a number", self.name())));
+        }
         if !self.pmu.is(PmuFlags::RAW_UMASK) {
             return Err(Refusal::new(
                 Error::Attribute,
@@ -216,7 +283,7 @@ impl Request {
     }
 
     fn unknown_word(&self, word: &str, name: &str, span: &Range<usize>) -> Refusal {
-        let (event, umasks) = (self.event.name(), self.event.umasks());
+        let (event, umasks) = (self.name(), self.event.umasks());
         let rule = match name {
             _ if word.is_empty() => "a separator has no word after it".to_owned(),
             _ if self.event.umask(name).is_some() => format!("{name} is a umask, which takes no value"),
@@ -254,7 +321,7 @@ impl Request {
 
     /// The modifiers that the event takes.
     pub(super) fn offered(&self) -> impl Iterator<Item = &'static Modifier> + Clone + use<> {
-        self.layer.modifiers(self.pmu, self.event)
+        self.layer.modifiers(self.pmu, self.rules())
     }
 
     /// The modifiers that were given, of the PMU and of the perf_event layer.

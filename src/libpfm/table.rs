@@ -1,11 +1,13 @@
 //! Reads the images of libpfm's events and umasks.
 
 use super::record;
-use super::record::{Event, NameRecord, Umask};
+use super::record::{Event, Flags, NameRecord, Umask};
 use crate::catalog::image;
 use crate::table::Span;
 
 static POOL: &str = include_str!(concat!(env!("OUT_DIR"), "/libpfm/pool.txt"));
+
+pub(super) const NOTHING: Span = Span { start: 0, len: 0 };
 
 pub(super) fn events() -> &'static [Event] {
     image!("libpfm/events")
@@ -20,6 +22,22 @@ fn is_named(stored: Span, name: &str) -> bool {
 }
 
 impl Event {
+    /// It stands in for an event that libpfm lacks, and has no name, umask or modifier.
+    pub(super) const BLANK: Self = Self {
+        code: 0,
+        name: NOTHING,
+        alias: NOTHING,
+        umasks: NOTHING,
+        flags: Flags::empty(),
+        modifiers: 0,
+        required: 0,
+        hidden: 0,
+        perf_modifiers: 0,
+        position: 0,
+        groups: 0,
+        kind: 0,
+    };
+
     pub(crate) fn name(&self) -> &'static str {
         text(self.name)
     }

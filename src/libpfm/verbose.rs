@@ -28,7 +28,7 @@ impl Encoded {
         };
         let template = match pmu.encoder() {
             Encoder::Intel => {
-                let any = if self.event().modifiers & ANY_THREAD == 0 { "" } else { " any={0:200000:d}" };
+                let any = if self.request().rules().modifiers & ANY_THREAD == 0 { "" } else { " any={0:200000:d}" };
                 let second = codes.get(1).map(|code| format!(" [{code:#x}]")).unwrap_or_default();
                 selector("ff", any) + &second + " {name}"
             }
@@ -42,7 +42,8 @@ impl Encoded {
             Encoder::Plain if pmu.record.device == "power" => format!("[{0:#x} event={0:#x}] {{name}}", codes[0]),
             _ => pmu.record.registers.to_string(),
         };
-        template.split_terminator("\\n").map_while(|line| self.filled(line)).collect()
+        let lines = template.split_terminator("\\n").map_while(|line| self.filled(line));
+        lines.chain(self.dispute.iter().map(|dispute| format!("{dispute}\n"))).collect()
     }
 
     /// One line of a template, unless it is about a code that this event lacks.
@@ -56,7 +57,7 @@ impl Encoded {
                     let value = gathered(*code, u64::from_str_radix(mask, 16).ok()?);
                     let _ = if radix == "x" { write!(line, "{value:x}") } else { write!(line, "{value}") };
                 }
-                ["event"] => line += self.event().name(),
+                ["event"] => line += self.request().name(),
                 _ => line += truncated(&self.spelt_out()),
             }
             line += rest;
@@ -82,10 +83,10 @@ impl PerfEvent {
             self.encoded.verbose(),
             self.kind.unwrap_or(0),
             self.config,
-            self.second_code().unwrap_or(0),
+            self.config1.unwrap_or(0),
             u8::from(options.exclusive),
-            options.period.or(options.frequency).unwrap_or(0),
-            u8::from(options.frequency.is_some()),
+            options.period,
+            u8::from(options.is_frequency),
             options.precise,
             u8::from(options.pinned),
         )

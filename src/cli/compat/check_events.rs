@@ -10,6 +10,7 @@ use crate::libpfm::{Encoder, Error, Library};
 pub(crate) const HELP: &str = "\
 EVENT is [pmu::]event[:umask...][:modifier[=value]...]. The codes are libpfm's, even where the
 vendor's differ; `pmuevt encode` gives those. The LIBPFM_* variables work as they do in libpfm.
+PMUEVT_LIBPFM=extended adds the vendors' CPUs and names, and `corrected` their codes too.
 
 Examples:
   pmuevt check_events --cpu snb L3_LAT_CACHE:MISS
@@ -37,7 +38,7 @@ pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
 }
 
 fn check(session: &mut Session, library: &Library, event: &str) -> Outcome {
-    let encoded = match library.encode(event) {
+    let encoded = match library.encoded(event) {
         Ok(encoded) => encoded,
         Err(refusal) if refusal.error == Error::NotFound && event.contains("::") => {
             return session.fail(format_args!("{}: try setting LIBPFM_ENCODE_INACTIVE=1", refusal.error));
@@ -51,7 +52,7 @@ fn check(session: &mut Session, library: &Library, event: &str) -> Outcome {
     writeln!(out, "Requested Event: {}", printable(event))?;
     writeln!(out, "Actual    Event: {}", encoded.qualified())?;
     writeln!(out, "PMU            : {}", encoded.pmu().title())?;
-    writeln!(out, "IDX            : {}", encoded.pmu().index_of(encoded.event()))?;
+    writeln!(out, "IDX            : {}", encoded.index())?;
     write!(out, "Codes          :")?;
     for code in encoded.codes() {
         write!(out, " {code:#x}")?;

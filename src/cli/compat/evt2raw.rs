@@ -57,12 +57,15 @@ pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
 }
 
 fn print_code(session: &mut Session, library: &Library, text: &str, prints_full_name: bool) -> Outcome {
-    let event = match library.encode_for_perf(text) {
+    let event = match library.perf_event(text) {
         Ok(event) => event,
         Err(refusal) => {
             // libpfm traces the PMU's code before perf's layer refuses the event.
             session.trace(|| {
-                library.encode_for(text, Layer::PerfExtended).map(|encoded| encoded.verbose()).unwrap_or_default()
+                library
+                    .encoded_in(text, Layer::PerfExtended, Levels::ALL)
+                    .map(|encoded| encoded.verbose())
+                    .unwrap_or_default()
             })?;
             return session.refuse(format_args!("{REFUSED} {}", refusal.error), text, &refusal);
         }

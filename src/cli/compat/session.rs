@@ -11,8 +11,8 @@ use crate::cli::context::{Context, Step};
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{Format, tell};
 use crate::diagnostic::{Code, Diagnostic, Severity, printable};
-use crate::libpfm::{Library, Machine, Pmu, Refusal, Settings};
-use crate::machine::{Host, Target};
+use crate::libpfm::{Library, Mode, Pmu, Refusal, Settings};
+use crate::machine::Target;
 
 /// Holds the header of some 550 PMUs, so that it takes one system call.
 const BUFFER_BYTES: usize = 64 << 10;
@@ -25,7 +25,7 @@ pub(crate) struct Session<'a> {
     pub context: &'a Context,
     pub target: &'a Target,
     pub out: BufWriter<StdoutLock<'static>>,
-    is_verbose: bool,
+    settings: Settings,
 }
 
 impl<'a> Session<'a> {
@@ -45,8 +45,8 @@ impl<'a> Session<'a> {
         }
         let target = target(context).map_err(Failure::Usage)?;
         let out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
-        let is_verbose = is_on("LIBPFM_VERBOSE");
-        let mut session = Session { program, started_as: &started_as, context, target: &target, out, is_verbose };
+        let settings = Settings::new(Mode::Exact).with_variables(variable).map_err(Failure::Usage)?;
+        let mut session = Session { program, started_as: &started_as, context, target: &target, out, settings };
         let status = main(&mut session, &arguments.words())?;
         session.out.flush()?;
         Ok(status)
@@ -54,25 +54,17 @@ impl<'a> Session<'a> {
 
     /// Does what `pfm_initialize` does. With `encodes_inactive`, the PMUs of other CPUs can be encoded for too.
     pub(crate) fn library(&mut self, encodes_inactive: bool) -> io::Result<Library<'a>> {
-        let settings = Settings {
-            forced: variable("LIBPFM_FORCE_PMU"),
-            disabled: variable("LIBPFM_DISABLED_PMUS").unwrap_or_default(),
-            encodes_inactive: encodes_inactive || is_on("LIBPFM_ENCODE_INACTIVE"),
-        };
-        let cpuinfo =
-            variable("LIBPFM_PROC_CPUINFO").map(|path| Host::Folder(".".into()).read(&path).unwrap_or_default());
-        let library = Library::new(Machine::of(self.target, cpuinfo), settings);
-        if let Some(pmu) = library.forced() {
-            self.trace(|| format!("PMU forced to {} ({}) : success\n", pmu.name(), pmu.title()))?;
-        }
+        let settings = self.settings.clone();
+        let library = Library::new(self.target, if encodes_inactive { settings.encoding_inactive() } else { settings });
+        self.trace(|| library.trace())?;
         Ok(library)
     }
 
     /// Prints what LIBPFM_VERBOSE asks for.
     pub(crate) fn trace(&mut self, text: impl FnOnce() -> String) -> io::Result<()> {
-        if !self.is_verbose {
+        if !self.settings.is_verbose() {
             Ok(())
-        } else if variable("LIBPFM_DEBUG_STDOUT").is_some() {
+        } else if self.settings.traces_to_stdout() {
             self.out.write_all(text().as_bytes())
         } else {
             self.write_to_stderr(&text())
@@ -140,8 +132,8 @@ impl<'a> Session<'a> {
         for &pmu in detected.clone() {
             writeln!(self.out, "\t[{}, {}, \"{}\"{}]", pmu.id(), pmu.name(), pmu.title(), details(pmu))?;
         }
-        let available: u32 = pmus.iter().map(|pmu| pmu.event_count()).sum();
-        let supported: u32 = detected.map(|pmu| pmu.event_count()).sum();
+        let available: u32 = pmus.iter().map(|&pmu| library.event_count(pmu)).sum();
+        let supported: u32 = detected.map(|&pmu| library.event_count(pmu)).sum();
         writeln!(self.out, "Total events: {available} available, {supported} supported")
     }
 }
@@ -156,9 +148,4 @@ fn target(context: &Context) -> Result<Target, Diagnostic> {
 
 fn variable(name: &str) -> Option<String> {
     std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
-}
-
-/// libpfm reads only the first digit of a switch.
-fn is_on(name: &str) -> bool {
-    variable(name).is_some_and(|value| matches!(value.as_bytes(), [b'1'..=b'9', ..]))
 }

@@ -8,7 +8,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use crate::encode::{Resolution, resolve};
 use crate::event::{Event, Source};
 use crate::explain;
-use crate::libpfm::{self, Encoded, Encoder, Kind, Layer, Library, Machine, Pmu, Settings};
+use crate::libpfm::{self, Encoded, Encoder, Kind, Layer, Library, Mode, Pmu, Settings};
 use crate::machine::Target;
 
 /// The bits of an x86 selector that the kernel sets from the attr.
@@ -102,16 +102,16 @@ fn every_event() {
 
 /// Tries every `step`th event with `count` random strings, and gives the number that libpfm took.
 fn compare(step: usize, count: usize) -> usize {
-    let settings = Settings { encodes_inactive: true, ..Settings::default() };
+    let settings = Settings::new(Mode::Exact).encoding_inactive();
     let any = Target::for_cpu("icx").unwrap();
     let mut chance = TestRng::from_seed(RngAlgorithm::ChaCha, &[1; 32]);
     let (mut taken, mut faults) = (0, Vec::new());
-    for (pmu, target) in pmus(&Library::new(Machine::of(&any, None), settings.clone())) {
-        let library = Library::new(Machine::of(&target, None), settings.clone());
+    for (pmu, target) in pmus(&Library::new(&any, settings.clone())) {
+        let library = Library::new(&target, settings.clone());
         for string in pmu.events().step_by(step).flat_map(|event| strings(pmu, event, &mut chance, count)) {
             for text in [format!("{}::{string}", pmu.name()), string] {
-                let for_perf = |_| library.encode_for_perf(&text).map(|event| event.encoded);
-                let Ok(encoded) = library.encode(&text).or_else(for_perf) else { continue };
+                let for_perf = |_| library.perf_event(&text).map(|event| event.encoded);
+                let Ok(encoded) = library.encoded(&text).or_else(for_perf) else { continue };
                 taken += 1;
                 let fault = fault(&target, &explain::encode(&target, &text), &encoded);
                 faults.extend(fault.map(|fault| format!("{}\t{text}\t{fault}", pmu.name())));

@@ -13,6 +13,6 @@ pub(super) fn pack(request: &Request) -> Codes {
             included |= level.mask;
         }
     }
-    let levels = Modifier::among(Encoder::Arm, request.event.modifiers).fold(0, |bits, level| bits | level.mask);
+    let levels = Modifier::among(Encoder::Arm, request.rules().modifiers).fold(0, |bits, level| bits | level.mask);
     Codes::new([included, 0, 0], &[request.code | (levels & !included)])
 }

@@ -1,6 +1,6 @@
 //! What several encoders share.
 
-use crate::libpfm::modifier::{Layer, Modifier, Role};
+use crate::libpfm::modifier::{Modifier, Role};
 use crate::libpfm::pmu::Encoder;
 use crate::libpfm::record::PmuFlags;
 use crate::libpfm::registers::{RegisterField, Registers};
@@ -24,17 +24,16 @@ fn names_levels(request: &Request) -> bool {
     request.register_modifiers().any(|(modifier, ..)| modifier.is_level())
 }
 
-/// The bits for user and kernel mode, where libpfm's programs count unless told otherwise.
+/// The bits for the caller's levels, unless the request chooses its own.
 pub(super) fn default_levels(request: &Request) -> u64 {
     if names_levels(request) {
         return 0;
     }
     let encoder = request.pmu.encoder();
     let is_default = |modifier: &&Modifier| match modifier.role {
-        Role::User => encoder != Encoder::Intel || request.pmu.is(PmuFlags::USER),
-        Role::Kernel => encoder != Encoder::Intel || request.pmu.is(PmuFlags::KERNEL),
-        // evt2raw asks for every level, which shows only in its trace.
-        Role::Hypervisor => matches!(request.layer, Layer::Perf | Layer::PerfExtended),
+        Role::User => request.levels.user && (encoder != Encoder::Intel || request.pmu.is(PmuFlags::USER)),
+        Role::Kernel => request.levels.kernel && (encoder != Encoder::Intel || request.pmu.is(PmuFlags::KERNEL)),
+        Role::Hypervisor => request.levels.hypervisor,
         _ => false,
     };
     Modifier::among(encoder, u32::MAX).filter(is_default).fold(0, |bits, modifier| bits | modifier.mask)

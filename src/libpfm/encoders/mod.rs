@@ -10,7 +10,13 @@ mod server_uncore;
 use super::pmu::Encoder;
 use super::refusal::Refusal;
 use super::registers::Codes;
+use super::request::Request;
 use super::selection::Selection;
+use crate::machine::arch::x86::{AMD_GUEST, AMD_HOST, CONTROL_BITS};
+
+/// The event number in NetBurst's ESCR.
+const NETBURST_EVENT_SHIFT: u32 = 25;
+const NETBURST_EVENT: u64 = 0x3f << NETBURST_EVENT_SHIFT;
 
 /// The codes. These follow from any selection; `check_modifiers` says whether libpfm would give them.
 pub(super) fn pack(selection: &Selection) -> Codes {
@@ -31,4 +37,21 @@ pub(super) fn pack(selection: &Selection) -> Codes {
 pub(super) fn check_modifiers(selection: &Selection, codes: &Codes) -> Result<(), Refusal> {
     server_uncore::check_filters(selection)?;
     if selection.request.pmu.encoder() == Encoder::Intel { intel::check(selection, codes) } else { Ok(()) }
+}
+
+/// The first code without the bits that the kernel controls: `perf_event_attr.config`.
+pub(super) fn config(request: &Request, codes: &Codes) -> u64 {
+    let codes = codes.values();
+    match request.pmu.encoder() {
+        Encoder::Intel => codes[0] & !CONTROL_BITS.all(),
+        Encoder::Amd => codes[0] & !(CONTROL_BITS.all() | AMD_GUEST | AMD_HOST),
+        Encoder::NehalemUncore => codes[0] & !(CONTROL_BITS.enable | CONTROL_BITS.interrupt),
+        Encoder::Netburst => {
+            // The kernel numbers these events itself, and wants the ESCR above the CCCR.
+            let escr = (codes[0] & !NETBURST_EVENT) | (u64::from(request.event.kind) << NETBURST_EVENT_SHIFT);
+            (escr << 32) | codes[1]
+        }
+        Encoder::Arm => request.code,
+        Encoder::ServerUncore | Encoder::Plain | Encoder::Perf | Encoder::PerfRaw => codes[0],
+    }
 }

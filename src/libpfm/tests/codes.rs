@@ -1,16 +1,15 @@
 //! The way back from a code to libpfm's names.
 
-use crate::libpfm::detect::Machine;
-use crate::libpfm::library::{Library, Settings};
 use crate::libpfm::lookup::{on_pmu, with_code};
 use crate::libpfm::pmu::Kind;
+use crate::libpfm::{Library, Mode, Settings};
 use crate::machine::Target;
 
 #[test]
 fn each_name_is_found_by_its_code() {
     for cpu in ["core2", "jkt", "skx", "zen4", "n1"] {
         let target = Target::for_cpu(cpu).unwrap();
-        let mut pmus = Library::new(Machine::of(&target, None), Settings::default()).supported();
+        let mut pmus = Library::new(&target, Settings::new(Mode::Exact)).supported();
         pmus.retain(|pmu| pmu.is_detected && pmu.kind() != Kind::Generic && pmu.first_cpu().is_some());
         pmus.retain(|pmu| pmu.kind() == Kind::Core || !pmu.name().ends_with(|c: char| ('1'..='9').contains(&c)));
         let events = pmus.into_iter().flat_map(|pmu| pmu.events().map(move |event| (pmu, event)));

@@ -1,3 +1,4 @@
 mod codes;
+mod modes;
 mod resolve;
 mod rules;

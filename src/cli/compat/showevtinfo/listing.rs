@@ -6,7 +6,7 @@ use std::io::Write;
 use super::options::Options;
 use crate::cli::compat::session::Session;
 use crate::cli::outcome::{Outcome, Status};
-use crate::libpfm::{Describer, Encoder, Error, Event, Flags, Library, Pmu, Umask};
+use crate::libpfm::{Error, Flags, Library, ListedEvent, ListedUmask, Pmu};
 
 /// libpfm counts through the combinations in 64 bits.
 const MAX_COMBINED_ATTRIBUTES: usize = 64;
@@ -15,16 +15,15 @@ pub(super) struct Listing<'a, 'b> {
     pub session: &'a mut Session<'b>,
     pub library: &'a Library<'b>,
     pub options: &'a Options<'a>,
-    pub describer: Describer<'b>,
 }
 
 impl Listing<'_, '_> {
     /// Prints an event in the form that the options choose.
-    pub(super) fn event(&mut self, pmu: Pmu, event: &'static Event) -> Outcome {
+    pub(super) fn event(&mut self, event: &ListedEvent) -> Outcome {
         let Options { is_compact, names_only, max_combined_umasks, .. } = *self.options;
         if is_compact && let Some(limit) = max_combined_umasks {
-            if event.umasks().len() <= limit {
-                return self.combinations(pmu, event);
+            if event.umask_count() <= limit {
+                return self.combinations(event);
             }
             self.session.warn(format_args!(
                 "event {} has too many umasks to print all combinations, dropping to simple enumeration",
@@ -33,52 +32,52 @@ impl Listing<'_, '_> {
         }
         if names_only {
             if self.options.prints_codes {
-                write!(self.session.out, "0x{:<10x}", event.code)?;
+                write!(self.session.out, "0x{:<10x}", event.code())?;
             }
             writeln!(self.session.out, "{}", event.name())?;
         } else if is_compact {
-            return self.compact(pmu, event);
-        } else if self.is_wanted(pmu, event) {
-            self.in_full(pmu, event)?;
+            return self.compact(event);
+        } else if self.is_wanted(event) {
+            self.in_full(event)?;
         }
         Ok(Status::Done)
     }
 
-    fn wanted_umasks(&self, pmu: Pmu, event: &Event) -> impl Iterator<Item = &'static Umask> + use<> {
+    fn wanted_umasks<'e>(&self, event: &'e ListedEvent) -> impl Iterator<Item = ListedUmask<'e>> + use<'e> {
         let Options { only_precise, only_default, .. } = *self.options;
-        event.umasks().iter().filter(move |umask| {
-            let is_precise = umask.flags.has(Flags::PRECISE);
+        event.umasks().filter(move |&umask| {
+            let is_precise = umask.flags().has(Flags::PRECISE);
             let has_filter = only_precise || only_default;
-            !has_filter || (only_precise && is_precise) || (only_default && is_default(pmu, umask))
+            !has_filter || (only_precise && is_precise) || (only_default && event.is_default(umask))
         })
     }
 
-    fn is_wanted(&self, pmu: Pmu, event: &Event) -> bool {
-        (!self.options.only_precise || event.flags.has(Flags::PRECISE))
-            && (event.umasks().is_empty() || self.wanted_umasks(pmu, event).next().is_some())
+    fn is_wanted(&self, event: &ListedEvent) -> bool {
+        (!self.options.only_precise || event.flags().has(Flags::PRECISE))
+            && (event.umask_count() == 0 || self.wanted_umasks(event).next().is_some())
     }
 
-    fn in_full(&mut self, pmu: Pmu, event: &'static Event) -> io::Result<()> {
-        let umasks = self.wanted_umasks(pmu, event);
+    fn in_full(&mut self, event: &ListedEvent) -> io::Result<()> {
+        let umasks = self.wanted_umasks(event);
         let out = &mut self.session.out;
         writeln!(out, "#-----------------------------")?;
-        writeln!(out, "IDX\t : {}", pmu.index_of(event))?;
-        writeln!(out, "PMU name : {} ({})", pmu.name(), pmu.title())?;
+        writeln!(out, "IDX\t : {}", event.index())?;
+        writeln!(out, "PMU name : {} ({})", event.pmu.name(), event.pmu.title())?;
         writeln!(out, "Name     : {}", event.name())?;
         writeln!(out, "Equiv\t : {}", event.alias().unwrap_or("None"))?;
-        writeln!(out, "Flags    : {}", labels(event.flags, false).as_deref().unwrap_or("None"))?;
-        writeln!(out, "Desc     : {}", self.describer.event(pmu, event))?;
-        writeln!(out, "Code     : {:#x}", event.code)?;
+        writeln!(out, "Flags    : {}", labels(event.flags(), false).as_deref().unwrap_or("None"))?;
+        writeln!(out, "Desc     : {}", self.library.describe_event(event))?;
+        writeln!(out, "Code     : {:#x}", event.code())?;
         for (number, umask) in umasks.enumerate() {
-            let labels = labels(umask.flags, is_default(pmu, umask));
-            let (code, name, labels) = (umask.code, umask.name(), labels.as_deref().unwrap_or("None "));
+            let labels = labels(umask.flags(), event.is_default(umask));
+            let (code, name, labels) = (umask.code(), umask.name(), labels.as_deref().unwrap_or("None "));
             write!(out, "Umask-{number:02} : {code:#04x} : PMU : [{name}] : {labels}: ")?;
             match umask.alias() {
                 Some(alias) => writeln!(out, "Alias to {alias}")?,
-                None => writeln!(out, "{}", self.describer.umask(pmu, event, umask))?,
+                None => writeln!(out, "{}", self.library.describe_umask(event, umask))?,
             }
         }
-        for (number, modifier) in self.options.layer.modifiers(pmu, event).enumerate() {
+        for (number, modifier) in event.modifiers(self.options.layer).enumerate() {
             let owner = if modifier.is_for_perf() { "perf_event" } else { "PMU" };
             let kind = if modifier.is_boolean() { "boolean" } else { "integer" };
             let (index, name, help) = (modifier.index, modifier.name, modifier.help);
@@ -88,22 +87,22 @@ impl Listing<'_, '_> {
     }
 
     /// Prints a line for each umask, or one line for an event that has none.
-    fn compact(&mut self, pmu: Pmu, event: &'static Event) -> Outcome {
-        let mut umasks: Vec<_> = self.wanted_umasks(pmu, event).map(Some).collect();
-        if event.umasks().is_empty() && self.is_wanted(pmu, event) {
+    fn compact(&mut self, event: &ListedEvent) -> Outcome {
+        let mut umasks: Vec<_> = self.wanted_umasks(event).map(Some).collect();
+        if event.umask_count() == 0 && self.is_wanted(event) {
             umasks.push(None);
         }
         for umask in umasks {
-            let name = name_of(pmu, event, umask);
-            match self.start_line(pmu, &name, false)? {
+            let name = name_of(event, umask);
+            match self.start_line(event.pmu, &name, false)? {
                 Line::Started => {}
                 Line::Skipped => continue,
                 Line::Fatal => return self.not_found(),
             }
             if self.options.prints_descriptions {
-                write!(self.session.out, "{}\"{}.", self.options.separator, self.describer.event(pmu, event))?;
+                write!(self.session.out, "{}\"{}.", self.options.separator, self.library.describe_event(event))?;
                 if let Some(umask) = umask {
-                    write!(self.session.out, " {}.", self.describer.umask(pmu, event, umask))?;
+                    write!(self.session.out, " {}.", self.library.describe_umask(event, umask))?;
                 }
                 write!(self.session.out, "\"")?;
             }
@@ -113,18 +112,21 @@ impl Listing<'_, '_> {
     }
 
     /// Prints a line for each set of umasks that libpfm accepts.
-    fn combinations(&mut self, pmu: Pmu, event: &'static Event) -> Outcome {
-        let umasks = event.umasks();
-        if umasks.len() + self.options.layer.modifiers(pmu, event).count() > MAX_COMBINED_ATTRIBUTES {
+    fn combinations(&mut self, event: &ListedEvent) -> Outcome {
+        let umasks = event.umask_count();
+        if umasks + event.modifiers(self.options.layer).count() > MAX_COMBINED_ATTRIBUTES {
             self.session
                 .warn(format_args!("too many umasks, cannot show all combinations for event {}", event.name()))?;
             return Ok(Status::Done);
         }
         // A set has a bit for each umask. The empty set is listed only for an event without umasks.
-        let first_set = u128::from(!umasks.is_empty());
-        for set in first_set..(1 << umasks.len()) {
-            let name = name_of(pmu, event, umasks.iter().filter(|umask| set & (1 << umask.position) != 0));
-            match self.start_line(pmu, &name, set != 0)? {
+        let first_set = u128::from(umasks > 0);
+        for set in first_set..(1 << umasks) {
+            let name = name_of(
+                event,
+                (0..umasks).filter(|position| set & (1 << position) != 0).filter_map(|position| event.umask(position)),
+            );
+            match self.start_line(event.pmu, &name, set != 0)? {
                 Line::Started => writeln!(self.session.out)?,
                 Line::Skipped => {}
                 Line::Fatal => return self.not_found(),
@@ -137,7 +139,7 @@ impl Listing<'_, '_> {
     fn start_line(&mut self, pmu: Pmu, name: &str, must_encode: bool) -> io::Result<Line> {
         let prints_codes = self.options.prints_codes;
         if prints_codes || must_encode {
-            let encoded = match self.library.encode_on(pmu, name) {
+            let encoded = match self.library.encoded_on(pmu, name) {
                 Ok(encoded) => encoded,
                 Err(refusal) if refusal.error == Error::NotFound && prints_codes => return Ok(Line::Fatal),
                 Err(_) => return Ok(Line::Skipped),
@@ -168,16 +170,11 @@ enum Line {
     Fatal,
 }
 
-fn name_of(pmu: Pmu, event: &Event, umasks: impl IntoIterator<Item = &'static Umask>) -> String {
+fn name_of<'e>(event: &ListedEvent, umasks: impl IntoIterator<Item = ListedUmask<'e>>) -> String {
     let mut name = String::with_capacity(128);
-    name.extend([pmu.name(), "::", event.name()]);
+    name.extend([event.pmu.name(), "::", event.name()]);
     name.extend(umasks.into_iter().flat_map(|umask| [":", umask.name()]));
     name
-}
-
-/// libpfm's `perf` PMU has default umasks too, but does not report them.
-fn is_default(pmu: Pmu, umask: &Umask) -> bool {
-    umask.flags.has(Flags::DEFAULT) && pmu.encoder() != Encoder::Perf
 }
 
 /// The flags in brackets, each with a space after it.

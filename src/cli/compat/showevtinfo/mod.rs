@@ -6,7 +6,7 @@ mod options;
 use super::pattern::Pattern;
 use super::session::Session;
 use crate::cli::outcome::{Failure, Outcome, Status};
-use crate::libpfm::{Describer, Error, Event, Kind, Library, Pmu};
+use crate::libpfm::{Error, Kind, Library, ListedEvent, Pmu};
 use listing::Listing;
 use options::Options;
 
@@ -38,10 +38,9 @@ pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
     };
     let library = session.library(true)?;
     if !options.is_compact {
-        session.header(&library, details)?;
+        session.header(&library, |pmu| details(&library, pmu))?;
     }
-    let mut listing =
-        Listing { describer: Describer::new(session.target), library: &library, options: &options, session };
+    let mut listing = Listing { library: &library, options: &options, session };
     for text in &options.patterns {
         let text = without_attributes(text);
         let Some(pattern) = Pattern::new(text) else {
@@ -62,13 +61,18 @@ pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
 }
 
 /// What the header says of a detected PMU, after its name.
-fn details(pmu: Pmu) -> String {
+fn details(library: &Library, pmu: Pmu) -> String {
     let kind = match pmu.kind() {
         Kind::Core => "core",
         Kind::Uncore => "uncore",
         Kind::Generic => "OS generic",
     };
-    format!(", {} events, {} max encoding, {} counters, {kind} PMU", pmu.event_count(), pmu.max_codes(), pmu.counters)
+    format!(
+        ", {} events, {} max encoding, {} counters, {kind} PMU",
+        library.event_count(pmu),
+        pmu.max_codes(),
+        pmu.counters
+    )
 }
 
 /// A pattern up to the colon after `pmu::event`. libpfm takes a single colon for the PMU's too.
@@ -98,18 +102,18 @@ fn list_matches(
 fn list_among(listing: &mut Listing, pmus: Vec<Pmu>, pattern: &Pattern) -> Result<Option<Status>, Failure> {
     let (mut status, mut name) = (None, String::new());
     for pmu in pmus {
-        let is_match = |event: &&Event| {
+        let is_match = |event: &ListedEvent| {
             name.clear();
             name.extend([pmu.name(), "::", event.name()]);
             name.make_ascii_lowercase();
             pattern.matches(&name)
         };
-        let mut events: Vec<_> = pmu.events().filter(is_match).collect();
+        let mut events: Vec<_> = listing.library.events_of(pmu).filter(is_match).collect();
         if let Some(mask) = listing.options.sort_mask {
-            events.sort_by_key(|event| event.code & mask);
+            events.sort_by_key(|event| event.code() & mask);
         }
         for event in events {
-            status = Some(listing.event(pmu, event)?);
+            status = Some(listing.event(&event)?);
             if status != Some(Status::Done) {
                 return Ok(status);
             }

@@ -1,0 +1,132 @@
+//! What the modes `extended` and `corrected` add to libpfm on one machine. Nothing is worked out before it is needed.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::added_pmus::{self, Added, SPARE_IDS};
+use super::added_table::AddedTable;
+use super::describe::counterpart;
+use super::detect::Machine;
+use super::pmu::{Encoder, Kind, Pmu};
+use super::record::PmuFlags;
+use super::settings::Settings;
+use super::vendor_event::ConfigWords;
+use crate::catalog::Model;
+use crate::machine::{Target, family_of};
+use crate::table::Span;
+
+/// What `Target::encode` gives for one of libpfm's strings.
+#[derive(Clone, Debug)]
+pub(crate) struct Correction {
+    pub config: ConfigWords,
+    /// The PMU in sysfs, if it is not the one that libpfm names.
+    pub device: Option<String>,
+    /// Whether the vendor's table contradicts libpfm, and does not only put the same event another way.
+    pub is_disputed: bool,
+}
+
+/// Finds the correction of a string without its prefix. It needs `encode`, which stands above this module.
+pub(crate) type Corrector = fn(&Target, Pmu, &str) -> Option<Correction>;
+
+/// The boxes of one family share a table of libpfm's, and so share its additions.
+type TableKey = (Span, &'static str);
+
+pub(super) struct Additions<'a> {
+    target: &'a Target,
+    corrector: Corrector,
+    cores: OnceLock<Vec<Added>>,
+    uncores: OnceLock<Vec<Added>>,
+    tables: Mutex<HashMap<TableKey, Arc<AddedTable>>>,
+    /// For the PMUs of other CPUs than the target's.
+    other_targets: Mutex<HashMap<Model, Arc<Target>>>,
+}
+
+impl<'a> Additions<'a> {
+    pub(super) fn new(target: &'a Target, corrector: Corrector) -> Self {
+        Self {
+            target,
+            corrector,
+            cores: OnceLock::new(),
+            uncores: OnceLock::new(),
+            tables: Mutex::default(),
+            other_targets: Mutex::default(),
+        }
+    }
+
+    /// Leaves only the added core that LIBPFM_FORCE_PMU names, which may be of any CPU. With `is_taken`, one of
+    /// libpfm's PMUs has that name, and none is left.
+    pub(super) fn force(&mut self, settings: &Settings, machine: &Machine, is_taken: bool) {
+        let forced = |cores: Vec<Added>| cores.into_iter().find(|&(pmu, _)| settings.forces(pmu));
+        let name = settings.forced.as_deref().unwrap_or_default().to_ascii_lowercase();
+        let elsewhere = |model: Model| {
+            let prefix = added_pmus::prefix(model);
+            if !name.starts_with(&prefix) && !prefix.starts_with(&name) {
+                return None;
+            }
+            let target = Target::for_model(model);
+            forced(added_pmus::cores(&target, &Machine::of(&target, None)))
+        };
+        let find = || forced(added_pmus::cores(self.target, machine)).or_else(|| Model::all().find_map(elsewhere));
+        self.cores = OnceLock::from(if is_taken { Vec::new() } else { find().into_iter().collect() });
+        self.uncores = OnceLock::from(Vec::new());
+    }
+
+    pub(super) fn cores(&self, machine: &Machine) -> &[Added] {
+        self.cores.get_or_init(|| added_pmus::cores(self.target, machine))
+    }
+
+    /// `libpfms` are all the PMUs of libpfm's build.
+    pub(super) fn uncores(&self, machine: &Machine, libpfms: &[Pmu]) -> &[Added] {
+        self.uncores.get_or_init(|| {
+            let detected: Vec<_> = libpfms.iter().copied().filter(|pmu| pmu.is_detected).collect();
+            added_pmus::uncores(self.target, machine, &detected, &SPARE_IDS[self.cores(machine).len()..])
+        })
+    }
+
+    /// The names that are added to a PMU. Of libpfm's PMUs, only the detected ones get any.
+    pub(super) fn table(&self, pmu: Pmu) -> Option<Arc<AddedTable>> {
+        if !pmu.is_detected || !is_one_models(pmu) || pmu.is(PmuFlags::DEPRECATED) {
+            return None;
+        }
+        let key = (pmu.record.table, if pmu.is_added() { pmu.name() } else { family_of(pmu.device()) });
+        let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let table = tables.entry(key).or_insert_with(|| Arc::new(self.new_table(pmu).unwrap_or_default()));
+        (!table.is_empty()).then(|| Arc::clone(table))
+    }
+
+    fn new_table(&self, pmu: Pmu) -> Option<AddedTable> {
+        if !pmu.is_added() {
+            let vendor_pmu = counterpart(pmu, self.target)?;
+            // An event that only one box has cannot go in a table that all of them share.
+            let entries = vendor_pmu.entries().filter(|entry| entry.is_core() || entry.pmu() == vendor_pmu.family());
+            return Some(AddedTable::new(pmu, &vendor_pmu, entries));
+        }
+        let mut added = self.cores.get().into_iter().chain(self.uncores.get()).flatten();
+        let (_, vendor_pmu) = added.find(|(added, _)| added.id() == pmu.id())?;
+        Some(match pmu.kind() {
+            Kind::Core => AddedTable::new(pmu, vendor_pmu, added_pmus::core_entries(vendor_pmu)),
+            Kind::Uncore | Kind::Generic => AddedTable::new(pmu, vendor_pmu, vendor_pmu.entries()),
+        })
+    }
+
+    /// What `Target::encode` gives for a string without its prefix, on a CPU that has the PMU.
+    pub(super) fn correction(&self, pmu: Pmu, text: &str) -> Option<Correction> {
+        // No vendor's table has NetBurst, whose two registers do not follow from a config.
+        if !is_one_models(pmu) || pmu.encoder() == Encoder::Netburst {
+            return None;
+        }
+        if Pmu::on(&self.target.cpu()).any(|native| native.id() == pmu.id()) {
+            return (self.corrector)(self.target, pmu, text);
+        }
+        let model = Model::of(&pmu.first_cpu()?);
+        let mut targets = self.other_targets.lock().unwrap_or_else(PoisonError::into_inner);
+        let target = Arc::clone(targets.entry(model).or_insert_with(|| Arc::new(Target::for_model(model))));
+        drop(targets);
+        (self.corrector)(&target, pmu, text)
+    }
+}
+
+/// Whether a PMU belongs to some CPU models, so that a vendor's table can speak of it.
+fn is_one_models(pmu: Pmu) -> bool {
+    pmu.kind() != Kind::Generic && !pmu.is(PmuFlags::ARCHITECTURAL)
+}
