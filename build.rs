@@ -19,6 +19,8 @@ mod sheet;
 #[allow(dead_code, unused_imports, reason = "the library uses the rest, for --tables")]
 #[path = "src/table/mod.rs"]
 mod table;
+#[path = "build/tools.rs"]
+mod tools;
 #[path = "build/tsv.rs"]
 mod tsv;
 
@@ -52,6 +54,7 @@ fn compile() -> Result<()> {
     constraints::compile(&mut out)?;
     recipes::compile(&mut out)?;
     discover::compile(&mut out)?;
+    tools::compile(&mut out)?;
     out.finish()
 }
 

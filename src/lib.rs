@@ -94,6 +94,7 @@ mod tests;
 pub use cli::main as cli_main;
 pub use count::{Count, Counts, Scope, Session};
 pub use diagnostic::{Diagnostic, Severity};
+pub use encode::Tool;
 #[cfg(target_os = "linux")]
 pub use event::Counter;
 pub use event::{Event, Style};

@@ -64,6 +64,11 @@ impl Entry {
         self.image.text(self.record.counters)
     }
 
+    /// What its file of the table is about, such as `cache`. It may be empty.
+    pub(crate) fn topic(self) -> &'static str {
+        self.image.text(self.record.topic)
+    }
+
     /// The ids of errata, such as `HSD29, HSM30`.
     pub(crate) fn errata(self) -> &'static str {
         self.image.text(self.record.errata)

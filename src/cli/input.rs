@@ -8,6 +8,7 @@ use super::outcome::Failure;
 use crate::diagnostic::Diagnostic;
 use crate::encode::Resolution;
 use crate::lines::{Line, Lines};
+use crate::syntax::is_around_check_events_string;
 
 /// An argument, or a line of `--file`.
 pub(super) struct Input {
@@ -23,11 +24,11 @@ impl Input {
         Self { text, line: None, fault: None }
     }
 
-    /// A blank line or a comment is no input.
+    /// A blank line or a comment is no input, and of what `check_events` prints, only the event is one.
     pub(super) fn from_line(line: Line) -> Option<Self> {
         let number = Some(line.number);
         match line.text.as_deref().map(without_comment) {
-            Ok("") => None,
+            Ok(text) if text.is_empty() || is_around_check_events_string(text) => None,
             Ok(text) => Some(Self { text: text.to_owned(), line: number, fault: None }),
             Err(fault) => Some(Self { text: String::new(), line: number, fault: Some(fault.clone()) }),
         }

@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use super::conflicts::check_settings;
 use super::fields::set_fields;
+use super::likwid::{counter_in, likwid_option};
 use super::resolver::{Resolved, Resolver};
 use crate::catalog::Architecture;
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::event::{Event, Source};
 use crate::machine::Pmu;
 use crate::syntax::{Attribute, LikwidCounter, Modifiers, Word};
+
+/// VTune's words for user mode and kernel mode.
+const VTUNE_LEVELS: [&str; 4] = ["usr", "user", "os", "sup"];
 
 /// Attributes, each with the word that it was read from.
 pub(super) type Attributes<'a> = Vec<(Attribute<'a>, Word<'a>)>;
@@ -54,9 +58,14 @@ impl Resolver<'_> {
     ) -> Result<Attributes<'a>, Diagnostic> {
         let is_named_as_in_perf =
             events.iter().all(|event| matches!(event.source, Source::Generic | Source::Software | Source::Raw));
+        let in_likwid = if counter_in(words).is_some() { events.first() } else { None };
         let mut attributes = Attributes::new();
         for &word in words {
             if self.picked_pmu(word).is_some() {
+                continue;
+            }
+            if let Some(meaning) = in_likwid.and_then(|event| likwid_option(event, word, words)) {
+                attributes.extend(meaning?.into_iter().map(|attribute| (attribute, word)));
                 continue;
             }
             // After a code or a generic name, a bare letter has perf's meaning: `e` is exclusive, and not edge.
@@ -140,6 +149,20 @@ impl Resolver<'_> {
         let letters = letters.and(precision);
         let Some(level_word) = last_level_word else { return letters };
 
+        // To VTune, both modes count until they are switched off, so `os=no` leaves user mode.
+        let is_in_vtune =
+            |word: &Word| word.split_once("=").is_some_and(|(key, _)| VTUNE_LEVELS.iter().any(|name| key.is(name)));
+        let levels: Vec<_> =
+            attributes.iter().filter(|(attribute, _)| matches!(attribute, Attribute::Level(..))).collect();
+        if !letters.names_levels() && levels.iter().all(|(_, word)| is_in_vtune(word)) && levels_switched_on.is_empty()
+        {
+            for level in ['u', 'k'] {
+                if levels.iter().all(|(attribute, _)| *attribute != Attribute::Level(level, false)) {
+                    levels_switched_on = levels_switched_on.with(&level.to_string());
+                }
+            }
+        }
+
         // As in libpfm, naming a level at all cancels the default, which is both user and kernel mode.
         if !letters.and(levels_switched_on).names_levels() {
             let message = "it counts neither user nor kernel mode, because naming one level turns the other off";
@@ -159,17 +182,11 @@ impl Resolver<'_> {
         also_kernel: bool,
     ) -> Result<(), Diagnostic> {
         let family = event.pmu.family().to_owned();
-        // LIKWID treats the registers that Linux has under msr as fixed counters.
-        let fits = if event.pmu.is_core() || family == "msr" {
-            counter.pmus.is_empty()
-        } else {
-            counter.pmus.iter().any(|pmu| family.starts_with(pmu))
-        };
-        if !fits {
+        if !counter.fits(&family, event.pmu.is_core()) {
             let message = format!("{} is an event of {family}, and {word} is not a counter of that", event.name);
             return Err(word.error(Code::WrongCounter, message));
         }
-        if let Some(number) = counter.box_number {
+        if let Some(number) = counter.box_among(event.pmu.box_count()) {
             let missing = || word.error(Code::UnknownPmu, format!("there is no {family}_{number} here"));
             event.pmu = self.target.pmu(&format!("{family}_{number}")).ok_or_else(missing)?;
             let message =

@@ -54,7 +54,7 @@ fn settings_of<'a>(attribute: &'a Attribute) -> Vec<(Setting<'a>, String)> {
         Attribute::Precision(precision) => vec![(Setting::Precision, precision.to_string())],
         Attribute::Label(label) => vec![(Setting::Label, (*label).to_owned())],
         Attribute::Counter(counter) => {
-            counter.box_number.iter().map(|number| (Setting::Counter, number.to_string())).collect()
+            counter.box_among(usize::MAX).iter().map(|number| (Setting::Counter, number.to_string())).collect()
         }
         Attribute::Option(option) => {
             let name = option.split('=').next().unwrap_or_default();

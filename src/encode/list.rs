@@ -20,11 +20,24 @@ pub(crate) enum SectionKind {
     Core,
     Uncore,
     Sysfs,
+    /// This and those after it hold other tools' names, mostly for events that the sections above have too.
+    Libpfm,
+    Likwid,
+    Papi,
 }
 
 impl SectionKind {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Generic, Self::Software, Self::Architectural, Self::Core, Self::Uncore, Self::Sysfs];
+    pub(crate) const ALL: [Self; 9] = [
+        Self::Generic,
+        Self::Software,
+        Self::Architectural,
+        Self::Core,
+        Self::Uncore,
+        Self::Sysfs,
+        Self::Libpfm,
+        Self::Likwid,
+        Self::Papi,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         self.into()
@@ -45,6 +58,15 @@ pub(crate) struct Listed {
     pub description: Cow<'static, str>,
     /// An error if Linux cannot count it.
     pub encoding: Result<Event, Diagnostic>,
+    /// The row of a table that it stands for, even if Linux cannot count it.
+    pub entry: Option<Entry>,
+}
+
+impl Listed {
+    /// The topic under which the vendor's table has it. It is empty for any other event.
+    pub(crate) fn topic(&self) -> &'static str {
+        self.entry.map_or("", Entry::topic)
+    }
 }
 
 /// A test for names: a pattern with `*`, `?` or `[...]` for the whole name, or else a part of it.
@@ -58,7 +80,7 @@ pub(crate) fn name_filter(pattern: &str) -> Result<impl Fn(&str) -> bool + use<>
         glob.map_err(|error| Diagnostic::error(Code::Syntax, format!("`{pattern}` is not a pattern: {}", error.msg)))?;
     Ok(move |name: &str| {
         text.is_empty() || {
-            let name = name.to_ascii_lowercase();
+            let name = name.to_ascii_lowercase().replace(':', ".");
             glob.as_ref().map_or_else(|| name.contains(&text), |glob| glob.matches(&name))
         }
     })
@@ -178,7 +200,7 @@ impl Lister<'_> {
             let encoding = from_alias(pmu, alias.clone());
             let entry = encoding.as_ref().ok().and_then(|event| event.entries_with_code().first().copied());
             let description = entry.map_or("", Entry::brief).into();
-            listed.push(Listed { name: alias.name.clone(), source: Source::Sysfs, description, encoding });
+            listed.push(Listed { name: alias.name.clone(), source: Source::Sysfs, description, encoding, entry: None });
         }
         listed
     }
@@ -186,11 +208,11 @@ impl Lister<'_> {
 
 fn of_entry(entry: Entry, encoding: Result<Event, Diagnostic>) -> Listed {
     let source = encoding.as_ref().map_or(Source::Vendor, |event| event.source);
-    Listed { name: entry.name().into(), source, description: entry.brief().into(), encoding }
+    Listed { name: entry.name().into(), source, description: entry.brief().into(), encoding, entry: Some(entry) }
 }
 
 fn of_event(event: Event, description: Cow<'static, str>) -> Listed {
-    Listed { name: event.name.clone(), source: event.source, description, encoding: Ok(event) }
+    Listed { name: event.name.clone(), source: event.source, description, encoding: Ok(event), entry: None }
 }
 
 /// One of Intel's architectural events on a core, with the code that its name resolves to.

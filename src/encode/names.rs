@@ -41,6 +41,9 @@ impl Resolver<'_> {
         if let Some(events) = self.by_numbers(&words) {
             return events;
         }
+        if let Some(events) = self.with_likwid_counter(&words) {
+            return events;
+        }
         if let Some(raw) = Raw::parse(words[0]) {
             let events = self.raw(raw?, words[0], &words[1..]);
             // libpfm has modifiers of its own for a raw code.

@@ -1,7 +1,10 @@
 //! Names that are not the table's own: other tools' spellings, and other CPUs' names. Each says what it resolved to.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
+use super::likwid::counter_in;
 use super::resolver::{Resolved, Resolver};
 use crate::catalog::{Entry, Generic, models_with, renames, similar_name};
 use crate::diagnostic::{Code, Diagnostic, listed};
@@ -12,8 +15,12 @@ use crate::syntax::{Attribute, Word};
 impl Resolver<'_> {
     /// `attributes` may hold a LIKWID counter, which tells one box's event from another's.
     pub(super) fn in_other_spelling(&mut self, name: Word, attributes: &[Word]) -> Option<Resolved> {
+        if let Some(found) = self.in_likwid(name, counter_in(attributes)).or_else(|| self.papi_preset(name)) {
+            return Some(found);
+        }
         let found = self
             .spelt_loosely(name.text)
+            .or_else(|| self.in_simpleperf(name.text))
             .or_else(|| self.precise_variant(name.text))
             .or_else(|| self.on_offcore_register(name.text))
             .or_else(|| self.with_underscores(name))
@@ -73,12 +80,39 @@ impl Resolver<'_> {
         (is_main && dashed != name.text).then(|| self.software_or_generic(Word::whole(&dashed)))?
     }
 
-    /// LIKWID leaves out the `UNC_M_` and its like.
+    /// simpleperf writes Arm's events as `raw-l1d-cache-refill`.
+    fn in_simpleperf(&self, name: &str) -> Option<Resolved> {
+        let name = name.strip_prefix("raw-")?.replace('-', "_");
+        self.spelt_loosely(&name).or_else(|| self.armv8_common(&name))
+    }
+
+    /// pcm's `core/config=0x4300c5/`, which holds the values of registers.
+    pub(super) fn in_pcm(&mut self, head: Word, terms: &[Word]) -> Option<Resolved> {
+        let core = match head.text {
+            "core" if self.target.cpu_model().is_intel() => Arc::clone(&self.target.cores()[0]),
+            "atom" => self.target.pmu("cpu_atom")?,
+            _ => return None,
+        };
+        // pcm has a word for each of the registers that Linux fills from config1.
+        let attribute = |&word| match Attribute::term(word)? {
+            Attribute::Field("config1" | "config2" | "config3" | "config4", 0) => Ok((Attribute::Redundant, word)),
+            Attribute::Field("config2" | "config3" | "config4", value) => {
+                Ok((Attribute::Field("config1", value), word))
+            }
+            other => Ok((other, word)),
+        };
+        let attributes: Result<Vec<_>, Diagnostic> = terms.iter().map(attribute).collect();
+        let blank = Event::new("", Source::Raw, &core, Packed::default());
+        let events = attributes.and_then(|attributes| self.apply(vec![blank], &attributes));
+        Some(events.map(|mut events| {
+            self.take_levels_from_register(&mut events[0], head);
+            events.into_iter().map(|event| self.finish_raw(event, head)).collect()
+        }))
+    }
+
+    /// LIKWID leaves out the `UNC_M_` and its like. This serves the CPUs and the names that its lists lack.
     fn likwid_uncore(&self, name: &str, attributes: &[Word]) -> Option<Resolved> {
-        let pmus = attributes.iter().find_map(|&word| match Attribute::after_name(word) {
-            Some(Ok(Attribute::Counter(counter))) => Some(counter.pmus),
-            _ => None,
-        });
+        let pmus = counter_in(attributes).map(|counter| counter.pmus);
         let fits = |entry: &Entry| {
             let short = entry.name().strip_prefix("UNC_").and_then(|rest| rest.split_once('_'));
             short.is_some_and(|(_, short)| similar_name(short, name))
@@ -105,6 +139,13 @@ impl Resolver<'_> {
         });
         events.collect::<Option<_>>().map(Ok)
     }
+}
+
+/// async-profiler separates terms with colons, since a comma would end its argument. Only a label may hold a colon.
+pub(super) fn split_at_colons<'a>(terms: &[Word<'a>]) -> Vec<Word<'a>> {
+    let starts_with_field =
+        |term: &Word| term.split_once("=").is_some_and(|(key, _)| ["event", "umask", "config"].contains(&key.text));
+    terms.iter().flat_map(|term| if starts_with_field(term) { term.split(b":") } else { vec![*term] }).collect()
 }
 
 /// Keeps one event for each PMU, unless the candidates differ in their codes.

@@ -42,7 +42,7 @@ impl Resolver<'_> {
     }
 
     /// A manual's register value means its privilege bits, though Linux wants them as modifiers.
-    fn take_levels_from_register(&mut self, event: &mut Event, word: Word) {
+    pub(super) fn take_levels_from_register(&mut self, event: &mut Event, word: Word) {
         let mut letters = String::new();
         if !event.modifiers.names_levels() {
             letters += only_level(event).unwrap_or("");

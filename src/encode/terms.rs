@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::attributes::{Attributes, on_pmu};
 use super::kernel_events::{TYPE_HARDWARE, TYPE_HW_CACHE};
+use super::other_tools::split_at_colons;
 use super::resolver::{Resolved, Resolver, those_that_fit};
 use crate::catalog::{Alias, Generic};
 use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
@@ -14,6 +15,10 @@ use crate::table::number;
 
 impl Resolver<'_> {
     pub(super) fn with_terms(&mut self, head: Word, terms: &[Word]) -> Resolved {
+        let terms = &split_at_colons(terms);
+        if let Some(events) = self.in_pcm(head, terms) {
+            return events;
+        }
         let pmus = self.pmus_named(head);
         let Some(first) = pmus.first() else { return self.named_with_terms(head, terms) };
         let is_name = |word: Word| match word.split_once("=") {

@@ -17,6 +17,8 @@ use crate::syntax::Modifiers;
 pub(crate) enum Source {
     Vendor,
     Libpfm,
+    Likwid,
+    Papi,
     Architectural,
     Generic,
     Software,

@@ -2,28 +2,27 @@
 
 use std::sync::Arc;
 
-use super::unknown_code::OFFCORE_REQUEST;
-use crate::catalog::{Architectural, Entry, Generic, same_name};
-use crate::encode::{architectural_event, libpfm_names_of};
+use crate::catalog::{Architectural, Entry, Generic};
+use crate::encode::{GENERIC_EVENT, Tool, architectural_event, exact_spelling, libpfm_names_of};
 use crate::event::{Event, EventCode, Source, from_alias, from_entry, from_generic};
 use crate::machine::Target;
 
-/// Each tool that has a name for the event's code, with that name.
+/// Each tool that has a name for the event's code, with that name. For a family of boxes, libpfm and LIKWID name the first.
 ///
-/// perf's and libpfm's come from their tables. The others follow from those tools' rules for Intel's names.
+/// VTune and ocperf read Intel's own tables. The other spellings are checked against their tools' tables.
 pub(crate) fn spellings(target: &Target, event: &Event) -> Vec<(&'static str, String)> {
     let names = names_of(target, event);
     let vendors = names.iter().find(|named| named.name == event.name && named.source == Source::Vendor);
     let entry = vendors.or(names.first()).and_then(|named| named.entry);
     let intels = if event.pmu.model().is_intel() && event.source != Source::Software { entry } else { None };
-    let in_libpfm = if event.is_left_to_kernel() { Vec::new() } else { libpfm_names_of(target, event) };
-    let libpfms = in_libpfm.iter().find(|named| same_name(&named.name, &event.name)).or(in_libpfm.first());
+    let in_tool = |tool| exact_spelling(target, event, tool)?.into_iter().next();
     let spellings = [
         ("perf", in_perf(event, entry, &names)),
-        ("libpfm", libpfms.map(|named| named.name.to_string())),
+        ("libpfm", in_tool(Tool::Libpfm)),
         ("VTune", intels.map(|entry| entry.name().to_owned())),
-        ("LIKWID", intels.and_then(|entry| in_likwid(event, entry))),
+        ("LIKWID", in_tool(Tool::Likwid).filter(|text| !text.starts_with(GENERIC_EVENT))),
         ("ocperf", intels.map(|entry| entry.name().to_lowercase())),
+        ("pcm", in_tool(Tool::Pcm)),
     ];
     spellings.into_iter().filter_map(|(tool, name)| Some((tool, name?))).collect()
 }
@@ -38,21 +37,6 @@ fn in_perf(event: &Event, entry: Option<Entry>, names: &[Event]) -> Option<Strin
     let needs_pmu =
         if event.pmu.is_core() { !event.pmu.is_only_core() } else { entry.is_none() || event.pmu.is_one_box() };
     Some(if needs_pmu { format!("{}/{name}/", event.pmu.name()) } else { name })
-}
-
-fn in_likwid(event: &Event, entry: Entry) -> Option<String> {
-    let mask = event.config1();
-    if entry.second_offcore_code().is_some() && mask != 0 {
-        return Some(format!(
-            "OFFCORE_RESPONSE_0_OPTIONS:PMC0:MATCH0={:#x}:MATCH1={:#x}",
-            mask & OFFCORE_REQUEST,
-            mask >> OFFCORE_REQUEST.count_ones()
-        ));
-    }
-    let without_unit = entry.name().strip_prefix("UNC_").and_then(|rest| rest.split_once('_'));
-    // LIKWID has names of its own for the fixed counters, and none for most filters.
-    let follows_rule = mask == 0 && !entry.counters().to_lowercase().contains("fixed");
-    follows_rule.then(|| without_unit.map_or(entry.name(), |(_, name)| name).replace('.', "_"))
 }
 
 /// Every event with the same code on the same PMU, the vendor's first. Each has the modifiers of the one given.

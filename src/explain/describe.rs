@@ -2,9 +2,10 @@
 
 use super::advice::{advice, errata};
 use super::aliases::{names_of, spellings};
-use crate::catalog::{Entry, Generic, MeaningKind, precise_sampling};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::catalog::{Entry, Generic, MeaningKind, precise_sampling, same_name};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::encode;
+use crate::encode::{Section, SectionKind};
 use crate::event::{Event, from_generic};
 use crate::machine::Target;
 
@@ -21,6 +22,11 @@ pub(crate) struct Described {
 pub(crate) enum Description {
     Event(Box<EventFacts>),
     Unsupported(UnsupportedGeneric),
+    /// The events whose names go on from one name.
+    Family {
+        name: String,
+        sections: Vec<Section>,
+    },
 }
 
 pub(crate) struct EventFacts {
@@ -54,7 +60,11 @@ pub(crate) struct UnsupportedGeneric {
 /// Describes each event of a text, in order. It takes every spelling that `encode` takes.
 pub(crate) fn describe(target: &Target, input: &str, allowed_counters: AllowedCounters) -> Described {
     let (resolution, generics) = encode::resolve_noting_generics(target, input);
+    let family = || family_named(target, input);
     if resolution.error().is_some() {
+        if let Some(family) = family() {
+            return Described { descriptions: vec![family], diagnostics: Vec::new() };
+        }
         return Described { descriptions: Vec::new(), diagnostics: resolution.diagnostics };
     }
     let facts = resolution.events.into_iter().map(|event| EventFacts::of(target, event, allowed_counters));
@@ -64,7 +74,25 @@ pub(crate) fn describe(target: &Target, input: &str, allowed_counters: AllowedCo
         let unsupported = cores_without(target, generic).into_iter().map(Description::Unsupported);
         descriptions.splice(position..position, unsupported);
     }
+    // libpfm gives some families a default sub-event, which is not all that the user may want to see.
+    if resolution.diagnostics.iter().any(|diagnostic| diagnostic.kind() == Code::DefaultUmask) {
+        descriptions.extend(family());
+    }
     Described { descriptions, diagnostics: resolution.diagnostics }
+}
+
+/// The vendor's and libpfm's events whose names go on from this one.
+fn family_named(target: &Target, input: &str) -> Option<Description> {
+    let name = input.trim().trim_end_matches(['.', ':']);
+    let is_member = |other: &str| {
+        other
+            .split_at_checked(name.len())
+            .is_some_and(|(start, rest)| rest.starts_with(['.', ':']) && same_name(start, name))
+    };
+    let mut sections = encode::sections(target, &is_member, &|_| true);
+    sections.extend(encode::other_tools_sections(target, &[SectionKind::Libpfm], &is_member, &|_| true));
+    let name = sections.first()?.events[0].name[..name.len()].to_owned();
+    Some(Description::Family { name, sections })
 }
 
 fn cores_without(target: &Target, generic: Generic) -> Vec<UnsupportedGeneric> {
@@ -79,7 +107,7 @@ fn cores_without(target: &Target, generic: Generic) -> Vec<UnsupportedGeneric> {
 }
 
 impl EventFacts {
-    fn of(target: &Target, event: Event, allowed_counters: AllowedCounters) -> Self {
+    pub(crate) fn of(target: &Target, event: Event, allowed_counters: AllowedCounters) -> Self {
         let aliases = names_of(target, &event);
         let entry_with_code = aliases.first().and_then(|alias| alias.entry);
         let entry = event.entry.or(entry_with_code);

@@ -102,6 +102,13 @@ fn hardware_pmus(cpu: &CpuId) -> impl Iterator<Item = Pmu> + use<> {
     })
 }
 
+impl Pmu {
+    /// The core PMU that libpfm finds on a CPU, if it has a table for that model.
+    pub(crate) fn core_of(cpu: &CpuId) -> Option<Self> {
+        hardware_pmus(cpu).find(|pmu| pmu.kind() == Kind::Core && !pmu.is(PmuFlags::ARCHITECTURAL))
+    }
+}
+
 /// The PMUs that belong to no one model.
 fn common_pmus(cpu: &CpuId) -> impl Iterator<Item = Pmu> {
     static COMMON: LazyLock<Vec<Pmu>> = LazyLock::new(|| {

@@ -12,6 +12,7 @@ use super::section::{Section, When};
 use super::vendor::VendorMetrics;
 use crate::catalog::Metric;
 use crate::diagnostic::{Code, Diagnostic, Severity, did_you_mean, listed};
+use crate::encode::presets;
 use crate::machine::{Pmu, Target};
 
 const MAX_NAME_BYTES: usize = 4 << 10;
@@ -148,6 +149,9 @@ impl<'a> Selector<'a> {
         }
         if !metrics.is_empty() {
             return self.select_metrics(name, &metrics);
+        }
+        if let Some(preset) = presets(self.binder.target).find(|preset| preset.name().eq_ignore_ascii_case(name)) {
+            return self.select_formula(preset.name(), &preset.formula().replace('=', r"\="));
         }
         match Recipe::with_figure(name) {
             Some(recipe) => self.select_recipe(recipe, obstacle),

@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use super::query::Query;
 use super::words::words;
 use crate::catalog::Entry;
-use crate::encode::{Listed, SectionKind, sections};
+use crate::encode::{Listed, SectionKind, other_tools_sections, sections};
 use crate::machine::Target;
 
 pub(super) const MAX_CONCEPTS: usize = 16;
+
+const OTHER_TOOLS: [SectionKind; 3] = [SectionKind::Libpfm, SectionKind::Likwid, SectionKind::Papi];
 
 /// The importance of a match in the name.
 const IN_NAME: f32 = 1.0;
@@ -32,11 +34,12 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
-    /// One for each name that the target has, not yet weighed.
-    pub(super) fn all(target: &Target) -> Vec<Self> {
+    /// One for each name that the target has, not yet weighed. Other tools' names are there only if they are wanted.
+    pub(super) fn all(target: &Target, wants_other_name: &dyn Fn(&str) -> bool) -> Vec<Self> {
         let mut candidates = Vec::new();
         let mut index_of_core_event = HashMap::new();
-        for section in sections(target, &|_| true, &|_| true) {
+        let others = other_tools_sections(target, &OTHER_TOOLS, wants_other_name, &|_| true);
+        for section in sections(target, &|_| true, &|_| true).into_iter().chain(others) {
             let is_hybrid_core = target.is_hybrid() && target.cores().iter().any(|core| core.name() == section.pmu);
             for event in section.events {
                 let mut index = candidates.len();
@@ -118,7 +121,7 @@ impl Candidate {
         if self.is_offcore() {
             return String::new();
         }
-        let mut family = self.name().split('.').next().unwrap_or_default().to_owned();
+        let mut family = self.name().split(['.', ':']).next().unwrap_or_default().to_owned();
         if self.kind == SectionKind::Uncore {
             // The boxes have an event for each rank, port and channel.
             family.retain(|character| !character.is_ascii_digit());
@@ -132,6 +135,7 @@ impl Candidate {
             (!self.is_usable(), 0.4),
             (self.entry().is_some_and(Entry::is_experimental), 0.8),
             (self.is_offcore(), 0.8),
+            (OTHER_TOOLS.contains(&self.kind), 0.5),
             (self.kind == SectionKind::Uncore, 0.85),
             (matches!(self.kind, SectionKind::Generic | SectionKind::Architectural), 0.9),
         ];

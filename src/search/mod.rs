@@ -1,6 +1,7 @@
 //! Finds events: by topic from a few words, or by patterns for their names.
 
 mod candidate;
+mod described;
 mod matches;
 mod patterns;
 mod query;
@@ -10,5 +11,7 @@ mod tests;
 mod vocabulary;
 mod words;
 
+pub(crate) use described::best_described;
 pub use matches::{Hit, Matches};
-pub(crate) use patterns::list;
+pub(crate) use patterns::{Selection, list};
+pub(crate) use vocabulary::synonyms;

@@ -1,32 +1,71 @@
 //! Selects events by patterns for their names, and by their PMU.
 
+use itertools::Itertools;
+
+use crate::catalog::Entry;
 use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
 use crate::encode;
-use crate::encode::{Section, SectionKind, name_filter, sections};
+use crate::encode::{Section, SectionKind, name_filter, other_tools_sections, sections};
 use crate::machine::{Target, family_of};
 
-/// The events that match any of the patterns, or all events if there is no pattern.
-///
-/// `place` narrows them to a kind of section, such as `uncore`, or to the PMUs of a name or a pattern.
-/// A malformed pattern is an error with `Code::Syntax`. An empty result is an error too.
-pub(crate) fn list(target: &Target, patterns: &[String], place: Option<&str>) -> Result<Vec<Section>, Diagnostic> {
+/// Which events to list.
+#[derive(Default)]
+pub(crate) struct Selection<'a> {
+    /// An event must match one of them, if there are any.
+    pub patterns: &'a [String],
+    /// A kind of section, such as `uncore`, or the name or pattern of some PMUs.
+    pub place: Option<&'a str>,
+    pub topic: Option<&'a str>,
+}
+
+/// The events of a selection. A malformed pattern is an error with `Code::Syntax`. An empty result is an error too.
+pub(crate) fn list(target: &Target, selection: &Selection) -> Result<Vec<Section>, Diagnostic> {
+    let Selection { patterns, place, topic } = *selection;
     let filters = patterns.iter().map(|pattern| name_filter(pattern)).collect::<Result<Vec<_>, _>>()?;
-    let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|matches| matches(name));
+    let wants_name = |name: &str| filters.is_empty() || filters.iter().any(|matches| matches(name));
     let kind = SectionKind::ALL.into_iter().find(|kind| Some(kind.name()) == place);
-    let mut found = match (place, kind) {
-        (Some(name), None) => {
-            let pmus = pmus_named(target, name)?;
-            sections(target, &is_wanted, &|pmu| pmus.iter().any(|wanted| wanted == pmu))
+    let pmus = if kind.is_none() { place.map(|name| pmus_named(target, name)).transpose()? } else { None };
+    let wants_pmu = |pmu: &str| pmus.as_ref().is_none_or(|pmus| pmus.iter().any(|wanted| wanted == pmu));
+
+    let mut found = sections(target, &wants_name, &wants_pmu);
+    if let Some(topic) = topic {
+        let topics = topics_named(target, topic)?;
+        for section in &mut found {
+            section.events.retain(|event| topics.contains(&event.topic()));
         }
-        _ => sections(target, &is_wanted, &|_| true),
-    };
-    if let Some(kind) = kind {
-        found.retain(|section| section.kind == kind);
+    } else {
+        // LIKWID's and PAPI's names would double the whole list, so they come only when they are asked for.
+        let kinds = match kind {
+            Some(kind) => vec![kind],
+            None if patterns.is_empty() => vec![SectionKind::Libpfm],
+            None => vec![SectionKind::Libpfm, SectionKind::Likwid, SectionKind::Papi],
+        };
+        found.extend(other_tools_sections(target, &kinds, &wants_name, &wants_pmu));
     }
+    found.retain(|section| !section.events.is_empty() && kind.is_none_or(|kind| section.kind == kind));
     if found.is_empty() {
-        return Err(no_match(target, patterns, place));
+        return Err(no_match(target, selection));
     }
     Ok(found)
+}
+
+/// The topic of this name, in the core and the uncore, or else all that have it as a part, as `l2-cache` has `cache`.
+fn topics_named(target: &Target, name: &str) -> Result<Vec<&'static str>, Diagnostic> {
+    let all: Vec<_> = target.entries().map(Entry::topic).filter(|topic| !topic.is_empty()).unique().sorted().collect();
+    let wanted = name.trim().to_lowercase().replace([' ', '_'], "-");
+    let mut topics = all.clone();
+    if all.contains(&wanted.as_str()) {
+        topics.retain(|topic| topic.strip_prefix("uncore-").unwrap_or(topic) == wanted || *topic == wanted);
+    } else {
+        topics.retain(|topic| topic.contains(&wanted));
+    }
+    if topics.is_empty() {
+        let error = Diagnostic::error(Code::NoMatch, format!("{} has no topic `{name}`", target.cpu_model().title()));
+        let help =
+            if all.is_empty() { "its tables have no topics".to_owned() } else { format!("it has {}", listed(all, 40)) };
+        return Err(error.with_help(help));
+    }
+    Ok(topics)
 }
 
 /// The names of the PMUs that a name or a pattern stands for, including those that only the tables have.
@@ -53,19 +92,16 @@ fn pmus_named(target: &Target, name: &str) -> Result<Vec<String>, Diagnostic> {
     Ok(wanted.into_iter().map(str::to_owned).collect())
 }
 
-fn no_match(target: &Target, patterns: &[String], place: Option<&str>) -> Diagnostic {
+fn no_match(target: &Target, &Selection { patterns, place, topic }: &Selection) -> Diagnostic {
     let title = target.cpu_model().title();
-    let searched = match place {
-        Some(place) => format!("{place} on {title}"),
-        None => title.to_owned(),
-    };
+    let searched = topic.into_iter().chain(place).chain([title]).join(" on ");
     let Some(first) = patterns.first() else {
         return Diagnostic::error(Code::NoMatch, format!("{searched} has no named events"));
     };
-    let help = if place.is_none() && encode::resolve(target, first).error().is_none() {
+    let help = if place.or(topic).is_none() && encode::resolve(target, first).error().is_none() {
         "it is another tool's spelling, which `pmuevt show` takes"
     } else {
-        "`pmuevt search WORD...` looks in the descriptions too, and `pmuevt showevtinfo` has libpfm's names"
+        "`pmuevt search WORD...` looks in the descriptions too"
     };
     let patterns = listed(patterns.iter().map(|pattern| format!("`{pattern}`")), 3);
     Diagnostic::error(Code::NoMatch, format!("no event of {searched} matches {patterns}")).with_help(help)

@@ -53,9 +53,16 @@ impl Query {
         Some(corrected.text)
     }
 
-    /// Whether it asks for just these concepts, in any order.
-    pub(super) fn asks_for(&self, concepts: &[Concept]) -> bool {
-        concepts.len() == self.concepts.len() && concepts.iter().all(|concept| self.has(concept))
+    /// Whether it has all of these concepts, in any order.
+    pub(super) fn has_all(&self, concepts: &[Concept]) -> bool {
+        concepts.iter().all(|concept| self.has(concept))
+    }
+
+    /// Whether a name has a word for each concept, and not just a related one.
+    pub(super) fn is_met_by(&self, name: &str) -> bool {
+        let mut weights = vec![0.0; self.concepts.len()];
+        self.weigh(name, 1.0, &mut weights);
+        weights.iter().all(|&weight| weight > RELATED)
     }
 
     /// Raises each concept's weight to that of its best match in a text, times the text's `importance`.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::candidate::{Candidate, MAX_CONCEPTS};
 use super::query::Query;
-use super::vocabulary::{Vocabulary, phrases};
+use super::vocabulary::{Vocabulary, is_sentence, phrases};
 use crate::catalog::{Text, renames, sheet, similar_name};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::machine::Target;
@@ -48,15 +48,14 @@ pub(super) fn rank(target: &Target, text: &str) -> Result<Ranking, Diagnostic> {
         return Err(too_long());
     }
 
-    let mut candidates = Candidate::all(target);
+    let mut candidates = Candidate::all(target, &|name| query.is_met_by(name));
     weigh_all(&mut candidates, &query);
     let mut diagnostics = correct_misspellings(&mut query, &candidates);
     if !diagnostics.is_empty() {
         weigh_all(&mut candidates, &query);
     }
 
-    let is_asked = |question| query.asks_for(&vocabulary.concepts(question));
-    let topic = TOPICS.iter().find(|topic| phrases(topic.questions).any(is_asked));
+    let topic = topic_of(text, &query, &vocabulary);
     fix_first_ranks(&mut candidates, text, topic);
     let shares = concept_shares(&candidates, query.concepts.len());
     diagnostics.extend(keep_fullest_matches(&mut candidates, &query));
@@ -66,6 +65,21 @@ pub(super) fn rank(target: &Target, text: &str) -> Result<Ranking, Diagnostic> {
     sort_by_score(&mut candidates, &shares);
     let recipe = topic.map(|topic| topic.recipe.as_str()).filter(|name| !name.is_empty());
     Ok(Ranking { candidates, diagnostics, recipe })
+}
+
+/// The topic that a search asks about. A sentence has words to spare, so there the topic with the most of them counts.
+fn topic_of(text: &str, query: &Query, vocabulary: &Vocabulary) -> Option<&'static TopicRow> {
+    let fewest_concepts = if is_sentence(text) { query.concepts.len().div_ceil(2) } else { query.concepts.len() };
+    let mut best = None;
+    let mut most_concepts = fewest_concepts.saturating_sub(1);
+    for topic in TOPICS {
+        for concepts in phrases(topic.questions).map(|question| vocabulary.concepts(question)) {
+            if concepts.len() > most_concepts && query.has_all(&concepts) {
+                (best, most_concepts) = (Some(topic), concepts.len());
+            }
+        }
+    }
+    best
 }
 
 fn weigh_all(candidates: &mut [Candidate], query: &Query) {

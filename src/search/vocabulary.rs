@@ -14,9 +14,20 @@ pub(super) struct SynonymRow {
 static SYNONYMS: &[SynonymRow] = sheet!("synonyms");
 
 /// Words that belong to the question, and say nothing about the event.
-const FILLER: &str = "a an and application are by can cause count counter do does event find for from get have how i in \
-                      is it many measure much my number of on or program rate ratio show that the there to total \
-                      use what which with";
+const FILLER: &str = "a about actually after am an and app application are at be because been being between by can \
+                      cause check could count counter did do does doing due during each event ever every find for \
+                      from get getting give go goes going got had happen happening has have having how i if in into is it \
+                      keep know let ll look looking lot make making many me measure much my need number occur of often \
+                      on or our please program rate ratio really s see seeing should show so some suffer suffering \
+                      t tell than that the their them there these they this to too total up use used using ve want was we \
+                      were what when where whether which who why will with would you your";
+
+/// In a whole sentence, these words name the user's program or machine, and not a part of the CPU.
+const VAGUE: &str = "all amount any benchmark binary code computer cpu data effect enough function hot job loop machine \
+                     percent percentage problem process server share slow software spend spending spent system \
+                     thread time well work workload";
+/// A text with this many filler words is a sentence.
+const FILLERS_OF_SENTENCE: usize = 2;
 
 /// The most words that a phrase of the vocabulary has.
 const LONGEST_PHRASE: usize = 4;
@@ -72,8 +83,10 @@ impl Vocabulary {
             concepts.push(Concept { text: words[start..start + length].join(" "), synonyms });
             start += length;
         }
-        if !concepts.iter().all(|concept| is_filler(&concept.text)) {
-            concepts.retain(|concept| !is_filler(&concept.text));
+        for ignored in [FILLER].into_iter().chain(is_sentence(&text).then_some(VAGUE)) {
+            if !concepts.iter().all(|concept| is_among(ignored, &concept.text)) {
+                concepts.retain(|concept| !is_among(ignored, &concept.text));
+            }
         }
         concepts
     }
@@ -92,6 +105,16 @@ pub(super) fn phrases(cell: Text) -> impl Iterator<Item = &'static str> {
     cell.as_str().split_terminator(", ")
 }
 
-fn is_filler(word: &str) -> bool {
-    FILLER.split_whitespace().any(|filler| word == filler || word.strip_suffix('s') == Some(filler))
+/// Each row's phrases, which all mean the same.
+pub(crate) fn synonyms() -> impl Iterator<Item = Vec<&'static str>> {
+    SYNONYMS.iter().map(|row| phrases(row.words).collect())
+}
+
+/// Whether a text is a question in plain words, and not a few terms of the field.
+pub(super) fn is_sentence(text: &str) -> bool {
+    text.split_whitespace().filter(|word| is_among(FILLER, &word.to_ascii_lowercase())).count() >= FILLERS_OF_SENTENCE
+}
+
+fn is_among(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|listed| word == listed || (listed.len() > 2 && word.strip_suffix('s') == Some(listed)))
 }

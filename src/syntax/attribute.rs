@@ -1,5 +1,6 @@
 //! What may follow a name, in the dialects of libpfm, Intel's tools, ocperf and LIKWID; and perf's terms.
 
+use super::likwid::LikwidCounter;
 use super::modifiers::{MAX_PRECISE, Modifiers};
 use super::word::Word;
 use crate::diagnostic::{Code, Diagnostic};
@@ -11,8 +12,8 @@ const SWITCHES: [(&str, &[&str]); 6] = [
     ("inv", &["i", "inv", "invert"]),
     ("any", &["t", "amt", "anythread"]),
     ("eq", &["eq"]),
-    ("in_tx", &["intx", "in_tx", "tx", "in_transaction"]),
-    ("in_tx_cp", &["intxcp", "in_tx_cp", "cp", "in_transaction_aborted"]),
+    ("in_tx", &["intx", "in_tx", "tx", "in_trans", "in_transaction"]),
+    ("in_tx_cp", &["intxcp", "in_tx_cp", "cp", "in_trans_aborted", "in_transaction_aborted"]),
 ];
 /// Fields that need a value.
 const VALUES: [(&str, &[&str]); 7] = [
@@ -30,28 +31,6 @@ const PARTS_OF_CONFIG1: [(&str, u32, u32); 4] =
 /// perf's terms that say how to count or sample, and not what.
 const OPTIONS: &str = "period freq branch_type time call-graph stack-size max-stack nr inherit no-inherit overwrite \
     no-overwrite percore aux-output aux-action aux-sample-size metric-id cpu ratio-to-prev";
-/// LIKWID's counters, and the PMUs that each kind can be on. An empty list means the core.
-const COUNTERS: [(&str, &[&str]); 19] = [
-    ("PMC", &[]),
-    ("FIXC", &[]),
-    ("TMA", &[]),
-    ("MBOX", &["uncore_imc"]),
-    ("CBOX", &["uncore_cha", "uncore_cbox"]),
-    ("BBOX", &["uncore_ha"]),
-    ("WBOX", &["uncore_pcu"]),
-    ("UBOX", &["uncore_ubox", "uncore_arb"]),
-    ("QBOX", &["uncore_qpi", "uncore_upi"]),
-    ("SBOX", &["uncore_sbox", "uncore_qpi", "uncore_upi"]),
-    ("UPI", &["uncore_upi"]),
-    ("RBOX", &["uncore_r3qpi", "uncore_m3upi"]),
-    ("PBOX", &["uncore_r2pcie", "uncore_m2pcie"]),
-    ("IBOX", &["uncore_irp", "uncore_iio"]),
-    ("M2M", &["uncore_m2m"]),
-    ("PWR", &["power"]),
-    ("CPMC", &["amd_l3"]),
-    ("DFC", &["amd_df"]),
-    ("UMC", &["amd_umc"]),
-];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Attribute<'a> {
@@ -75,13 +54,6 @@ pub(crate) enum Attribute<'a> {
     Counter(LikwidCounter),
     /// Says nothing that the event does not already say.
     Redundant,
-}
-
-/// A counter's name in LIKWID.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct LikwidCounter {
-    pub pmus: &'static [&'static str],
-    pub box_number: Option<u32>,
 }
 
 impl<'a> Attribute<'a> {
@@ -111,7 +83,7 @@ impl<'a> Attribute<'a> {
             "kernel" => Some(Ok(Self::AlsoKernel)),
             "percore" => Some(Ok(Self::Option("percore=1".into()))),
             "perf_metrics" => Some(Ok(Self::Redundant)),
-            "one_unit" => Some(Ok(Self::Counter(LikwidCounter { pmus: &["uncore"], box_number: Some(0) }))),
+            "one_unit" => Some(Ok(Self::Counter(LikwidCounter::FIRST_BOX))),
             _ => {
                 if let Some(field) = field_named(&SWITCHES, word) {
                     return Some(Ok(Self::Field(field, 1)));
@@ -197,24 +169,6 @@ impl<'a> Attribute<'a> {
             return Err(error.with_help("a name starts with a letter, a digit or _, and may also hold . - : = ,"));
         }
         Ok(Self::Label(label))
-    }
-}
-
-impl LikwidCounter {
-    /// `PMC0`, `FIXC1`, `MBOX0C1`, `CBOX12C0`, `MBOX3FIX`.
-    pub(super) fn parse(text: &str) -> Option<Self> {
-        let text = text.to_ascii_uppercase();
-        let (rest, pmus) = COUNTERS.iter().find_map(|&(kind, pmus)| Some((text.strip_prefix(kind)?, pmus)))?;
-        // What follows the kind is `BOXFIX`, `BOXCn` or `n`, where the box's number may be left out.
-        let (box_digits, counter) = match rest.strip_suffix("FIX") {
-            Some(box_digits) => (box_digits, "0"),
-            None => rest.split_once('C').unwrap_or(("", rest)),
-        };
-        if counter.parse::<u8>().is_err() {
-            return None;
-        }
-        let box_number = if box_digits.is_empty() { None } else { Some(box_digits.parse().ok()?) };
-        Some(Self { pmus, box_number })
     }
 }
 

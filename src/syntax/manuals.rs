@@ -1,6 +1,6 @@
 //! Events as manuals, web sites and other tools' files and reports print them, rewritten for the parser.
 
-use super::attribute::LikwidCounter;
+use super::likwid::LikwidCounter;
 use crate::machine::arch::x86::CONTROL_BITS;
 
 /// The fields on Intel's event pages, and perf's terms for them.

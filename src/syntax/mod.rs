@@ -1,6 +1,7 @@
 //! From text to a `Spec`. Sees no table and no host.
 
 mod attribute;
+mod likwid;
 mod list;
 mod manuals;
 mod modifiers;
@@ -8,9 +9,10 @@ mod pasted;
 mod raw;
 mod word;
 
-pub(crate) use attribute::{Attribute, LikwidCounter, is_label};
+pub(crate) use attribute::{Attribute, is_label};
+pub(crate) use likwid::LikwidCounter;
 pub(crate) use list::{GroupSpec, MAX_EVENT_BYTES, Spec, parse};
 pub(crate) use modifiers::Modifiers;
-pub(crate) use pasted::tidy;
+pub(crate) use pasted::{is_around_check_events_string, tidy};
 pub(crate) use raw::Raw;
 pub(crate) use word::Word;

@@ -21,6 +21,10 @@ pub(crate) fn tidy(input: &str) -> (Cow<'_, str>, Option<Diagnostic>) {
     }
     let text =
         input.replace("\\\n", " ").replace("&nbsp;", " ").chars().filter_map(plain_character).collect::<String>();
+    if let Some(events) = from_check_events(&text) {
+        let note = Diagnostic::note(Code::Tidied, format!("read what check_events printed as `{events}`"));
+        return (events.into(), Some(note));
+    }
     let mut dropped = Vec::new();
     let text = OFFCORE_PARTS.iter().fold(text, |text, part| text.replace(part, "."));
     let text = without_remarks(text.trim(), &mut dropped);
@@ -36,6 +40,25 @@ pub(crate) fn tidy(input: &str) -> (Cow<'_, str>, Option<Diagnostic>) {
         Diagnostic::note(Code::Tidied, format!("read the input as `{events}`{left_out}{dropped}"))
     });
     (events.into(), note)
+}
+
+/// The qualified strings in the output of libpfm's `check_events`.
+fn from_check_events(text: &str) -> Option<String> {
+    let words: Vec<_> = text.split_whitespace().collect();
+    let events: Vec<_> =
+        words.windows(3).filter(|words| words[..2] == ["Actual", "Event:"]).map(|words| words[2]).collect();
+    (!events.is_empty()).then(|| events.join(","))
+}
+
+/// Whether a line is one of those that `check_events` prints around an event's qualified string.
+pub(crate) fn is_around_check_events_string(line: &str) -> bool {
+    const LABELS: [&str; 7] =
+        ["Requested Event", "PMU", "IDX", "Codes", "Supported PMU models", "Detected PMU models", "Total events"];
+    let is_listed_pmu = line.starts_with('[') && line.ends_with("\"]");
+    // An event has no space beside a colon.
+    let has_label =
+        |(label, rest): (&str, &str)| LABELS.contains(&label.trim_end()) && (rest.is_empty() || rest.starts_with(' '));
+    is_listed_pmu || line.split_once(':').is_some_and(has_label)
 }
 
 /// How far the full-width forms are from the ASCII characters that they stand for.

@@ -64,6 +64,7 @@ impl ImageBuilder {
             description: pool.add(&event.description),
             counters: pool.add(&event.counters),
             errata: pool.add(&event.errata),
+            topic: pool.add(&event.topic),
             unit: pool.add(&event.scale.1),
             scale: event.scale.0,
             retire_latency: event.retire_latency,

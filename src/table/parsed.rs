@@ -23,6 +23,7 @@ pub(crate) struct ParsedEvent {
     pub description: String,
     pub counters: String,
     pub errata: String,
+    pub topic: String,
     pub scale: (f64, String),
     pub retire_latency: f32,
     pub other_code: u16,

@@ -87,6 +87,7 @@ pub(super) fn event(object: &JsonObject, dialect: Dialect) -> Result<Option<Pars
     }
     let (brief, description) = descriptions(object);
     let mut event = ParsedEvent {
+        topic: String::new(),
         pmu: match dialect {
             Dialect::Intel { core_pmu } if unit.is_empty() => core_pmu.to_owned(),
             _ => pmu_of_unit(&unit),

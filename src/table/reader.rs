@@ -55,6 +55,7 @@ impl Reader {
 
     /// Adds the objects of a file's text to a table.
     pub(crate) fn text(&self, path: &Path, text: &str, dialect: Dialect, table: &mut Table) -> Result<(), TableError> {
+        let first_event = table.events.len();
         // The JSON is read to its end even after an error, so that a fault of syntax is the one reported.
         let mut added = Ok(());
         let mut add = |object: JsonObject| {
@@ -85,6 +86,11 @@ impl Reader {
         };
         let groups = read_objects(text, &mut add).map_err(|error| invalid_json(path, &error))?;
         table.groups.extend(groups);
+        if let (Dialect::Linux, Some(topic)) = (dialect, path.file_stem()) {
+            for event in &mut table.events[first_event..] {
+                event.topic = topic.to_string_lossy().replace('_', "-");
+            }
+        }
         if self.is_checking {
             for name in faults::remove_rivals(&mut table.events).into_iter().take(MOST_FAULTS) {
                 let cause = format!("{name}: it is listed twice with different codes, so both are left out");

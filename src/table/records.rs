@@ -38,6 +38,8 @@ pub(crate) struct EventRecord {
     pub description: Span,
     pub counters: Span,
     pub errata: Span,
+    /// The name of the file that it came from, such as `floating-point`. Intel's own files have no topics.
+    pub topic: Span,
     pub unit: Span,
     pub scale: f64,
     /// In cycles; 0 if the table has none.

@@ -3,24 +3,27 @@
 use itertools::Itertools;
 
 use crate::cli::context::Context;
+use crate::cli::input::Answer;
 use crate::cli::outcome::{Outcome, Status};
 use crate::cli::render::{CsvRows, EventJson, Format, InputJson, JsonLines, Page, Render, Tone};
-use crate::diagnostic::Diagnostic;
-use crate::encode::Resolution;
+use crate::diagnostic::{Diagnostic, merge_by_cause};
+use crate::encode::{self, Resolution, Tool};
 use crate::event::{Event, Style, perf_argument};
 use crate::explain;
+use crate::machine::Target;
 use crate::table::WORDS;
 
 const EXAMPLES: &str = "\
 Examples:
   pmuevt encode --cpu snb L3_LAT_CACHE:MISS LLC_MISSES:u
   pmuevt encode --cpu skx --as terms 'MEM_LOAD_RETIRED.*'
+  pmuevt encode --cpu skx --as likwid PAPI_L3_TCM L1D.REPLACEMENT
   perf stat -e \"$(pmuevt encode LLC_MISSES)\" ./program";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Events as perf, libpfm, VTune, LIKWID or ocperf spell them; lists, groups and patterns too
+    /// Events as perf, libpfm, VTune, LIKWID, PAPI or others spell them; lists, groups and patterns too
     #[arg(value_name = "EVENT")]
     events: Vec<String>,
     /// How to write each event. Where rNNN would lose anything, it is written as pmu/.../
@@ -46,6 +49,14 @@ enum Notation {
     Terms,
     /// The fields of perf_event_attr
     Attr,
+    /// L1D:REPLACEMENT, for libpfm, PAPI, Google Benchmark and llvm-exegesis
+    Libpfm,
+    /// L1D_REPLACEMENT:PMC0:KERNEL, for likwid-perfctr -g
+    Likwid,
+    /// core/config=0x430151,name=L1D.REPLACEMENT/, for pcm-raw -e; one event a line
+    Pcm,
+    /// r151, for async-profiler's -e; one event a line
+    AsyncProfiler,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
@@ -53,16 +64,18 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let mut output = context.output();
     // The arguments share one line, so that `perf stat -e "$(pmuevt encode A B)"` works.
     if output.format() == Format::Text && !context.has_file() {
-        let resolution = context.encode_all(args.events)?;
-        let status = Status::failed_if(resolution.error().is_some());
-        output.finish_with(&Codes { input: "", resolution, notation: args.notation })?;
+        let mut resolution = context.encode_all(args.events)?;
+        resolution.diagnostics = merge_by_cause(resolution.diagnostics);
+        let codes = Codes::of(target, resolution, args.notation);
+        let status = Status::failed_if(codes.resolution.error().is_some());
+        output.finish_with(&Written { input: "", codes })?;
         return Ok(status);
     }
     context.for_each_input(
         args.events,
         &mut output,
-        |text| explain::encode(target, text),
-        |input, resolution, output| output.emit(&Codes { input: &input.text, resolution, notation: args.notation }),
+        |text| Codes::of(target, explain::encode(target, text), args.notation),
+        |input, codes, output| output.emit(&Written { input: &input.text, codes }),
     )
 }
 
@@ -70,17 +83,57 @@ impl Notation {
     /// The style of the form for perf, which every notation includes.
     fn style(self) -> Style {
         match self {
-            Self::Register => Style::Register,
+            Self::Register | Self::Libpfm | Self::Likwid | Self::Pcm | Self::AsyncProfiler => Style::Register,
             Self::Raw | Self::Attr => Style::Raw,
             Self::Terms => Style::Terms,
         }
     }
+
+    fn tool(self) -> Option<Tool> {
+        match self {
+            Self::Register | Self::Raw | Self::Terms | Self::Attr => None,
+            Self::Libpfm => Some(Tool::Libpfm),
+            Self::Likwid => Some(Tool::Likwid),
+            Self::Pcm => Some(Tool::Pcm),
+            Self::AsyncProfiler => Some(Tool::AsyncProfiler),
+        }
+    }
 }
 
-struct Codes<'a> {
-    input: &'a str,
+#[derive(Default)]
+struct Codes {
     resolution: Resolution,
     notation: Notation,
+    /// The arguments for another tool, if the notation is that tool's.
+    for_tool: Vec<String>,
+}
+
+impl Codes {
+    fn of(target: &Target, mut resolution: Resolution, notation: Notation) -> Self {
+        let mut for_tool = Vec::new();
+        if let Some(tool) = notation.tool()
+            && resolution.error().is_none()
+        {
+            let spelt = encode::spell(target, &resolution.events, tool);
+            resolution.add_diagnostics(spelt.diagnostics);
+            for_tool = spelt.items;
+            if matches!(tool, Tool::Libpfm | Tool::Likwid) && !for_tool.is_empty() {
+                for_tool = vec![for_tool.join(",")];
+            }
+        }
+        Self { resolution, notation, for_tool }
+    }
+}
+
+impl Answer for Codes {
+    fn diagnostics_mut(&mut self) -> &mut Vec<Diagnostic> {
+        &mut self.resolution.diagnostics
+    }
+}
+
+struct Written<'a> {
+    input: &'a str,
+    codes: Codes,
 }
 
 #[derive(serde::Serialize)]
@@ -89,46 +142,67 @@ struct CodesJson<'a> {
     input: InputJson<'a, EventJson<'a>>,
     /// All the events, with their groups.
     perf: Option<String>,
+    /// The arguments for the tool that `--as` names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spellings: Option<&'a [String]>,
 }
 
-impl Render for Codes<'_> {
+impl Render for Written<'_> {
     const COLUMNS: &'static [&'static str] =
-        &["input", "name", "pmu", "type", "config", "config1", "config2", "modifiers", "perf"];
+        &["input", "name", "pmu", "type", "config", "config1", "config2", "modifiers", "perf", "spelling"];
 
     fn text(&self, page: &mut Page) {
-        let events = &self.resolution.events;
+        let events = &self.codes.resolution.events;
         // perf would run with a part of the list, and nobody might notice what is missing.
-        if self.resolution.error().is_some() || events.is_empty() {
+        if self.codes.resolution.error().is_some() || events.is_empty() {
             return;
         }
-        if self.notation == Notation::Attr {
+        if self.codes.notation.tool().is_some() {
+            for argument in &self.codes.for_tool {
+                page.line(Tone::Plain, argument);
+            }
+        } else if self.codes.notation == Notation::Attr {
             for event in events {
                 page.line(Tone::Plain, &attr_fields(event));
             }
         } else {
-            page.line(Tone::Plain, &perf_argument(events, self.notation.style()));
+            page.line(Tone::Plain, &perf_argument(events, self.codes.notation.style()));
         }
     }
 
     fn json(&self, lines: &mut JsonLines) {
-        let (events, style) = (&self.resolution.events, self.notation.style());
+        let (events, style) = (&self.codes.resolution.events, self.codes.notation.style());
         let perf = (!events.is_empty()).then(|| perf_argument(events, style));
         let events = events.iter().map(|event| EventJson::in_style(event, style)).collect();
-        lines
-            .push(&CodesJson { input: InputJson { input: self.input, events, diagnostics: self.diagnostics() }, perf });
+        let input = InputJson { input: self.input, events, diagnostics: self.diagnostics() };
+        let spellings = self.codes.notation.tool().map(|_| &self.codes.for_tool[..]);
+        lines.push(&CodesJson { input, perf, spellings });
     }
 
     fn csv(&self, rows: &mut CsvRows) {
-        for event in &self.resolution.events {
+        // LIKWID's counters are shared out over the whole input, so each of its rows has all of it.
+        let spelling = self.codes.for_tool.join(" ");
+        for event in &self.codes.resolution.events {
             let [config, config1, config2, ..] = event.words().map(|word| format!("{word:#x}"));
             let type_id = event.type_id().map(|type_id| type_id.to_string()).unwrap_or_default();
-            let (modifiers, perf) = (event.modifiers.to_string(), event.perf(self.notation.style()));
-            rows.push([self.input, &event.name, event.pmu(), &type_id, &config, &config1, &config2, &modifiers, &perf]);
+            let (modifiers, perf) = (event.modifiers.to_string(), event.perf(self.codes.notation.style()));
+            rows.push([
+                self.input,
+                &event.name,
+                event.pmu(),
+                &type_id,
+                &config,
+                &config1,
+                &config2,
+                &modifiers,
+                &perf,
+                &spelling,
+            ]);
         }
     }
 
     fn diagnostics(&self) -> &[Diagnostic] {
-        &self.resolution.diagnostics
+        &self.codes.resolution.diagnostics
     }
 }
 

@@ -1,5 +1,6 @@
 //! `search`: from a few words to the events that answer them.
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
 
@@ -7,15 +8,16 @@ use crate::cli::context::Context;
 use crate::cli::input::{Answer, Input};
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::render::{CsvRows, JsonLines, ListedJson, Page, Render, Tone, perf_cell};
-use crate::diagnostic::Diagnostic;
-use crate::encode::Listed;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::encode::{Listed, presets};
 use crate::machine::Target;
-use crate::search::{Hit, Matches};
+use crate::metric::Recipe;
+use crate::search::{Hit, Matches, best_described};
 
 const EXAMPLES: &str = "\
 Examples:
   pmuevt search dram bandwidth
-  pmuevt search --cpu zen4 l2 miss
+  pmuevt search --cpu zen4 how often does my program miss the l2 cache
   pmuevt search --cpu skx --limit 0 --csv tlb";
 
 #[derive(clap::Args)]
@@ -24,7 +26,7 @@ pub(crate) struct Args {
     /// What to look for in names and descriptions. Synonyms count: LLC finds L3, and LFB finds fill buffer
     #[arg(value_name = "WORD")]
     words: Vec<String>,
-    /// Give at most this many names; 0 gives all
+    /// Give at most this many events, and half as many metrics; 0 gives all
     #[arg(long, value_name = "N", default_value_t = 10)]
     limit: usize,
 }
@@ -48,9 +50,39 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
 
 #[derive(Default)]
 struct Found {
-    /// None if the search failed.
+    /// None if no event matches.
     matches: Option<Matches>,
+    measurements: Vec<Measurement>,
     diagnostics: Vec<Diagnostic>,
+}
+
+/// Something to give to `stat -M`.
+#[derive(Serialize)]
+struct Measurement {
+    /// `recipe` or `metric`.
+    kind: &'static str,
+    name: &'static str,
+    description: &'static str,
+}
+
+/// The recipes and then the metrics that match a search. `usual_recipe` is the one that answers its topic.
+fn measurements(target: &Target, words: &str, usual_recipe: Option<&str>) -> Vec<Measurement> {
+    let best = |all: Vec<Measurement>| best_described(words, all, |found| [found.name, found.description]);
+    let of_recipe = |recipe: &Recipe| Measurement {
+        kind: "recipe",
+        name: recipe.name.as_str(),
+        description: recipe.question.as_str(),
+    };
+    let metrics = target.table_metrics().map(|metric| (metric.name(), metric.brief()));
+    let derived_presets =
+        presets(target).filter(|preset| preset.is_derived()).map(|preset| (preset.name(), preset.formula()));
+    let metrics =
+        metrics.chain(derived_presets).map(|(name, description)| Measurement { kind: "metric", name, description });
+
+    let mut found: Vec<_> = usual_recipe.and_then(Recipe::named).map(of_recipe).into_iter().collect();
+    found.extend(best(Recipe::all().iter().map(of_recipe).collect()));
+    found.extend(best(metrics.collect()));
+    found.into_iter().unique_by(|found| found.name).collect()
 }
 
 impl Found {
@@ -60,9 +92,15 @@ impl Found {
                 // The frame gives the target's diagnostics once, and not for each search.
                 let mut diagnostics = matches.diagnostics().to_vec();
                 diagnostics.retain(|diagnostic| !target.diagnostics().contains(diagnostic));
-                Self { matches: Some(matches), diagnostics }
+                let measurements = measurements(target, words, matches.recipe);
+                Self { matches: Some(matches), measurements, diagnostics }
             }
-            Err(error) => Self { matches: None, diagnostics: vec![error] },
+            Err(error) => {
+                let measurements =
+                    if error.kind() == Code::NoMatch { measurements(target, words, None) } else { Vec::new() };
+                let diagnostics = if measurements.is_empty() { vec![error] } else { Vec::new() };
+                Self { matches: None, measurements, diagnostics }
+            }
         }
     }
 }
@@ -84,11 +122,18 @@ struct HitJson<'a> {
     input: &'a str,
     #[serde(flatten)]
     event: ListedJson<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    measurements: Option<&'a [Measurement]>,
 }
 
 impl Results<'_> {
     fn hits(&self) -> impl Iterator<Item = &Hit> {
         self.found.matches.iter().flatten().take(self.limit)
+    }
+
+    fn measurements(&self) -> &[Measurement] {
+        // They get half as much room as the events.
+        &self.found.measurements[..self.found.measurements.len().min(self.limit.div_ceil(2))]
     }
 
     /// Each event of each hit, after the name of its PMU.
@@ -101,37 +146,38 @@ impl Render for Results<'_> {
     const COLUMNS: &'static [&'static str] = &["input", "name", "pmu", "perf", "description"];
 
     fn text(&self, page: &mut Page) {
-        let Some(matches) = &self.found.matches else { return };
-        if self.input.line.is_some() {
+        if self.input.line.is_some() && (self.found.matches.is_some() || !self.measurements().is_empty()) {
             page.line(Tone::Heading, &self.input.text);
         }
         for hit in self.hits() {
             write_hit(page, hit);
         }
-        let left_out = matches.len().saturating_sub(self.limit);
-        if left_out > 0 || matches.recipe.is_some() {
-            page.end();
-        }
+        let left_out = self.found.matches.as_ref().map_or(0, Matches::len).saturating_sub(self.limit);
         if left_out > 0 {
-            page.wrap(Tone::Faint, &format!("{left_out} more; add a word, or give --limit 0 for all."));
+            page.end().wrap(Tone::Faint, &format!("{left_out} more; add a word, or give --limit 0 for all."));
         }
-        if let Some(recipe) = matches.recipe {
-            page.wrap(Tone::Faint, &format!("`pmuevt recipe {recipe}` gives the whole measurement."));
+        if !self.measurements().is_empty() {
+            page.start_paragraph().wrap(Tone::Heading, "Recipes and metrics, which `pmuevt stat -M NAME` counts");
+        }
+        for Measurement { kind, name, description } in self.measurements() {
+            page.pad_to(2).put(Tone::Name, name).line(Tone::Faint, &format!(" ({kind})"));
+            page.pad_to(6).wrap(Tone::Plain, description);
         }
     }
 
     fn json(&self, lines: &mut JsonLines) {
         let input = &self.input.text;
         if self.found.matches.is_none() {
-            lines.push(&json!({ "input": input, "diagnostics": self.diagnostics() }));
+            let measurements = self.measurements();
+            lines.push(&json!({ "input": input, "measurements": measurements, "diagnostics": self.diagnostics() }));
         }
         for (index, (pmu, listed)) in self.events().enumerate() {
             let mut event = ListedJson::of(listed, pmu);
-            // The first object carries the diagnostics of the search itself.
+            // The first object carries what belongs to the search itself.
             if index == 0 {
                 event.diagnostics.splice(..0, self.diagnostics());
             }
-            lines.push(&HitJson { input, event });
+            lines.push(&HitJson { input, event, measurements: (index == 0).then(|| self.measurements()) });
         }
     }
 

@@ -8,8 +8,9 @@ use crate::catalog::{Entry, Generic};
 use crate::cli::context::Context;
 use crate::cli::input::Answer;
 use crate::cli::outcome::Outcome;
-use crate::cli::render::{EventJson, JsonLines, Page, Render, Tone, diagram};
+use crate::cli::render::{EventJson, JsonLines, ListedJson, Page, Render, Tone, diagram};
 use crate::diagnostic::{Code, Diagnostic, Severity, listed};
+use crate::encode::Section;
 use crate::event::{Event, Source, Style};
 use crate::explain::{self, Described, Description, EventFacts, UnsupportedGeneric};
 use crate::machine::{Pmu, Target};
@@ -27,7 +28,7 @@ const MAX_SAME_CODE_NAMES: usize = 12;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Events in any spelling that encode takes
+    /// Events in any spelling that encode takes, or a family such as MEM_LOAD_RETIRED
     #[arg(value_name = "EVENT")]
     events: Vec<String>,
 }
@@ -42,7 +43,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     )
 }
 
-fn allowed_counters(target: &Target, event: &Event) -> Option<String> {
+pub(super) fn allowed_counters(target: &Target, event: &Event) -> Option<String> {
     Counters::of(target, &event.pmu, Conditions::default())?.allowed(event)
 }
 
@@ -64,6 +65,7 @@ impl Render for Shown<'_> {
             match description {
                 Description::Event(facts) => write_event(page, facts),
                 Description::Unsupported(unsupported) => write_unsupported(page, unsupported),
+                Description::Family { name, sections } => write_family(page, name, sections),
             }
         }
     }
@@ -75,6 +77,14 @@ impl Render for Shown<'_> {
         for description in &self.described.descriptions {
             match description {
                 Description::Event(facts) => lines.push(&self.object(FactsJson::of(facts), &facts.advice)),
+                Description::Family { name, sections } => {
+                    for section in sections {
+                        for listed in &section.events {
+                            let event = ListedJson::of(listed, &section.pmu);
+                            lines.push(&MemberJson { input: self.input, family: name, event });
+                        }
+                    }
+                }
                 Description::Unsupported(unsupported) => {
                     lines.push(&self.object(UnsupportedJson::of(unsupported), slice::from_ref(&unsupported.reason)));
                 }
@@ -99,6 +109,14 @@ struct ShownJson<'a, T> {
     #[serde(flatten)]
     fields: T,
     diagnostics: Vec<&'a Diagnostic>,
+}
+
+#[derive(Serialize)]
+struct MemberJson<'a> {
+    input: &'a str,
+    family: &'a str,
+    #[serde(flatten)]
+    event: ListedJson<'a>,
 }
 
 #[derive(Serialize)]
@@ -173,7 +191,9 @@ fn write_event(page: &mut Page, facts: &EventFacts) {
     }
     write_field(page, "same code", &listed(&facts.same_code, MAX_SAME_CODE_NAMES));
     for (tool, name) in &facts.spellings {
-        write_field(page, &format!("in {tool}"), name);
+        let names_one_box = event.pmu.box_count() > 1 && ["libpfm", "LIKWID"].contains(tool);
+        let remark = if names_one_box { " (the first box)" } else { "" };
+        write_field(page, &format!("in {tool}"), &format!("{name}{remark}"));
     }
     diagram::draw(page, event);
 }
@@ -183,6 +203,13 @@ fn write_unsupported(page: &mut Page, UnsupportedGeneric { generic, reason, .. }
     write_field(page, "source", &generic_source(*generic));
     page.field("hardware", TEXT_COLUMN, Tone::Warning, &format!("none: {}", reason.message()));
     write_field(page, "why", reason.help().unwrap_or_default());
+}
+
+fn write_family(page: &mut Page, name: &str, sections: &[Section]) {
+    page.wrap(Tone::Heading, &format!("{name} is a family of events; `show` tells all of any one of them."));
+    for listed in sections.iter().flat_map(|section| &section.events) {
+        page.name_and_code(listed).description(listed);
+    }
 }
 
 fn write_heading(page: &mut Page, name: &str, description: &str) {
@@ -241,6 +268,8 @@ fn source(event: &Event) -> String {
     match event.source {
         Source::Vendor => format!("the vendor's table for {title}"),
         Source::Libpfm => format!("libpfm's table for {title}"),
+        Source::Likwid => format!("LIKWID's list for {title}"),
+        Source::Papi => format!("PAPI's presets for {title}"),
         // Only Arm's architectural events come from a table.
         Source::Architectural if event.entry.is_some() => "Armv8's common events".to_owned(),
         Source::Architectural => "Intel's architectural events".to_owned(),

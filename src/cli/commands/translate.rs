@@ -2,19 +2,20 @@
 
 use serde::Serialize;
 
+use crate::catalog::Model;
 use crate::cli::context::Context;
-use crate::cli::input::Answer;
+use crate::cli::input::{Answer, list_items};
 use crate::cli::outcome::{Failure, Outcome};
 use crate::cli::render::{CsvRows, EventJson, InputJson, JsonLines, Page, Render, Tone};
 use crate::diagnostic::Diagnostic;
 use crate::event::{Event, Style};
-use crate::machine::TargetBuilder;
+use crate::machine::{Target, TargetBuilder};
 use crate::translate::{Closeness, Translation, Translator};
 
 const EXAMPLES: &str = "\
 Examples:
   pmuevt translate --cpu snb MEM_LOAD_UOPS_RETIRED.LLC_HIT:u --to spr
-  pmuevt translate --cpu skx r5320d1 --to zen4
+  pmuevt translate --cpu skx r5320d1 --to zen4,neoverse-v2
   pmuevt translate --cpu skx --file events.txt --to \"Xeon 6980P\" --csv";
 
 const INDENT: usize = 2;
@@ -26,26 +27,64 @@ pub(crate) struct Args {
     /// Names or codes, as `encode` takes them. They are the host's events, unless --cpu names their CPU
     #[arg(value_name = "EVENT")]
     events: Vec<String>,
-    /// The CPU to find them on, named as for --cpu
+    /// The CPU to find them on, named as for --cpu; or several, with commas between them
     #[arg(long, value_name = "MODEL")]
     to: String,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let from = context.target()?;
-    let to = TargetBuilder { host: None, ..context.target_builder() }.cpu(&args.to).build();
-    let to = to.map_err(|error| Failure::Usage(error.within("--to")))?;
-    let translator = Translator::to(&to);
-    context.add_notes(to.diagnostics().iter().cloned());
+    let destinations = destinations(&args.to, context).map_err(|error| Failure::Usage(error.within("--to")))?;
+    let translators: Vec<_> = destinations.iter().map(Translator::to).collect();
+    context.add_notes(destinations.iter().flat_map(Target::diagnostics).cloned());
     context.for_each_input(
         args.events,
         &mut context.output(),
-        |text| translator.translate(from, text),
-        |input, translation, output| output.emit(&Translated { input: &input.text, translation }),
+        |text| Translations::of(from, text, &translators),
+        |input, translations, output| {
+            for (to, translation) in destinations.iter().zip(translations.into_each(destinations.len())) {
+                let is_one_of_several = destinations.len() > 1;
+                output.emit(&Translated { input: &input.text, to: to.cpu_model(), is_one_of_several, translation })?;
+            }
+            Ok(())
+        },
     )
 }
 
-impl Answer for Translation {
+/// One input on each CPU. The diagnostics stand in one list while the frame adds its own before them.
+#[derive(Default)]
+struct Translations {
+    /// Each with the number of its diagnostics.
+    by_cpu: Vec<(Translation, usize)>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Translations {
+    fn of(from: &Target, text: &str, translators: &[Translator]) -> Self {
+        let mut all = Self::default();
+        for translator in translators {
+            let mut translation = translator.translate(from, text);
+            // What is said of the input itself is the same for each CPU.
+            translation.diagnostics.retain(|diagnostic| !all.diagnostics.contains(diagnostic));
+            let count = translation.diagnostics.len();
+            all.diagnostics.append(&mut translation.diagnostics);
+            all.by_cpu.push((translation, count));
+        }
+        all
+    }
+
+    /// Each CPU's translation with its own diagnostics. The first also gets the frame's.
+    fn into_each(mut self, cpu_count: usize) -> Vec<Translation> {
+        self.by_cpu.resize_with(cpu_count, Default::default);
+        for (translation, count) in self.by_cpu.iter_mut().skip(1).rev() {
+            translation.diagnostics = self.diagnostics.split_off(self.diagnostics.len() - *count);
+        }
+        self.by_cpu[0].0.diagnostics = self.diagnostics;
+        self.by_cpu.into_iter().map(|(translation, _)| translation).collect()
+    }
+}
+
+impl Answer for Translations {
     fn diagnostics_mut(&mut self) -> &mut Vec<Diagnostic> {
         &mut self.diagnostics
     }
@@ -53,7 +92,20 @@ impl Answer for Translation {
 
 struct Translated<'a> {
     input: &'a str,
+    to: Model,
+    /// Whether the text must say which CPU this is.
+    is_one_of_several: bool,
     translation: Translation,
+}
+
+/// The CPUs of `--to`. One CPU's name may hold commas too, as `family 6, model 143` does.
+fn destinations(text: &str, context: &Context) -> Result<Vec<Target>, Diagnostic> {
+    let target = |name: &str| TargetBuilder { host: None, ..context.target_builder() }.cpu(name).build();
+    let names = list_items(text);
+    match names.iter().map(|name| target(name)).collect() {
+        Err(_) if names.len() > 1 && names.iter().all(|name| Model::named(name).is_none()) => Ok(vec![target(text)?]),
+        targets => targets,
+    }
 }
 
 #[derive(Serialize)]
@@ -62,6 +114,7 @@ struct TranslatedJson<'a> {
     answer: InputJson<'a, CounterpartJson<'a>>,
     /// All the events, with their groups.
     perf: Option<String>,
+    to: &'static str,
 }
 
 #[derive(Serialize)]
@@ -79,7 +132,8 @@ impl Render for Translated<'_> {
 
     fn text(&self, page: &mut Page) {
         for counterpart in &self.translation.counterparts {
-            page.line(Tone::Heading, &counterpart.from);
+            let place = if self.is_one_of_several { format!(" on {}", self.to.title()) } else { String::new() };
+            page.wrap(Tone::Heading, &format!("{}{place}", counterpart.from));
             if counterpart.events.is_empty() {
                 page.pad_to(INDENT).line(Tone::Bad, "none");
             }
@@ -103,14 +157,15 @@ impl Render for Translated<'_> {
             })
         });
         let answer = InputJson { input: self.input, events: events.collect(), diagnostics: self.diagnostics() };
-        lines.push(&TranslatedJson { answer, perf: self.translation.perf() });
+        lines.push(&TranslatedJson { answer, perf: self.translation.perf(), to: self.to.name() });
     }
 
     fn csv(&self, rows: &mut CsvRows) {
         for counterpart in &self.translation.counterparts {
             let (input, from) = (self.input, counterpart.from.as_str());
             if counterpart.events.is_empty() {
-                rows.push([input, from, "none", "", "", "", ""]);
+                let cpu = if self.is_one_of_several { self.to.name() } else { "" };
+                rows.push([input, from, "none", cpu, "", "", ""]);
             }
             for (closeness, event) in &counterpart.events {
                 let (closeness, perf) = (closeness.to_string(), event.perf(Style::Register));

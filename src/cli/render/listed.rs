@@ -17,6 +17,7 @@ pub(crate) struct ListedJson<'a> {
     event: Countable<'a>,
     description: &'a str,
     deprecated: bool,
+    topic: Option<&'a str>,
     /// They say why Linux cannot count it.
     pub diagnostics: Vec<&'a Diagnostic>,
 }
@@ -38,6 +39,7 @@ impl<'a> ListedJson<'a> {
             event,
             description: &listed.description,
             deprecated: is_deprecated(listed),
+            topic: Some(listed.topic()).filter(|topic| !topic.is_empty()),
             diagnostics: listed.encoding.as_ref().err().into_iter().collect(),
         }
     }

@@ -17,7 +17,7 @@ fn values<'a>(objects: &'a [Value], key: &str) -> Vec<&'a str> {
 #[test]
 fn the_list_has_each_kind_of_event() {
     let events = listed(&["--cpu", "snb"]);
-    assert_eq!(values(&events, "source"), ["generic", "software", "architectural", "vendor", "sysfs"]);
+    assert_eq!(values(&events, "source"), ["generic", "software", "architectural", "vendor", "sysfs", "libpfm"]);
     assert!(values(&events, "pmu").contains(&"uncore_cbox"));
     let event = events.iter().find(|event| event["name"] == "LONGEST_LAT_CACHE.MISS").unwrap();
     assert_eq!(event["perf"], "r53412e");
@@ -92,8 +92,8 @@ fn tables_come_as_csv() {
     let first_lines = |arguments: &[&str]| run(arguments).stdout.lines().take(2).collect::<Vec<_>>().join("\n");
     assert_eq!(
         first_lines(&["list", "--csv", "--cpu=skx", "UNC_M_CAS_COUNT.ALL"]),
-        "name,pmu,source,perf,description\nUNC_M_CAS_COUNT.ALL,uncore_imc,vendor,\
-         \"uncore_imc/event=0x4,umask=0xf,name=UNC_M_CAS_COUNT.ALL/\",All DRAM CAS Commands issued"
+        "name,pmu,source,perf,description,topic\nUNC_M_CAS_COUNT.ALL,uncore_imc,vendor,\
+         \"uncore_imc/event=0x4,umask=0xf,name=UNC_M_CAS_COUNT.ALL/\",All DRAM CAS Commands issued,uncore-memory"
     );
     assert!(
         first_lines(&["pmus", "--csv", "--cpu=skx"])

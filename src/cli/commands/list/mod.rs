@@ -1,5 +1,9 @@
 //! `list`: events under their PMUs.
 
+mod html;
+
+use std::io::{self, Write};
+
 use crate::cli::context::Context;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{CsvRows, JsonLines, ListedJson, Page, Render, Tone, perf_cell};
@@ -7,11 +11,14 @@ use crate::diagnostic::Code;
 use crate::encode::{Section, SectionKind};
 use crate::machine::Target;
 use crate::search;
+use crate::search::Selection;
 
 const EXAMPLES: &str = "\
 Examples:
   pmuevt list
   pmuevt list --cpu skx l3_miss
+  pmuevt list --cpu skx --topic floating-point
+  pmuevt list --cpu spr --html > events.html
   pmuevt list --cpu skx --pmu uncore_imc 'UNC_M_CAS*'";
 
 #[derive(clap::Args)]
@@ -20,19 +27,30 @@ pub(crate) struct Args {
     /// A part of a name, or a whole name with * ? or [...]
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
-    /// Only this PMU (cpu, uncore_imc), or this heading: generic, software, architectural, core, uncore or sysfs
+    /// Only this PMU (cpu, uncore_imc), or this heading: generic, software, architectural, core, uncore, sysfs, libpfm, likwid or papi
     #[arg(long, value_name = "NAME")]
     pmu: Option<String>,
+    /// Only this topic of the vendor's table, such as cache, floating-point or pipeline
+    #[arg(long, value_name = "TOPIC")]
+    topic: Option<String>,
+    /// Write one web page to browse and search, which needs no network
+    #[arg(long)]
+    html: bool,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let target = context.target()?;
     let patterns = context.names(args.patterns)?;
-    let sections = match search::list(target, &patterns, args.pmu.as_deref()) {
+    let selection = Selection { patterns: &patterns, place: args.pmu.as_deref(), topic: args.topic.as_deref() };
+    let sections = match search::list(target, &selection) {
         Ok(sections) => sections,
         Err(error) if error.kind() == Code::Syntax => return Err(Failure::Usage(error)),
         Err(error) => return Err(Failure::Unanswered(error)),
     };
+    if args.html {
+        io::stdout().write_all(html::catalog(target, sections).as_bytes())?;
+        return Ok(Status::Done);
+    }
     let mut output = context.output();
     for section in &sections {
         output.emit(&Listing { target, section })?;
@@ -59,6 +77,9 @@ impl Listing<'_> {
             SectionKind::Core => format!("Core events of {}", model.title()),
             SectionKind::Uncore => format!("Uncore events of {}", model.title()),
             SectionKind::Sysfs => "Events that the driver names".to_owned(),
+            SectionKind::Libpfm => "Names that only libpfm has".to_owned(),
+            SectionKind::Likwid => "LIKWID's names".to_owned(),
+            SectionKind::Papi => "PAPI's presets".to_owned(),
         };
         let may_be_missing = *kind != SectionKind::Software && self.target.host().is_some();
         let absence = match pmu {
@@ -71,12 +92,22 @@ impl Listing<'_> {
 }
 
 impl Render for Listing<'_> {
-    const COLUMNS: &'static [&'static str] = &["name", "pmu", "source", "perf", "description"];
+    const COLUMNS: &'static [&'static str] = &["name", "pmu", "source", "perf", "description", "topic"];
 
     fn text(&self, page: &mut Page) {
         page.start_paragraph().wrap(Tone::Heading, &self.heading());
-        for event in &self.section.events {
-            page.name_and_code(event).description(event);
+        let mut events: Vec<_> = self.section.events.iter().collect();
+        let has_topics = self.section.kind == SectionKind::Core;
+        if has_topics {
+            events.sort_by_key(|event| event.topic());
+        }
+        for alike in events.chunk_by(|a, b| !has_topics || a.topic() == b.topic()) {
+            if has_topics && !alike[0].topic().is_empty() {
+                page.end().line(Tone::Heading, &format!("{}:", alike[0].topic()));
+            }
+            for event in alike {
+                page.name_and_code(event).description(event);
+            }
         }
     }
 
@@ -88,7 +119,14 @@ impl Render for Listing<'_> {
 
     fn csv(&self, rows: &mut CsvRows) {
         for event in &self.section.events {
-            rows.push([&*event.name, &self.section.pmu, event.source.name(), &perf_cell(event), &event.description]);
+            rows.push([
+                &*event.name,
+                &self.section.pmu,
+                event.source.name(),
+                &perf_cell(event),
+                &event.description,
+                event.topic(),
+            ]);
         }
     }
 }

@@ -1,0 +1,42 @@
+//! Compiles LIKWID's event lists and PAPI's presets. They have a string pool of their own, which most runs never touch.
+
+use crate::sheet::Cell;
+use crate::table::{Pool, Span, parse_terms};
+use crate::tsv::TsvRow;
+use crate::{Output, Result, tsv};
+
+pub(crate) fn compile(out: &mut Output) -> Result<()> {
+    let mut pool = Pool::default();
+    likwid(out, &mut pool)?;
+    let mut presets = Vec::new();
+    for row in tsv::read("data/papi/presets.tsv")? {
+        presets.push(record(&row, ["name", "pmus", "formula"], &mut pool)?);
+    }
+    out.image("papi-presets", &presets)?;
+    out.file("tools.txt", pool.as_str())
+}
+
+fn likwid(out: &mut Output, pool: &mut Pool) -> Result<()> {
+    let (mut lists, mut events) = (Vec::new(), Vec::new());
+    // LIKWID is under the GPL.
+    let rows = if tsv::WITHOUT_GPL { Vec::new() } else { tsv::read("data/likwid/lists.tsv")? };
+    for list in rows {
+        let start = events.len();
+        for row in tsv::read(&format!("data/likwid/{}.tsv", list.get("list")?))? {
+            parse_terms(row.get("terms")?).ok_or_else(|| row.error("terms is not a list of terms"))?;
+            events.push(record(&row, ["name", "pmu", "counters", "terms"], pool)?);
+        }
+        let fields = out.fields(&list, &[("models", Cell::Models), ("options", Cell::Text)])?;
+        lists.push(format!("LikwidList {{ {fields}, events: {:?} }}", start..events.len()));
+    }
+    out.rows("likwid-lists", &lists)?;
+    out.image("likwid-events", &events)
+}
+
+fn record<const N: usize>(row: &TsvRow, columns: [&str; N], pool: &mut Pool) -> Result<[Span; N]> {
+    let mut spans = [Span::default(); N];
+    for (span, column) in spans.iter_mut().zip(columns) {
+        *span = pool.add(row.get(column)?);
+    }
+    Ok(spans)
+}

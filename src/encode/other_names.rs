@@ -1,0 +1,70 @@
+//! The names that only libpfm, LIKWID or PAPI have, as sections for `list` and `search`.
+//!
+//! They are mostly second names of the vendor's events, so whatever must meet each event once leaves them out.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::list::{Listed, Section, SectionKind};
+use super::papi::presets;
+use super::resolve::resolve;
+use super::tool_lists::LikwidList;
+use crate::catalog::Architectural;
+use crate::event::{Event, Source};
+use crate::libpfm;
+use crate::machine::Target;
+
+/// The sections of these kinds that have a wanted name, of the wanted PMUs.
+pub(crate) fn other_tools_sections(
+    target: &Target,
+    kinds: &[SectionKind],
+    wants_name: &dyn Fn(&str) -> bool,
+    wants_pmu: &dyn Fn(&str) -> bool,
+) -> Vec<Section> {
+    let mut sections = Vec::new();
+    for &kind in kinds {
+        let (source, names) = names_of_kind(target, kind);
+        let mut by_pmu: IndexMap<String, Vec<Listed>> = IndexMap::new();
+        for name in names.into_iter().filter(|name| wants_name(name)).unique() {
+            for event in resolve(target, &name).events.into_iter().filter(|event| wants_pmu(event.pmu())) {
+                // Most of LIKWID's names are the vendor's with underscores, and one of the two is enough.
+                let is_listed = kind == SectionKind::Likwid && event.source != source && wants_name(&event.name);
+                if !is_listed {
+                    by_pmu.entry(event.pmu().to_owned()).or_default().push(listed(name.clone(), source, event));
+                }
+            }
+        }
+        sections.extend(by_pmu.into_iter().map(|(pmu, events)| Section { kind, pmu, events }));
+    }
+    sections
+}
+
+fn names_of_kind(target: &Target, kind: SectionKind) -> (Source, Vec<Cow<'static, str>>) {
+    let is_new = |name: &Cow<str>| {
+        let tables = target.tables().chain(target.cores().iter().filter_map(|core| core.common_tables()));
+        tables.into_iter().all(|tables| tables.named(name).is_empty()) && Architectural::named(name).is_none()
+    };
+    let (source, mut names): (_, Vec<Cow<'static, str>>) = match kind {
+        SectionKind::Libpfm => (Source::Libpfm, libpfm::names(&target.cpu()).map(Cow::Owned).collect()),
+        SectionKind::Likwid => {
+            let events = LikwidList::of(target.cpu_model()).into_iter().flat_map(LikwidList::events);
+            (Source::Likwid, events.map(|event| event.name().into()).collect())
+        }
+        // A preset that is derived from several events is a metric.
+        SectionKind::Papi => (
+            Source::Papi,
+            presets(target).filter(|preset| !preset.is_derived()).map(|preset| preset.name().into()).collect(),
+        ),
+        _ => (Source::Vendor, Vec::new()),
+    };
+    names.retain(is_new);
+    (source, names)
+}
+
+fn listed(name: Cow<'static, str>, source: Source, event: Event) -> Listed {
+    let entry = event.entry.or_else(|| event.entries_with_code().first().copied());
+    let description = entry.map_or("".into(), |entry| format!("The same code as {}.", entry.name()).into());
+    Listed { name: name.clone(), source, description, encoding: Ok(Event { name, source, ..event }), entry: None }
+}
