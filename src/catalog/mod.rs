@@ -2,6 +2,7 @@
 
 mod architectural;
 mod caveats;
+mod counters;
 mod entry;
 mod generic;
 mod images;
@@ -20,6 +21,7 @@ mod uncore;
 
 pub(crate) use architectural::Architectural;
 pub(crate) use caveats::{Caveat, When};
+pub(crate) use counters::{CounterSet, CountersRow};
 pub(crate) use entry::{EVENT_AND_UMASK, Entry};
 pub(crate) use generic::{Generic, Mapping, MeaningKind};
 pub(crate) use load::Overlay;

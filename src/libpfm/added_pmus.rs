@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::detect::Machine;
 use super::pmu::{AddedPmu, Encoder, Kind, Pmu};
 use super::record::PmuFlags;
-use crate::catalog::{Architecture, Entry, Model, PmuKind};
+use crate::catalog::{Architecture, CountersRow, Entry, Model, PmuKind};
 use crate::machine::{self, Target, family_of};
 
 /// The ids that every version of libpfm's header has and no Linux build uses: those of Itanium and the like.
@@ -45,7 +45,8 @@ pub(super) fn cores(target: &Target, machine: &Machine) -> Vec<Added> {
         // The raw type reaches only the first core type, where another's code would count something else.
         flags.set(PmuFlags::RAW_WITHOUT_DEVICE, core.is_only_core() || core.family() == "cpu_core");
         let pmu = AddedPmu { name, title: model.title().to_owned() + remark, device: core.name().to_owned(), id };
-        added.push((Pmu::added(pmu, machine.build(), Kind::Core, core_encoder(model), flags), Arc::clone(core)));
+        let pmu = Pmu::added(pmu, machine.build(), Kind::Core, core_encoder(model), flags);
+        added.push((with_counters(pmu, core), Arc::clone(core)));
     }
     added
 }
@@ -96,10 +97,20 @@ pub(super) fn uncores(target: &Target, machine: &Machine, detected: &[Pmu], ids:
             let unit = family.trim_start_matches("uncore_").trim_start_matches("amd_");
             let name = format!("{}_unc_{unit}{}", prefix(model), number.trim_start_matches('_'));
             let pmu = AddedPmu { name, title: format!("{} {device}", model.title()), device, id };
-            added.push((Pmu::added(pmu, machine.build(), Kind::Uncore, encoder, PmuFlags::empty()), vendor_pmu));
+            let pmu = Pmu::added(pmu, machine.build(), Kind::Uncore, encoder, PmuFlags::empty());
+            added.push((with_counters(pmu, &vendor_pmu), vendor_pmu));
         }
     }
     added
+}
+
+/// Gives a PMU the counters that its model has. PAPI's users take a core PMU without any for one that cannot count.
+fn with_counters(mut pmu: Pmu, vendor_pmu: &machine::Pmu) -> Pmu {
+    if let Some(row) = CountersRow::of(vendor_pmu.model(), vendor_pmu.family(), vendor_pmu.is_core()) {
+        pmu.fixed_counters = row.fixed.0.count_ones() as u8;
+        pmu.counters = row.general.unwrap_or(0) as u8 + pmu.fixed_counters;
+    }
+    pmu
 }
 
 /// The boxes of a family that have events: the host's, or without a host the model's.

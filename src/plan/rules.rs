@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::schedule::{Claim, CounterSet, Demand};
-use crate::catalog::{Codes, Filter, KnownPmu, Model, ModelSet, Text, sheet};
+use crate::catalog::{Codes, CountersRow, Filter, KnownPmu, Model, Text, sheet};
 
 /// Edge, invert, counter mask and the two TSX filters: a fixed counter has none of them.
 const X86_FILTER_BITS: u64 = (1 << 18) | (1 << 23) | (0xff << 24) | (0b11 << 32);
@@ -14,15 +14,6 @@ const ARM_LONG_BIT: u64 = 1;
 const EVEN_COUNTERS: CounterSet = CounterSet(0x5555_5555);
 /// Stands for the one copy of a register that has more bits than its twins.
 pub(super) const WIDEST_COPY: &str = "first offcore";
-
-struct CountersRow {
-    models: ModelSet,
-    pmu: Text,
-    general: Option<u32>,
-    without_smt: Option<u32>,
-    fixed: CounterSet,
-    rules: Text,
-}
 
 struct ConstraintRow {
     rules: Text,
@@ -41,7 +32,6 @@ struct RegisterRow {
     other_bits: u64,
 }
 
-static COUNTERS: &[CountersRow] = sheet!("counters");
 static CONSTRAINTS: &[ConstraintRow] = sheet!("constraints");
 static REGISTERS: &[RegisterRow] = sheet!("registers");
 
@@ -102,11 +92,7 @@ pub(super) struct Rules {
 impl Rules {
     /// The rules of a family of PMUs, if the data has them.
     pub(super) fn of(model: Model, family: &str, is_core: bool) -> Option<Self> {
-        let matches = |pattern: &str| match pattern.strip_suffix('*') {
-            Some(prefix) => family.starts_with(prefix),
-            None => pattern == family || (is_core && pattern == "core"),
-        };
-        let counters = COUNTERS.iter().find(|row| row.models.contains(model) && matches(&row.pmu))?;
+        let counters = CountersRow::of(model, family, is_core)?;
         let known = KnownPmu::of(model).find(|known| known.pmu == family);
         Some(Self { counters, model, family: known.map_or("", |known| known.pmu.as_str()) })
     }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub(super) use crate::catalog::CounterSet;
+
 /// The counter that an event gets. The public `Counter` is something else: the arguments of one system call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Seat {
@@ -25,10 +27,6 @@ impl fmt::Display for Seat {
         }
     }
 }
-
-/// A set of counters, laid out as in the kernel: general ones from bit 0, fixed from 32, metrics from 48.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct CounterSet(pub u64);
 
 impl CounterSet {
     const FIRST_FIXED: u32 = 32;
