@@ -2,7 +2,7 @@
 
 use super::candidate::{Candidate, Closeness};
 use super::origin::Origin;
-use crate::catalog::{Generic, MeaningKind, same_name};
+use crate::catalog::{Generic, MeaningKind, Model, renames, same_name};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::event::{Event, Style};
 
@@ -28,7 +28,8 @@ pub(super) fn choose<'a>(origin: &Origin, available: &'a [Available]) -> Option<
     let (first, others) = available.split_first()?;
     let (closeness, chosen) = closest(&origin.event, first, others);
     let names = listed(chosen.events.iter().map(|event| format!("{}{}", event.name, event.variant)), 4);
-    let note = chosen.candidate.note;
+    let involved: Vec<_> = [&origin.event].into_iter().chain(&chosen.events).collect();
+    let note = chosen.candidate.note.map(|note| clauses_about(note, &involved)).filter(|note| !note.is_empty());
     let diagnostic = if closeness == Closeness::Similar {
         let mapping = generic_mapping(&origin.event, &first.events[0]);
         let warning = similar_warning(origin, &chosen.events, &names);
@@ -37,6 +38,25 @@ pub(super) fn choose<'a>(origin: &Origin, available: &'a [Available]) -> Option<
         note.map(|note| Diagnostic::note(Code::Renamed, format!("{} is {names} there; {note}", origin.name())))
     };
     Some(Choice { closeness, events: &chosen.events, diagnostic })
+}
+
+/// A note covers all the events of its row. This leaves out the clauses that name only other vendors or other events.
+fn clauses_about(note: &str, events: &[&Event]) -> String {
+    let names = events.iter().flat_map(|event| [event.name.to_string(), event.hardware_name()]);
+    let names: Vec<_> = names.flat_map(|name| renames::spellings(&name)).map(|(name, _)| name).collect();
+    // None for a word that is neither a vendor nor a part of an event's name.
+    let is_involved = |word: &str| {
+        let mut models = events.iter().map(|event| event.pmu.model());
+        match word.trim_end_matches([',', '.']).trim_end_matches("'s") {
+            "Intel" => Some(models.any(Model::is_intel)),
+            "AMD" => Some(models.any(Model::is_amd)),
+            "Arm" => Some(models.any(|model| model.architecture().is_arm())),
+            part if part.contains('_') => Some(names.iter().any(|name| name.contains(part))),
+            _ => None,
+        }
+    };
+    let applies = |clause: &&str| clause.split(' ').filter_map(is_involved).max().unwrap_or(true);
+    note.split("; ").filter(applies).collect::<Vec<_>>().join("; ")
 }
 
 /// The first candidate, unless it is a generic name that Linux maps to something else on the other CPU.

@@ -72,6 +72,12 @@ fn translate_answers_for_each_cpu() {
 }
 
 #[test]
+fn a_translation_speaks_only_of_the_cpus_in_question() {
+    let told = |to| run(&["translate", "--cpu=skx", "--to", to, "L1D.REPLACEMENT"]).stderr;
+    assert!(told("n1").contains("Arm") && !told("zen4").contains("Arm"));
+}
+
+#[test]
 fn the_page_holds_its_events_as_json() {
     let page = run(&["list", "--html", "--cpu=skx", "L1D.REPLACEMENT"]).stdout;
     let (_, rest) = page.split_once(r#"type="application/json">"#).unwrap();
