@@ -112,6 +112,11 @@ impl Candidate {
         countable.any(|event| !event.entry.is_some_and(Entry::is_deprecated))
     }
 
+    /// Whether only libpfm, LIKWID or PAPI has its name.
+    pub(super) fn is_other_tools(&self) -> bool {
+        OTHER_TOOLS.contains(&self.kind)
+    }
+
     pub(super) fn is_offcore(&self) -> bool {
         self.entry().is_some_and(|entry| entry.is_offcore())
     }
@@ -135,7 +140,7 @@ impl Candidate {
             (!self.is_usable(), 0.4),
             (self.entry().is_some_and(Entry::is_experimental), 0.8),
             (self.is_offcore(), 0.8),
-            (OTHER_TOOLS.contains(&self.kind), 0.5),
+            (self.is_other_tools(), 0.5),
             (self.kind == SectionKind::Uncore, 0.85),
             (matches!(self.kind, SectionKind::Generic | SectionKind::Architectural), 0.9),
         ];

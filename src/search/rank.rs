@@ -126,6 +126,7 @@ fn fix_first_ranks(candidates: &mut [Candidate], text: &str, topic: Option<&Topi
                 length == wanted_length
                     && similar_name(candidate.name(), &spelling)
                     && (rank == 0 || candidate.is_usable())
+                    && (!candidate.is_other_tools() || spelling == text.trim())
             })
         });
         if let Some(index) = found {
