@@ -48,6 +48,7 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
     let correction =
         [("metric", Text), ("wrong", Text), ("mode", Variant("Mode")), ("formula", Text), ("reason", Text)];
     out.sheet("recipes/corrections", "Correction", &correction)?;
+    out.sheet("recipes/slots", "SlotsRow", &[("midr", Number), ("slots", Number)])?;
     let note = [&[("section", Text)][..], &DIAGNOSTIC_COLUMNS].concat();
     out.sheet("recipes/notes", "NoteRow", &note)
 }

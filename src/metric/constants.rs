@@ -6,11 +6,14 @@ use std::sync::{Arc, OnceLock};
 use indexmap::IndexSet;
 use strum::{EnumCount, VariantNames};
 
+use crate::catalog::sheet;
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::machine::{Host, Target, cpuid, cpuinfo_values};
-use crate::table::number;
+use crate::table::{CpuId, number};
 
 const CPU_FOLDER: &str = "sys/devices/system/cpu";
+/// The bits of an Arm id that tell the revisions of one part apart.
+pub(super) const MIDR_REVISION: u32 = 0x00f0_000f;
 
 /// `SmtOn` is `#smt_on` in a formula.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumCount, VariantNames, strum::EnumString, strum::IntoStaticStr)]
@@ -39,6 +42,13 @@ impl Constant {
         self.into()
     }
 }
+
+struct SlotsRow {
+    midr: u32,
+    slots: u32,
+}
+
+static SLOTS: &[SlotsRow] = sheet!("recipes/slots");
 
 /// What the counters of the cores cover, which decides between the branches of some formulas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,6 +126,8 @@ impl<'a> Constants<'a> {
             }
             Constant::TargetCpu => Some(f64::from(self.coverage != Coverage::Tasks)),
             Constant::HasPmem if self.target.host().is_none() => Some(0.0),
+            Constant::Slots => *self.from_host[constant as usize]
+                .get_or_init(|| self.read_from_host(constant).or_else(|| slots_of(self.target.cpu()))),
             _ => *self.from_host[constant as usize].get_or_init(|| self.read_from_host(constant)),
         }
     }
@@ -175,6 +187,11 @@ impl<'a> Constants<'a> {
         };
         (count > 0).then_some(count as f64)
     }
+}
+
+fn slots_of(cpu: CpuId) -> Option<f64> {
+    let CpuId::Arm { midr } = cpu else { return None };
+    SLOTS.iter().find(|row| row.midr == midr & !MIDR_REVISION).map(|row| row.slots.into())
 }
 
 fn online_cpus(host: &Host) -> Option<Vec<u32>> {

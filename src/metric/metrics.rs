@@ -147,6 +147,11 @@ impl<'t> Metrics<'t> {
         self.selector.constants.target
     }
 
+    /// Gives all that the counts allow, as is done anyway where nothing is named.
+    pub(crate) fn offer_defaults(&mut self) {
+        self.offers_defaults = true;
+    }
+
     /// From now on, also gives the figures that such a row may allow, although nobody asked for them.
     /// True if that has added operands, so that earlier rows must be matched again.
     pub(crate) fn offer_for(&mut self, row: &RowEvent) -> bool {

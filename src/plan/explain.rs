@@ -127,8 +127,14 @@ pub(super) fn unknown_counters(pmu: &Pmu) -> Diagnostic {
     Diagnostic::note(Code::UnknownCounters, message)
 }
 
-/// What made a packing need as many groups as it has.
-pub(super) fn packing(pmu: &Pmu, counters: &Counters, bundles: &[Vec<Demand>], packing: &Packing) -> Vec<Diagnostic> {
+/// What made a packing need as many groups as it has. `distinct` has the bundles' events without their repeats.
+pub(super) fn packing(
+    pmu: &Pmu,
+    counters: &Counters,
+    bundles: &[Vec<Demand>],
+    distinct: &[Demand],
+    packing: &Packing,
+) -> Vec<Diagnostic> {
     let (mut notes, groups, pmu_name) = (Vec::new(), packing.groups.len(), pmu.name());
     if !packing.is_fewest {
         let message =
@@ -140,7 +146,7 @@ pub(super) fn packing(pmu: &Pmu, counters: &Counters, bundles: &[Vec<Demand>], p
     }
     if counters.has_watchdog {
         let freed = Scheduler { pinned: counters.scheduler.pinned[1..].to_vec(), ..counters.scheduler.clone() };
-        let fewer = pack(&freed, bundles).groups.len();
+        let fewer = if freed.fits(distinct) { 1 } else { pack(&freed, bundles).groups.len() };
         if fewer < groups {
             let message = format!(
                 "the NMI watchdog holds a counter of {pmu_name}; without it the groups would be {fewer}, not {groups}"

@@ -135,7 +135,9 @@ impl PmuPlan {
 
         let demands = bundles.iter().map(|bundle| demands_of(counters, bundle)).collect_vec();
         let packing = pack(&counters.scheduler, &demands);
-        diagnostics.extend(explain::packing(&self.pmu, counters, &demands, &packing));
+        let distinct =
+            counters.demands(bundles.iter().flatten().unique_by(|member| member.input).map(|member| &member.event));
+        diagnostics.extend(explain::packing(&self.pmu, counters, &demands, &distinct, &packing));
 
         let mut groups = Vec::new();
         for indices in &packing.groups {

@@ -62,3 +62,20 @@ pub(crate) fn open_cgroup(name: &str) -> Result<File, Diagnostic> {
     File::open(&folder)
         .map_err(|error| Diagnostic::error(Code::UnreadableFile, format!("cannot open {}: {error}", folder.display())))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::host;
+
+    #[test]
+    fn every_cpu_is_in_one_part_of_its_kind() {
+        let target = host("skx", &[]);
+        let sizes = |split: Split| {
+            split.parts(&target, 0..8).into_iter().map(|(name, cpus)| (name, cpus.len())).collect::<Vec<_>>()
+        };
+        assert_eq!(sizes(Split::Socket), [("S0".to_owned(), 4), ("S1".to_owned(), 4)]);
+        assert_eq!((sizes(Split::Core).len(), sizes(Split::Core).remove(0)), (4, ("S0-D0-C0".to_owned(), 2)));
+        assert_eq!(sizes(Split::Cpu).remove(7), ("CPU7".to_owned(), 1));
+    }
+}

@@ -131,10 +131,13 @@ impl Answer<'_> {
         };
         let is_only_metric = self.perf.asked.iter().all(|(other, _)| other.name == figure.name);
         let description = if is_only_metric { metric.description() } else { metric.brief() };
-        let mut remarks = vec![description.to_owned()];
-        if let Some(parent) = figure.parent() {
-            remarks.push(format!("below {parent} in top-down"));
+        let place = figure.parent().map(|parent| format!("below {parent} in top-down"));
+        // The names of a whole tree say enough, and `metric NAME` has the rest.
+        if self.names.iter().any(|name| name.starts_with("topdown")) {
+            return place.into_iter().collect();
         }
+        let mut remarks = vec![description.to_owned()];
+        remarks.extend(place);
         if !formula.note.is_empty() {
             remarks.push(format!("corrected: {}", formula.note));
         }

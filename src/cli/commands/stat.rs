@@ -40,7 +40,10 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
 
     let mut roster = Roster::new(target);
     let mut diagnostics = add_events(&mut roster, &args, names.is_empty(), context)?;
-    let metrics = Metrics::select(constants, &names, Purpose::Counting);
+    let mut metrics = Metrics::select(constants, &names, Purpose::Counting);
+    if args.detailed > 0 {
+        metrics.offer_defaults();
+    }
     diagnostics.extend_from_slice(metrics.diagnostics());
     if diagnostics.iter().any(Diagnostic::is_error) {
         return refuse(context, &diagnostics, Status::Failed);
@@ -163,9 +166,12 @@ impl Reporter<'_> {
         let (end, mean) = counting.repeat(self.args.repeat.unwrap_or(1), &mut diagnostics, introduce);
         let mut written = Ok(());
         for mut report in mean.into_iter().flat_map(|sample| self.report_builder.add(sample)) {
-            // Where nothing could be opened, the cause says all, and the figures need not each say that they are missing.
+            // Where nothing could be opened, the cause says all. Neither the figures nor their events need repeat it.
             if report.sample.readings.iter().all(|reading| reading.count == CountValue::NotSupported) {
                 report.findings.retain(|finding| finding.kind() != Code::NoValue);
+                if self.args.events.is_empty() && self.printer.is_text() {
+                    report.sample.readings.clear();
+                }
             }
             report.findings.splice(..0, diagnostics.drain(..));
             written = written.and_then(|()| self.printer.print(&report));

@@ -44,7 +44,7 @@ impl Printer {
     }
 
     pub(crate) fn print(&mut self, report: &Report) -> Result<(), Failure> {
-        let (is_text, is_interval) = (self.output.format() == Format::Text, report.sample.time.is_some());
+        let (is_text, is_interval) = (self.is_text(), report.sample.time.is_some());
         if is_interval && !self.each_interval && is_text {
             return Ok(());
         }
@@ -106,6 +106,10 @@ impl Printer {
     pub(crate) fn release(&mut self) -> Result<(), Failure> {
         let waiting = std::mem::take(&mut self.waiting);
         if waiting.is_empty() { Ok(()) } else { self.output.emit(&Remarks(&waiting)) }
+    }
+
+    pub(crate) fn is_text(&self) -> bool {
+        self.output.format() == Format::Text
     }
 
     /// Whether an error has been given.

@@ -85,3 +85,16 @@ fn the_core_types_of_a_hybrid_simply_add_up() {
     let parts: Vec<_> = report.sample.readings[..2].iter().map(|reading| reading.count.value().unwrap()).collect();
     assert_eq!(figure(&report, "generic_cache_misses"), Some(parts[0] + parts[1]));
 }
+
+#[test]
+fn groups_that_would_take_turns_get_a_pass_each() {
+    let target = host("skx", &[]);
+    let mut roster = Roster::new(&target);
+    roster.add_events("task-clock");
+    roster.add_metrics(&Metrics::select(Constants::new(&target), &["loads"], Purpose::ReadingCounts));
+    let passes = Roster::passes(&roster.plan());
+    let pmus: Vec<Vec<_>> = passes.iter().map(|groups| groups.iter().map(|group| group.pmu()).collect()).collect();
+    assert_eq!(pmus, [vec!["software", "cpu"], vec!["cpu"]]);
+    // Each pass has the loads of which its other events are shares.
+    assert!(passes.iter().all(|groups| groups.last().unwrap().events().iter().any(|event| event.config() == 0x81d0)));
+}

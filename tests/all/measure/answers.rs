@@ -43,7 +43,7 @@ fn the_way_down_follows_the_largest_high_share_and_ends_above_a_tie() {
 #[test]
 fn a_share_runs_from_0_to_1_on_amd_and_arm_too_and_is_judged_by_our_thresholds() {
     let zen = Report::of("zen4", "1000 ls_not_halted_cyc\n3600 de_no_dispatch_per_slot.backend_stalls");
-    let arm = Report::with(&["--cpu", "n3", "--constant", "slots=5"], "1000 CPU_CYCLES\n3000 STALL_SLOT_BACKEND");
+    let arm = Report::of("n3", "1000 CPU_CYCLES\n3000 STALL_SLOT_BACKEND");
     for report in [zen, arm] {
         report.assert("backend_bound", 0.6);
         assert_eq!(report.bottlenecks(), ["backend_bound"]);

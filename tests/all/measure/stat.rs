@@ -137,3 +137,42 @@ fn an_interrupted_command_is_given_the_time_to_finish() {
     let run = run(&["stat", "-e", "duration_time", "sh", "-c", script]);
     assert_eq!((run.status, run.stdout.as_str()), (0, "saved\n"));
 }
+
+#[test]
+fn a_delay_leaves_out_the_start() {
+    require_counting();
+    let script = "for n in 1 2 3 4 5 6 7 8; do sh -c true; done";
+    assert_eq!(counts(&["-D", "600000", "-e", "page-faults", "sh", "-c", script])[0]["status"], "not-counted");
+    let late = format!("sleep 1; {script}");
+    assert!(counts(&["-D", "1", "-e", "page-faults", "sh", "-c", &late])[0]["count"].as_f64() > Some(100.0));
+}
+
+#[test]
+fn one_thread_can_be_counted() {
+    require_counting();
+    let mut busy = Command::new("sh").args(["-c", "while :; do :; done"]).spawn().unwrap();
+    let rows = counts(&["-t", &busy.id().to_string(), "-e", "task-clock", "sleep", "1"]);
+    busy.kill().unwrap();
+    busy.wait().unwrap();
+    assert!(rows[0]["count"].as_f64() > Some(0.0), "{rows:?}");
+}
+
+#[test]
+fn flags_that_name_nothing_to_count_are_refused() {
+    for flags in [&["-A"][..], &["--per-core", "--per-socket", "-a"], &["-G", "no/such/cgroup"], &["-t", "4294967"]] {
+        assert_eq!(run(&[&["stat"], flags, &["true"]].concat()).status, 2, "{flags:?}");
+    }
+}
+
+#[test]
+fn report_reads_what_stat_wrote() {
+    require_counting();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("own").to_str().unwrap().to_owned();
+    for format in [&[][..], &["--json"]] {
+        run(&[&["stat", "-e", "task-clock,page-faults", "-o", &path], format, &["true"]].concat());
+        let again = run(&["report", "--json", &path]).stdout;
+        assert_eq!(of_kind(&again, "count").len(), 2, "{again}");
+        assert!(of_kind(&again, "metric").iter().any(|metric| metric["name"] == "page_faults_per_second"));
+    }
+}
