@@ -79,6 +79,13 @@ impl LocalHost<'_> {
             Errno::ENOSYS => Some(causes::no_perf_events()),
             Errno::EMFILE | Errno::ENFILE | Errno::EBUSY | Errno::ESRCH => Some(self.resource_cause(errno)),
             _ if self.lacks_core(event) => Some(causes::no_pmu(permissions)),
+            Errno::ENOENT if refusal.place.cgroup.is_some() => {
+                let message = "the kernel cannot count it for this cgroup, which may lack the perf_event controller";
+                Some(
+                    Diagnostic::error(Code::Refused, message)
+                        .with_help("if it counts without the cgroup, that is the cause"),
+                )
+            }
             _ => self.event_cause(event, refusal),
         };
         let mut all = vec![cause.unwrap_or_else(|| unexplained(errno))];

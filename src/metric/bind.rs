@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::constants::MIDR_REVISION;
 use super::expression::Symbol;
 use super::figure::{Binding, Figure, FigureId, Formula, MetricSet, Mode, Operand, OperandId};
 use super::parser::parse;
@@ -156,14 +157,13 @@ fn without_label(text: &str) -> String {
 
 /// As in perf, an Arm id also stands for the later revisions of its part.
 fn matches_cpu_id(cpu: CpuId, id: &str) -> bool {
-    const REVISION: u32 = 0x00f0_000f;
     match (cpu, CpuId::parse(id)) {
         (CpuId::Arm { midr }, Some(CpuId::Arm { midr: earliest })) => {
             // A licensee may put its own name on a core, as Microsoft does on Neoverse N2.
             let is_same_core = midr::part(midr) == midr::part(earliest)
                 && (midr::implementer(midr) == midr::implementer(earliest)
                     || Model::of(&cpu) == Model::of(&CpuId::Arm { midr: earliest }));
-            is_same_core && (midr & REVISION) >= (earliest & REVISION)
+            is_same_core && (midr & MIDR_REVISION) >= (earliest & MIDR_REVISION)
         }
         (cpu, other) => Some(cpu) == other,
     }
