@@ -205,7 +205,14 @@ pub(super) fn likwid_option<'a>(
         "filter_tid" if format.has("tid_en") => {
             Ok(vec![Attribute::Field(field, number), Attribute::Field("tid_en", 1)])
         }
-        _ => Ok(vec![Attribute::Field(field, number)]),
+        _ => match format.bits(field).map(|bits| bits.max()) {
+            Some(max) if number > max => {
+                let message = format!("Linux takes {key} from 0 to {max:#x} on {}", event.pmu.name());
+                let help = format!("to keep only the bits that fit, write {key}={:#x}", number & max);
+                Err(value.error(Code::OutOfRange, message).with_help(help))
+            }
+            _ => Ok(vec![Attribute::Field(field, number)]),
+        },
     })
 }
 
