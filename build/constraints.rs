@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::sheet::Cell;
+use crate::table::Bits;
 use crate::tsv::{self, TsvRow};
 use crate::{Output, Result};
 
@@ -23,13 +24,18 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
     let constraints = tsv::read("data/constraints.tsv")?;
     let registers = tsv::read("data/registers.tsv")?;
 
-    let rules: Vec<_> = constraints.iter().chain(&registers).collect();
+    let shared_fields = tsv::read("data/shared-fields.tsv")?;
+
+    let rules: Vec<_> = constraints.iter().chain(&registers).chain(&shared_fields).collect();
     let users: Vec<_> = counters.iter().collect();
-    check_rule_sets(&users, &rules, "is not in constraints.tsv or registers.tsv")?;
+    check_rule_sets(&users, &rules, "is not in constraints.tsv, registers.tsv or shared-fields.tsv")?;
     check_rule_sets(&rules, &users, "is not used by counters.tsv")?;
 
+    let pair = [("models", Cell::Models), ("first", Cell::Number), ("second", Cell::Number)];
+    out.sheet("alternative-codes", "Pair", &pair)?;
     write_counters(out, &counters)?;
     write_constraints(out, &constraints)?;
+    write_shared_fields(out, &shared_fields)?;
     write_registers(out, &registers)?;
     write_uncore_bits(out, "uncore-selects", "Select", &[])?;
     write_uncore_bits(out, "uncore-filters", "Filter", &[("name", Cell::Text)])
@@ -39,12 +45,20 @@ fn write_counters(out: &mut Output, rows: &[TsvRow]) -> Result<()> {
     let mut sources = Vec::new();
     for row in rows {
         let fields = out.fields(row, &[("models", Cell::Models), ("pmu", Cell::Text), ("rules", Cell::Text)])?;
-        let general = if row.get("general")? == "unlimited" { None } else { Some(row.number("general")?) };
+        let (first_general, general) = match row.get("general")? {
+            "unlimited" => (0, None),
+            run if run.contains('-') => {
+                let set = counter_set(row, "general")?;
+                (set.trailing_zeros(), Some(set.count_ones().into()))
+            }
+            _ => (0, Some(row.number("general")?)),
+        };
         let without_smt = Some(row.number("without_smt")?).filter(|&count| count > 0);
         let fixed = counter_set(row, "fixed")? << FIRST_FIXED;
         sources.push(format!(
-"CountersRow {{ {fields}, general: {general:?}, without_smt: {without_smt:?}, fixed: CounterSet({fixed:#x}) }}"
-));
+            "CountersRow {{ {fields}, first_general: {first_general}, general: {general:?}, \
+ without_smt: {without_smt:?}, fixed: CounterSet({fixed:#x}) }}"
+        ));
     }
     out.rows("counters", &sources)
 }
@@ -94,6 +108,21 @@ fn write_uncore_bits(out: &mut Output, name: &str, struct_name: &str, more_colum
         }
     }
     out.rows(name, &sources)
+}
+
+fn write_shared_fields(out: &mut Output, rows: &[TsvRow]) -> Result<()> {
+    let mut sources = Vec::new();
+    for row in rows {
+        let fields = out.fields(row, &[("rules", Cell::Text), ("field", Cell::Text)])?;
+        let bits = Bits::parse(row.get("bits")?).ok_or_else(|| row.error("bits is not a field"))?;
+        let list = |column| -> Result<String> {
+            let items = row.get(column)?.split_whitespace().map(|item| codes_source(row, item));
+            Ok(items.collect::<Result<Vec<_>>>()?.join(", "))
+        };
+        let (codes, unless) = (list("codes")?, list("unless")?);
+        sources.push(format!("SharedFieldRow {{ {fields}, bits: {bits:?}, codes: &[{codes}], unless: &[{unless}] }}"));
+    }
+    out.rows("shared-fields", &sources)
 }
 
 /// Fails at the first of `rows` that names a rule set which none of `others` names.

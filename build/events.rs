@@ -2,11 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::table::{Dialect, Fixes, ImageBuilder, Reader, Table, read_mapfile};
+use crate::table::{Dialect, Fixes, ImageBuilder, MapfileRow, Reader, Table, read_mapfile};
 use crate::tsv::WITHOUT_GPL;
 use crate::{Output, Result};
 
 const ROOT: &str = "data/linux";
+
+/// The models whose events are in a file that no mapfile names. Every RISC-V core has the firmware's events.
+const TABLES_WITHOUT_MAPFILE: [(&str, &str); 3] = [
+    ("apple-m1", "data/apple-events.json"),
+    ("apple-m2", "data/apple-events.json"),
+    ("other-riscv", "data/linux/riscv/riscv-sbi-firmware.json"),
+];
 
 /// The image holds a table for each model, in order; then the software events and common metrics;
 /// then Armv8's common events; then the tables of Arm's system PMUs.
@@ -17,7 +24,7 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
     let root = Path::new(ROOT);
     let mut fixes = Fixes::parse(&std::fs::read_to_string("data/table-fixes.tsv")?)?;
     let mut tables: Vec<Option<Table>> = (0..out.models.count()).map(|_| None).collect();
-    for architecture in ["x86", "arm64"].map(|name| root.join(name)) {
+    for architecture in MapfileRow::ARCHITECTURES.map(|name| root.join(name)) {
         let reader = Reader::for_architecture(&architecture)?;
         for row in read_mapfile(&architecture.join("mapfile.csv"))? {
             let slot = &mut tables[out.models.position(row.folder())?];
@@ -27,6 +34,10 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
         }
     }
     fixes.all_applied()?;
+    for (model, file) in TABLES_WITHOUT_MAPFILE {
+        let table = tables[out.models.position(model)?].insert(Table::default());
+        Reader::default().file(Path::new(file), Dialect::Linux, table)?;
+    }
 
     let mut image = ImageBuilder::default();
     for table in tables {

@@ -3,14 +3,24 @@
 use std::path::Path;
 
 use crate::sheet::Cell;
-use crate::table::{CpuId, IdPattern, read_mapfile};
+use crate::table::{CpuId, IdPattern, MapfileRow, read_mapfile};
 use crate::tsv::{self, TsvRow};
 use crate::{Output, Result};
 
 const FILE: &str = "data/cpus.tsv";
 
 /// The tags that say which driver of Linux serves a model, with their variants of `Driver`.
-const DRIVERS: [(&str, &str); 4] = [("intel", "Intel"), ("amd", "Amd"), ("arm64", "Arm64"), ("armv7", "Armv7")];
+const DRIVERS: [(&str, &str); 9] = [
+    ("intel", "Intel"),
+    ("amd", "Amd"),
+    ("arm64", "Arm64"),
+    ("armv7", "Armv7"),
+    ("armv6", "Armv7"),
+    ("apple", "Apple"),
+    ("power", "Power"),
+    ("riscv", "RiscV"),
+    ("s390", "S390"),
+];
 
 /// The rows of data/cpus.tsv. A model's number is its position.
 pub(crate) struct Models(Vec<TsvRow>);
@@ -87,7 +97,7 @@ impl Models {
 }
 
 pub(crate) fn compile(out: &mut Output) -> Result<()> {
-    let columns = ["name", "aliases", "title", "tags"].map(|column| (column, Cell::Text));
+    let columns = ["name", "aliases", "title", "tags", "id"].map(|column| (column, Cell::Text));
     let mut models = Vec::new();
     for row in tsv::read(FILE)? {
         let tags = row.get("tags")?;
@@ -98,7 +108,7 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
     out.rows("cpus", &models)?;
 
     let mut patterns = Vec::new();
-    let architectures: &[&str] = if tsv::WITHOUT_GPL { &[] } else { &["x86", "arm64"] };
+    let architectures: &[&str] = if tsv::WITHOUT_GPL { &[] } else { &MapfileRow::ARCHITECTURES };
     for architecture in architectures {
         for row in read_mapfile(&Path::new("data/linux").join(architecture).join("mapfile.csv"))? {
             patterns.push(row.pattern.for_model(out.models.position(row.folder())?));
@@ -106,10 +116,10 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
     }
     for (model, row) in out.models.0.iter().enumerate() {
         let ids_of_aliases = row.get("aliases")?.split(' ').filter_map(|alias| Some(alias.split_once('=')?.1));
-        for id in ids_of_aliases.chain(Some(row.get("id")?).filter(|id| !id.is_empty())) {
+        for id in ids_of_aliases.chain(row.get("id")?.split_whitespace()) {
             CpuId::parse(id).ok_or_else(|| row.error(format!("{id} is not a CPU id")))?;
         }
-        if let Some(pattern) = IdPattern::parse(row.get("id")?) {
+        for pattern in row.get("id")?.split_whitespace().filter_map(IdPattern::parse) {
             patterns.push(pattern.for_model(model));
         }
     }

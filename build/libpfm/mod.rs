@@ -41,8 +41,9 @@ const PMU_COLUMNS: [(&str, Cell); 9] = [
     ("registers", Cell::Text),
 ];
 
-/// The folders of data/libpfm, with their variants of `Build`.
-const BUILDS: [(&str, &str); 2] = [("x86", "X86"), ("arm64", "Arm64")];
+/// The folders of data/libpfm, with their variants of `Build`. Other builds share PMUs of arm64, and search those last.
+const BUILDS: [(&str, &str); 5] =
+    [("x86", "X86"), ("arm", "Arm32"), ("powerpc", "Power"), ("s390", "S390"), ("arm64", "Arm64")];
 
 /// What cpus.tsv needs to know of a PMU that it names.
 #[derive(Clone, Copy)]
@@ -124,6 +125,8 @@ impl Detection {
             "GenuineIntel" => record::INTEL,
             "AuthenticAMD" => record::AMD,
             "Arm" => record::ARM,
+            "Power" => record::POWER,
+            "S390" => record::S390,
             other => return Err(row.error(format!("unknown vendor {other}"))),
         };
         let family = row.number("family")? as u32;

@@ -1,5 +1,16 @@
-/* The arm64 half of dump.c. Nothing in it needs an Arm CPU, so it is built for the host. */
+/* The Arm part of dump.c, for 32 and 64 bits. Nothing in it needs an Arm CPU, so it is built for the host. */
 #include "pfmlib_arm.c"
+
+/* The 32-bit build has all the PMUs of the 64-bit one too, and those are written only once. */
+static bool is_written(pfmlib_pmu_t *pmu)
+{
+#ifdef CONFIG_PFMLIB_ARCH_ARM
+	return pmu == &arm_cortex_a7_support || pmu == &arm_cortex_a8_support || pmu == &arm_cortex_a9_support ||
+	       pmu == &arm_cortex_a15_support || pmu == &arm_1176_support || pmu == &arm_qcom_krait_support;
+#else
+	return true;
+#endif
+}
 
 static const char *pmu_rules(pfmlib_pmu_t *pmu, char *flags)
 {

@@ -36,6 +36,10 @@ static void write_cpus(const char *vendor, int family, int models, int steppings
 #include "probe.h"
 #ifdef CONFIG_PFMLIB_ARCH_X86
 #include "x86.h"
+#elif defined(CONFIG_PFMLIB_ARCH_POWERPC)
+#include "power.h"
+#elif defined(CONFIG_PFMLIB_ARCH_S390X)
+#include "s390.h"
 #else
 #include "arm64.h"
 #endif
@@ -220,7 +224,7 @@ static void detected(char *names, int family, int model, int stepping,
 		const void *table = pmu->pe;
 		int count = pmu->pme_count;
 
-		if (pmu->type == PFM_PMU_TYPE_OS_GENERIC || !detect(pmu, family, model, stepping))
+		if (pmu->type == PFM_PMU_TYPE_OS_GENERIC || !is_written(pmu) || !detect(pmu, family, model, stepping))
 			continue;
 		char *name = variant_name(pmu, pmu->pe == table ? 0 : variant_of(pmu));
 
@@ -275,7 +279,8 @@ int main(void)
 		perf_nevents++;
 	}
 	for (int i = 0; i < PFMLIB_NUM_PMUS; i++)
-		write_pmu(pfmlib_pmus[i], 0);
+		if (is_written(pfmlib_pmus[i]))
+			write_pmu(pfmlib_pmus[i], 0);
 	write_detection();
 	if (fclose(pmus) || fclose(events) || fclose(cpus))
 		err(1, "cannot write the tables");

@@ -10,6 +10,8 @@ pub(crate) struct CounterSet(pub u64);
 pub(crate) struct CountersRow {
     models: ModelSet,
     pmu: Text,
+    /// The number of the first general counter.
+    pub first_general: u32,
     pub general: Option<u32>,
     pub without_smt: Option<u32>,
     pub fixed: CounterSet,

@@ -59,7 +59,8 @@ impl Overlay {
 
 /// The rows of every mapfile in the folder, each with the folder that its path starts from.
 fn mapfile_rows(folder: &Path) -> Result<Vec<(PathBuf, MapfileRow)>, Diagnostic> {
-    let roots = PLACES.iter().flat_map(|place| ["", "x86", "arm64"].map(|arch| folder.join(place).join(arch)));
+    let architectures = std::iter::once("").chain(MapfileRow::ARCHITECTURES);
+    let roots = itertools::iproduct!(PLACES, architectures).map(|(place, name)| folder.join(place).join(name));
     let roots: Vec<_> = roots.filter(|root| root.join("mapfile.csv").exists()).collect();
     if roots.is_empty() {
         return Err(Diagnostic::error(Code::BadTable, format!("there is no mapfile.csv in {}", folder.display()))

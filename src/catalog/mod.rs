@@ -1,5 +1,6 @@
 //! The built-in and loaded tables: CPU models, their events and metrics, and our own facts about them.
 
+mod alternatives;
 mod architectural;
 mod caveats;
 mod counters;
@@ -19,6 +20,7 @@ mod tables;
 mod tests;
 mod uncore;
 
+pub(crate) use alternatives::alternative_code;
 pub(crate) use architectural::Architectural;
 pub(crate) use caveats::{Caveat, When};
 pub(crate) use counters::{CounterSet, CountersRow};

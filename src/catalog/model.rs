@@ -10,6 +10,7 @@ struct ModelRow {
     aliases: Text,
     title: Text,
     tags: Text,
+    id: Text,
     driver: Driver,
 }
 
@@ -19,7 +20,13 @@ struct ModelRow {
 pub(crate) enum Architecture {
     X86,
     Arm64,
+    /// With Armv6, whose driver follows the same rules.
     Armv7,
+    /// Apple's cores run Armv8's instructions, but have a PMU and codes of their own.
+    Apple,
+    Power,
+    RiscV,
+    S390,
     /// We have no tables and no rules for it.
     Unknown,
 }
@@ -31,8 +38,15 @@ enum Driver {
     Amd,
     Arm64,
     Armv7,
+    Apple,
+    Power,
+    RiscV,
+    S390,
     Unknown,
 }
+
+/// Apple's number as an implementer, in a MIDR.
+const APPLE: u32 = 0x61;
 
 static MODELS: &[ModelRow] = sheet!("cpus");
 
@@ -86,7 +100,11 @@ impl Model {
         let name = match id {
             CpuId::X86 { vendor: Vendor::Intel, .. } => "other-intel",
             CpuId::X86 { vendor: Vendor::Amd | Vendor::Hygon, .. } => "other-amd",
+            CpuId::Arm { midr } if midr::implementer(*midr) == APPLE => "other-apple",
             CpuId::Arm { midr } if !is_32_bit_arm(*midr) => "other-arm64",
+            CpuId::Power { .. } => "other-power",
+            CpuId::RiscV { .. } => "other-riscv",
+            CpuId::S390 { .. } => "other-s390",
             CpuId::X86 { vendor: Vendor::Other, .. } | CpuId::Arm { .. } | CpuId::Unknown => "other",
         };
         Self::with_fallbacks().find(|model| model.name() == name).expect("data/cpus.tsv has the fallback models")
@@ -96,8 +114,9 @@ impl Model {
     pub(crate) fn id(self) -> CpuId {
         let of_model = patterns().iter().filter(|pattern| pattern.model as usize == self.position());
         let by_pattern = of_model.flat_map(IdPattern::ids).find(|id| Self::of(id) == self);
+        let listed = by_pattern.or_else(|| CpuId::parse(self.row().id.split(' ').next()?));
         // A build without the GPL lacks the mapfiles that most patterns come from.
-        by_pattern.or_else(|| self.aliases().find_map(cpu_of_libpfm_pmu)).unwrap_or(CpuId::Unknown)
+        listed.or_else(|| self.aliases().find_map(cpu_of_libpfm_pmu)).unwrap_or(CpuId::Unknown)
     }
 
     fn row(self) -> &'static ModelRow {
@@ -128,6 +147,10 @@ impl Model {
             Driver::Intel | Driver::Amd => Architecture::X86,
             Driver::Arm64 => Architecture::Arm64,
             Driver::Armv7 => Architecture::Armv7,
+            Driver::Apple => Architecture::Apple,
+            Driver::Power => Architecture::Power,
+            Driver::RiscV => Architecture::RiscV,
+            Driver::S390 => Architecture::S390,
             Driver::Unknown => Architecture::Unknown,
         }
     }
@@ -143,6 +166,11 @@ impl Model {
     /// Whether one driver of Linux serves the cores of both.
     pub(crate) fn has_same_driver(self, other: Self) -> bool {
         self.row().driver == other.row().driver && self.row().driver != Driver::Unknown
+    }
+
+    /// Whether perf knows the names in its table.
+    pub(crate) fn has_table_in_perf(self) -> bool {
+        !self.is("not-in-perf")
     }
 
     pub(crate) fn is_fallback(self) -> bool {

@@ -77,7 +77,12 @@ impl<'t> LocalHost<'t> {
                 event.config() < ARM_COMMON_EVENTS_END && published.all(|other| other.config() != event.config())
             }
             // Armv7's driver publishes the same list for every core.
-            Architecture::Armv7 | Architecture::Unknown => false,
+            Architecture::Armv7 => false,
+            Architecture::Apple
+            | Architecture::Power
+            | Architecture::RiscV
+            | Architecture::S390
+            | Architecture::Unknown => false,
         };
         // An old driver publishes no events at all.
         is_unpublished && !pmu.aliases().is_empty()

@@ -108,7 +108,7 @@ pub(crate) fn why_unsupported(core: &Pmu, generic: Generic) -> String {
 }
 
 fn unsupported(core: &Pmu, generic: Generic, mapping: Mapping) -> Diagnostic {
-    let errno = if mapping == Mapping::Unsupported { "ENOENT" } else { "EINVAL" };
+    let errno = if mapping == Mapping::Unsupported { core.architecture().errno_of_unmapped() } else { "EINVAL" };
     let cause = why_unsupported(core, generic);
     let message = format!("{cause}; opening it gives {errno}, which perf shows as `not supported`");
     let mut reasons = generic.meanings(core.model(), MeaningKind::Lacks);

@@ -81,6 +81,9 @@ impl Event {
     }
 
     fn fits_raw(&self) -> bool {
+        if !self.modifiers.only("ukh").is_empty() && !self.pmu.architecture().raw_type_takes_modes() {
+            return false;
+        }
         self.pmu.is_only_core() && self.words()[1..].iter().all(|&word| word == 0)
     }
 

@@ -6,11 +6,12 @@ use super::aliases::names_of;
 use super::dropped_bits;
 use super::refusals::{refusal, unknown_pseudo_code};
 use super::unknown_code::{Explanation, wide_event};
-use crate::catalog::{Caveat, Entry, MeaningKind, PmuKind, When};
+use crate::catalog::{Architecture, Caveat, Entry, MeaningKind, PmuKind, When};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::encode::conflict_with_libpfm;
 use crate::event::{Event, Source, Style};
 use crate::machine::Target;
+use crate::machine::arch::s390;
 use crate::table::Bits;
 
 pub(crate) fn advice(target: &Target, event: &Event) -> Vec<Diagnostic> {
@@ -120,6 +121,7 @@ fn of_bits(event: &Event) -> Vec<Diagnostic> {
         let message = format!("{pmu} cannot tell modes or instructions apart, so the kernel may refuse :{modifiers}");
         advice.push(Diagnostic::warning(Code::UncoreModifier, message));
     }
+    advice.extend(refused_mode(event));
     if lacks_offcore_mask(event) {
         advice.push(
             Diagnostic::warning(Code::EmptyMask, "its offcore response mask is empty, so it counts nothing")
@@ -151,6 +153,19 @@ fn of_bits(event: &Event) -> Vec<Diagnostic> {
         }
     }
     advice
+}
+
+/// s390's counters run in every mode, and only two have a twin for user mode.
+fn refused_mode(event: &Event) -> Option<Diagnostic> {
+    let modes = event.modifiers.only("ukh");
+    if modes.is_empty() || !event.pmu.is_core() || event.pmu.architecture() != Architecture::S390 {
+        return None;
+    }
+    if !event.modifiers.exclude_user() && s390::can_count_user_mode(event.config()) {
+        return None;
+    }
+    let message = format!("the kernel will refuse :{modes}, because this counter of s390 runs in every mode");
+    Some(Diagnostic::warning(Code::RefusedModifier, message).with_help("only cycles and instructions take :u"))
 }
 
 /// Whether the user chose any of its bits, so that no table vouches for the whole.

@@ -30,7 +30,9 @@ pub(crate) fn spellings(target: &Target, event: &Event) -> Vec<(&'static str, St
 /// None where perf has no name for the code, or one that it encodes wrongly.
 fn in_perf(event: &Event, entry: Option<Entry>, names: &[Event]) -> Option<String> {
     let is_perfs = |named: &&Event| matches!(named.source, Source::Generic | Source::Sysfs | Source::Software);
-    let name = match entry.filter(|entry| !entry.is_corrected()) {
+
+    let has_table = !event.pmu.is_core() || event.pmu.model().has_table_in_perf();
+    let name = match entry.filter(|entry| has_table && !entry.is_corrected()) {
         Some(entry) if event.pmu.tables().named(entry.name()).contains(&entry) => entry.name().to_lowercase(),
         _ => names.iter().find(is_perfs)?.name.to_string(),
     };
@@ -56,7 +58,9 @@ pub(crate) fn names_of(target: &Target, event: &Event) -> Vec<Event> {
         others.extend(Generic::all().filter_map(|generic| from_generic(pmu, generic).ok()));
     }
     others.extend(pmu.aliases().iter().filter_map(|alias| from_alias(pmu, alias.clone()).ok()));
-    for other in others.into_iter().filter(|other| !other.is_left_to_kernel() && other.words() == event.words()) {
+    let alternative = pmu.alternative_code(event.config());
+    let counts_the_same = |other: &Event| other.words() == event.words() || Some(other.config()) == alternative;
+    for other in others.into_iter().filter(|other| !other.is_left_to_kernel() && counts_the_same(other)) {
         if !names.iter().any(|named| named.name.eq_ignore_ascii_case(&other.name)) {
             names.push(other);
         }

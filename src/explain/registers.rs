@@ -35,9 +35,10 @@ fn cells(event: &Event, word: usize) -> Vec<Cell> {
     let format = event.pmu.format();
     let control = if word == 0 { event.pmu.control_bits() } else { ControlBits::default() };
     let value = if word == 0 { event.register() } else { event.words()[word] };
-    // Where fields overlap, the one that the event uses gets the bits.
+    // Where fields overlap, the parts of `event` get the bits, and then the one that the event uses.
     let used = format.unpack(&event.packed()).0.into_iter().map(|(field, _)| field);
-    let fields = used.chain(format.fields()).filter(|field| field.bits.word == word);
+    let parts_of_event = format.fields().iter().filter(|field| event.pmu.is_core() && format.is_part_of_event(field));
+    let fields = parts_of_event.chain(used).chain(format.fields()).filter(|field| field.bits.word == word);
     let fields = fields.map(|field| (&*field.name, field.bits.mask, false));
     let controls = [("usr", control.user), ("os", control.kernel), ("int", control.interrupt), ("en", control.enable)];
     let controls = controls.map(|(name, mask)| (name, mask, true));

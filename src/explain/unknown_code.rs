@@ -87,8 +87,9 @@ impl Near {
 /// The events with the same event number, the fewest fields and then bits apart first.
 fn nearest(code: &Event) -> Vec<Near> {
     let (pmu, format) = (&code.pmu, code.pmu.format());
+    let selector = pmu.architecture().selector_fields().filter(|fields| format.has(fields[0])).unwrap_or(&["event"]);
     let same_event = |config: &Config, entry: Entry| {
-        format.has("event") && format.get(config, "event") == code.field("event")
+        format.has(selector[0]) && selector.iter().all(|field| format.get(config, field) == code.field(field))
             || entry.second_offcore_code() == Some(code.config() & EVENT_AND_UMASK)
     };
     let mut found: Vec<_> = pmu.codes().iter().filter(|(config, entry)| same_event(config, *entry)).collect();
@@ -110,7 +111,9 @@ fn differences(event: &Event, code: &Event) -> Vec<(String, u64)> {
     of_code.retain(|(field, _)| {
         field.bits.word == 0 || of_event.iter().all(|(other, _)| other.bits.word != field.bits.word)
     });
-    let names = of_event.iter().chain(&of_code).map(|(field, _)| &*field.name).unique();
+    let parts_of_event = code.pmu.format().fields().iter().filter(|field| code.pmu.format().is_part_of_event(field));
+    let fields = of_event.iter().chain(&of_code).map(|&(field, _)| field).chain(parts_of_event);
+    let names = fields.map(|field| &*field.name).unique();
     let differing = names.filter(|&name| name != "event" && event.field(name) != code.field(name));
     let mut differences: Vec<_> = differing.map(|name| (name.to_owned(), event.field(name))).collect();
     if differences.is_empty() {

@@ -107,8 +107,8 @@ pub(super) fn uncores(target: &Target, machine: &Machine, detected: &[Pmu], ids:
 /// Gives a PMU the counters that its model has. PAPI's users take a core PMU without any for one that cannot count.
 fn with_counters(mut pmu: Pmu, vendor_pmu: &machine::Pmu) -> Pmu {
     if let Some(row) = CountersRow::of(vendor_pmu.model(), vendor_pmu.family(), vendor_pmu.is_core()) {
-        pmu.fixed_counters = row.fixed.0.count_ones() as u8;
-        pmu.counters = row.general.unwrap_or(0) as u8 + pmu.fixed_counters;
+        pmu.fixed_counters = row.fixed.0.count_ones() as u16;
+        pmu.counters = row.general.unwrap_or(0) as u16 + pmu.fixed_counters;
     }
     pmu
 }

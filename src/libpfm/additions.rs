@@ -105,7 +105,7 @@ impl<'a> Additions<'a> {
         let (_, vendor_pmu) = added.find(|(added, _)| added.id() == pmu.id())?;
         Some(match pmu.kind() {
             Kind::Core => AddedTable::new(pmu, vendor_pmu, added_pmus::core_entries(vendor_pmu)),
-            Kind::Uncore | Kind::Generic => AddedTable::new(pmu, vendor_pmu, vendor_pmu.entries()),
+            Kind::Uncore | Kind::Generic | Kind::Unknown => AddedTable::new(pmu, vendor_pmu, vendor_pmu.entries()),
         })
     }
 

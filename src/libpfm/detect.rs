@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::pmu::{Build, Kind, Pmu};
 use super::record::{Event, Flags, PmuFlags};
+use crate::machine::arch::power;
 use crate::machine::{Host, TYPE_RAW, Target, cpuinfo_values};
 use crate::table::{CpuId, Vendor, midr, number};
 
@@ -20,8 +21,8 @@ const NETBURST_FAMILY: u32 = 15;
 pub(super) struct ArchitecturalPmu {
     pub version: u8,
     /// With the fixed ones.
-    pub counters: u8,
-    pub fixed_counters: u8,
+    pub counters: u16,
+    pub fixed_counters: u16,
     /// One bit for each event that the CPU lacks.
     pub absent: u32,
 }
@@ -40,12 +41,18 @@ impl<'a> Machine<'a> {
     /// On an Arm host, `cpuinfo` replaces /proc/cpuinfo.
     pub(super) fn of(target: &'a Target, cpuinfo: Option<String>) -> Self {
         let (cpu, host) = (target.cpu(), target.host());
-        let cpus = match (Build::of(&cpu), host, cpuinfo) {
-            (Build::Arm64, Some(_), Some(cpuinfo)) => arm_cores(&cpuinfo),
-            (Build::Arm64, Some(host), None) => {
+        let cpus = match (Build::running_on(&cpu), host, cpuinfo) {
+            (Build::Arm64 | Build::Arm32, Some(_), Some(cpuinfo)) => arm_cores(&cpuinfo),
+            (Build::Arm64 | Build::Arm32, Some(host), None) => {
                 [vec![cpu], arm_cores(&host.read("proc/cpuinfo").unwrap_or_default())].concat()
             }
-            (Build::Arm64, None, _) | (Build::X86, ..) => vec![cpu],
+            // libpfm reads the PVR, which shows the real processor.
+            (Build::Power, Some(host), _) if cpu == power::COMPATIBILITY_MODE => {
+                host.read("proc/cpuinfo").and_then(|cpuinfo| power::processor(&cpuinfo)).into_iter().collect()
+            }
+            (Build::Arm64 | Build::Arm32, None, _) | (Build::X86 | Build::Power | Build::S390 | Build::RiscV, ..) => {
+                vec![cpu]
+            }
         };
         Self { cpu, cpus, host, types: Mutex::default() }
     }
@@ -55,7 +62,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn build(&self) -> Build {
-        Build::of(&self.cpu)
+        Build::running_on(&self.cpu)
     }
 
     pub(super) fn has_perf_events(&self) -> bool {
@@ -133,8 +140,8 @@ fn from_cpuid() -> Option<ArchitecturalPmu> {
     }
     let leaf = raw_cpuid::cpuid!(PERFMON_LEAF);
     let [version, general, ..] = leaf.eax.to_le_bytes();
-    let fixed_counters = leaf.edx as u8 & FIXED_COUNTERS;
-    let counters = general.saturating_add(fixed_counters);
+    let fixed_counters = u16::from(leaf.edx as u8 & FIXED_COUNTERS);
+    let counters = u16::from(general) + fixed_counters;
     (version > 0).then_some(ArchitecturalPmu {
         version,
         counters,

@@ -130,8 +130,10 @@ impl<'a> Library<'a> {
         let absent = optional.filter(|event| !pmu.is_detected || !exists(event));
         pmu.absent = absent.fold(0, |set, event| set | 1u128.unbounded_shl(event.position.into()));
         let core = earlier.iter().find(|core| core.is_detected && core.kind() == Kind::Core);
-        if pmu.is_detected && core.is_some_and(|core| !core.is(PmuFlags::HYPERVISOR)) {
-            pmu.flags.remove(PmuFlags::HYPERVISOR);
+        if pmu.is_detected
+            && let Some(core) = core
+        {
+            pmu.flags.remove((PmuFlags::USER | PmuFlags::KERNEL | PmuFlags::HYPERVISOR) - core.flags);
         }
         pmu
     }
@@ -147,7 +149,7 @@ impl<'a> Library<'a> {
     }
 
     fn foreign_pmus(&self) -> impl Iterator<Item = Pmu> {
-        let pmus = self.build.others().flat_map(Pmu::of);
+        let pmus = Pmu::all().filter(|&pmu| pmu.record.variant == 0 && !self.build.has(pmu));
         pmus.filter(|&pmu| pmu.kind() != Kind::Generic && !self.settings.disables(pmu))
     }
 

@@ -13,23 +13,47 @@ use crate::table::{CpuId, Span};
 pub(super) enum Build {
     X86,
     Arm64,
+    Arm32,
+    Power,
+    S390,
+    /// libpfm has no hardware PMU for it.
+    RiscV,
 }
 
 impl Build {
+    /// Those under which the tables list the generic PMUs. The others share arm64's.
     pub(super) const ALL: [Self; 2] = [Self::X86, Self::Arm64];
 
-    /// The build that runs on a CPU. One that could not be identified is taken to be like the machine that we run on.
+    /// The one of `ALL` whose generic PMUs a CPU has.
     pub(super) fn of(cpu: &CpuId) -> Self {
+        if Self::running_on(cpu) == Self::X86 { Self::X86 } else { Self::Arm64 }
+    }
+
+    /// The build that runs on a CPU. One that could not be identified is taken to be like the machine that we run on.
+    pub(super) fn running_on(cpu: &CpuId) -> Self {
         match cpu {
             CpuId::X86 { .. } => Self::X86,
-            CpuId::Arm { .. } => Self::Arm64,
+            CpuId::Arm { .. } => Pmu::on(cpu).next().map_or(Self::Arm64, |core| core.record.build),
+            CpuId::Power { .. } => Self::Power,
+            CpuId::S390 { .. } => Self::S390,
+            CpuId::RiscV { .. } => Self::RiscV,
             CpuId::Unknown if cfg!(target_arch = "aarch64") => Self::Arm64,
             CpuId::Unknown => Self::X86,
         }
     }
 
     pub(super) fn others(self) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(move |&build| build != self)
+        Self::ALL.into_iter().chain([Self::Arm32, Self::Power, Self::S390]).filter(move |&build| build != self)
+    }
+
+    /// Whether it has a PMU. The tables list each PMU once, so those that builds share stand under arm64.
+    pub(super) fn has(self, pmu: Pmu) -> bool {
+        let is_shared = match self {
+            Self::X86 | Self::Arm64 => false,
+            Self::Arm32 => true,
+            Self::Power | Self::S390 | Self::RiscV => pmu.kind() == Kind::Generic,
+        };
+        pmu.record.build == self || (is_shared && pmu.record.build == Self::Arm64)
     }
 }
 
@@ -43,6 +67,8 @@ pub enum Kind {
     Uncore,
     /// The kernel's own events.
     Generic,
+    /// libpfm does not say, as for the PowerPC 970.
+    Unknown,
 }
 
 /// The ways in which libpfm makes codes of an event.
@@ -76,8 +102,8 @@ pub(super) struct PmuRecord {
     pub kind: Kind,
     pub encoder: Encoder,
     pub variant: u8,
-    pub counters: u8,
-    pub fixed_counters: u8,
+    pub counters: u16,
+    pub fixed_counters: u16,
     pub codes: u8,
     pub perfmon: u8,
 }
@@ -96,8 +122,8 @@ pub(crate) struct Pmu {
     /// One bit for each position in the table whose event this machine lacks.
     pub(super) absent: u128,
     /// With the fixed ones.
-    pub counters: u8,
-    pub(super) fixed_counters: u8,
+    pub counters: u16,
+    pub(super) fixed_counters: u16,
     pub is_detected: bool,
     /// It has the texts, which a record can only take from the compiled tables.
     pub(super) added: Option<&'static AddedPmu>,
@@ -167,7 +193,7 @@ impl Pmu {
 
     /// The PMUs of one of libpfm's builds, as they are before detection.
     pub(super) fn of(build: Build) -> impl Iterator<Item = Self> + Clone {
-        Self::all().filter(move |pmu| pmu.record.build == build && pmu.record.variant == 0)
+        Self::all().filter(move |pmu| pmu.record.variant == 0 && build.has(*pmu))
     }
 
     /// The hardware PMUs that libpfm detects by a CPU's identity alone: the cores, then the others in search order.

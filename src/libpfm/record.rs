@@ -143,6 +143,8 @@ pub(crate) struct CpuRange {
 pub(crate) const INTEL: u32 = 1;
 pub(crate) const AMD: u32 = 2;
 pub(crate) const ARM: u32 = 3;
+pub(crate) const POWER: u32 = 4;
+pub(crate) const S390: u32 = 5;
 
 /// A CPU's number holds its vendor, then its family, then its model and stepping.
 const VENDOR_SHIFT: u32 = 28;
@@ -151,9 +153,10 @@ const MAX_FAMILY: u32 = 0xfff;
 const MAX_MODEL_AND_STEPPING: u32 = 0xffff;
 const STEPPING_BITS: u32 = 4;
 const STEPPING_MASK: u32 = 0xf;
+const PVR_VERSION_SHIFT: u32 = 16;
 
 /// One number for a CPU, such that each row of cpus.tsv is a range. On Arm the family is the implementer, and the
-/// model is the part.
+/// model is the part. POWER's version is its model, and s390's machine type fills the model and the stepping.
 pub(crate) fn cpu_number(vendor: u32, family: u32, model_and_stepping: u32) -> u32 {
     (vendor << VENDOR_SHIFT) | (family.min(MAX_FAMILY) << FAMILY_SHIFT) | model_and_stepping.min(MAX_MODEL_AND_STEPPING)
 }
@@ -164,7 +167,9 @@ pub(crate) fn number_of_cpu(cpu: &CpuId) -> Option<u32> {
         CpuId::X86 { vendor: Vendor::Intel, family, model, stepping } => (INTEL, family, model, stepping),
         CpuId::X86 { vendor: Vendor::Amd, family, model, stepping } => (AMD, family, model, stepping),
         CpuId::Arm { midr } => (ARM, midr::implementer(midr), midr::part(midr), 0),
-        CpuId::X86 { vendor: Vendor::Hygon | Vendor::Other, .. } | CpuId::Unknown => return None,
+        CpuId::Power { pvr } => (POWER, 0, pvr >> PVR_VERSION_SHIFT, 0),
+        CpuId::S390 { machine_type } => return Some(cpu_number(S390, 0, machine_type)),
+        CpuId::X86 { vendor: Vendor::Hygon | Vendor::Other, .. } | CpuId::RiscV { .. } | CpuId::Unknown => return None,
     };
     Some(cpu_number(vendor, family, (model << STEPPING_BITS) | (stepping & STEPPING_MASK)))
 }
@@ -178,6 +183,8 @@ pub(crate) fn cpu_of_number(number: u32) -> CpuId {
         INTEL => CpuId::X86 { vendor: Vendor::Intel, family, model, stepping },
         AMD => CpuId::X86 { vendor: Vendor::Amd, family, model, stepping },
         ARM => CpuId::Arm { midr: midr::from_fields(family, 0, model, stepping) },
+        POWER => CpuId::Power { pvr: model << PVR_VERSION_SHIFT },
+        S390 => CpuId::S390 { machine_type: number & MAX_MODEL_AND_STEPPING },
         _ => CpuId::Unknown,
     }
 }

@@ -168,6 +168,12 @@ impl Format {
         self.prefer(packed, "offmodule_rsp");
     }
 
+    /// Whether a field lies within `event`, as all of POWER's do.
+    pub(crate) fn is_part_of_event(&self, field: &Field) -> bool {
+        let holds_field = |event: Bits| event.word == field.bits.word && field.bits.mask & !event.mask == 0;
+        field.name != "event" && self.bits("event").is_some_and(holds_field)
+    }
+
     /// The bits that no field has, a word at a time.
     pub(crate) fn stray_bits(&self, packed: &Packed) -> Vec<Bits> {
         if self.fields.is_empty() {
@@ -186,7 +192,7 @@ impl Format {
         order.sort_by_key(|&position| {
             let Bits { word, mask } = self.fields[position].bits;
             let is_named = packed.named & (1 << position) != 0;
-            let is_event_or_umask = position < 2;
+            let is_event_or_umask = matches!(&*self.fields[position].name, "event" | "umask");
             let holds_word = word > 0 && packed.config[word] & !mask == 0;
             (!is_named, !is_event_or_umask, !holds_word, mask.count_ones())
         });

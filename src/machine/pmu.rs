@@ -8,7 +8,7 @@ use super::format::{Config, Format};
 use super::host::Host;
 use super::names::{family_of, is_plain_name};
 use super::platform::Platform;
-use crate::catalog::{Alias, Architecture, Entry, KnownPmu, Model, PmuKind, Tables};
+use crate::catalog::{Alias, Architecture, Entry, KnownPmu, Model, PmuKind, Tables, alternative_code};
 
 const TYPE_SOFTWARE: u32 = 1;
 const TYPE_TRACEPOINT: u32 = 2;
@@ -57,8 +57,11 @@ impl Pmu {
     ) -> Self {
         let host = if folders.is_empty() { None } else { platform.host.clone() };
         let architecture = tables.model().architecture();
-        let architecture =
-            if architecture == Architecture::Unknown { Architecture::of_core_pmu(name) } else { architecture };
+        let architecture = if architecture == Architecture::Unknown {
+            Architecture::of_core_pmu(name, &platform.cpu)
+        } else {
+            architecture
+        };
         let published = host.as_deref().map(|host| (host, format!("{}/{}/format", Host::PMUS, folders[0])));
         Self {
             name: name.to_owned(),
@@ -251,14 +254,27 @@ impl Pmu {
     /// The vendor's entries that have a code, those that are not deprecated first.
     pub(crate) fn entries_with_code(&self, config: &Config) -> Vec<Entry> {
         let codes = self.codes();
-        let from = &codes[codes.partition_point(|(code, _)| code < config)..];
-        let exact: Vec<_> = from.iter().take_while(|(code, _)| code == config).map(|&(_, entry)| entry).collect();
+        let with_code = |config: &Config| -> Vec<_> {
+            let from = &codes[codes.partition_point(|(code, _)| code < config)..];
+            from.iter().take_while(|(code, _)| code == config).map(|&(_, entry)| entry).collect()
+        };
+        let exact = with_code(config);
         if !exact.is_empty() {
             return exact;
+        }
+        if let Some(alternative) = self.alternative_code(config[0]) {
+            let mut config = *config;
+            config[0] = alternative;
+            return with_code(&config);
         }
         let is_second_code =
             |(code, entry): &&(Config, Entry)| entry.on_second_offcore_register(*code) == Some(*config);
         codes.iter().filter(is_second_code).map(|&(_, entry)| entry).collect()
+    }
+
+    /// The config that Linux may use in place of this one, to get another counter.
+    pub(crate) fn alternative_code(&self, config: u64) -> Option<u64> {
+        if self.is_core() { alternative_code(self.model(), config) } else { None }
     }
 
     /// For a core, the events that its architecture defines for all of them.

@@ -34,7 +34,11 @@ const COPIED_OF_PMU: &str = "type alias identifier cpus cpumask allow_tsx_force_
 /// Only the fact that these exist is kept.
 const MARKERS: [&str; 3] = [".dockerenv", "run/.containerenv", "sys/firmware/acpi/tables/NFIT"];
 const CPUINFO_KEYS: &str = "processor,vendor_id,cpu family,model,model name,stepping,physical id,siblings,core id,\
-    cpu cores,flags,Features,CPU implementer,CPU architecture,CPU variant,CPU part,CPU revision";
+    cpu cores,flags,Features,CPU implementer,CPU architecture,CPU variant,CPU part,CPU revision,\
+    cpu,revision,isa,uarch,mvendorid,marchid,mimpid";
+/// The rest of s390's /proc/sysinfo holds the machine's serial number and the names of its partitions.
+const SYSINFO_KEYS: &str = "Manufacturer,Type";
+const SERVICE_LEVEL_KEYS: &str = "CPU-MF";
 const STATUS_KEYS: &str = "CapEff,Seccomp";
 
 /// The files of a host that any command needs.
@@ -54,7 +58,12 @@ impl Snapshot {
             .collect();
 
         let mut keep = |path: &str, text: Option<String>| files.extend(text.map(|text| (path.to_owned(), text)));
-        for (path, keys) in [("proc/cpuinfo", CPUINFO_KEYS), ("proc/self/status", STATUS_KEYS)] {
+        for (path, keys) in [
+            ("proc/cpuinfo", CPUINFO_KEYS),
+            ("proc/self/status", STATUS_KEYS),
+            ("proc/sysinfo", SYSINFO_KEYS),
+            ("proc/service_levels", SERVICE_LEVEL_KEYS),
+        ] {
             keep(path, host.read(path).map(|text| only_keys(&text, keys)));
         }
         for path in MARKERS {

@@ -71,6 +71,9 @@ impl Recipe {
 
 impl FormulaRow {
     fn is_for(&self, core: &Pmu) -> bool {
+        if let Some(event) = self.cores.strip_prefix("has:") {
+            return self.models.contains(core.model()) && !core.tables().named(event).is_empty();
+        }
         let is_for_core_type = self.cores.is_empty() || self.cores.split(' ').contains(&core.family());
         self.models.contains(core.model()) && (is_for_core_type || !core.model().is("hybrid"))
     }

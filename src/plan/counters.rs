@@ -7,7 +7,7 @@ use super::conditions::Conditions;
 use super::group::is_software;
 use super::rules::{ConfigWords, Rules, WIDEST_COPY};
 use super::schedule::{CounterSet, Demand, Scheduler};
-use crate::catalog::Generic;
+use crate::catalog::{Architecture, Generic};
 use crate::event::{Event, from_generic};
 use crate::machine::{Host, Pmu, Target, cpuid};
 
@@ -31,9 +31,12 @@ impl Counters {
     /// `None` if nothing is known of the PMU's counters.
     pub(crate) fn of(target: &Target, pmu: &Arc<Pmu>, conditions: Conditions) -> Option<Self> {
         let rules = Rules::of(pmu.model(), pmu.family(), pmu.is_core())?;
-        if !pmu.is_core() {
+        if !pmu.is_core() || rules.general(false).is_none() {
             let usable = CounterSet::general(rules.general(false).unwrap_or(0)).or(rules.fixed());
             return Some(Self::new(rules, usable, false));
+        }
+        if pmu.architecture() == Architecture::Unknown && conditions.counters.is_none() {
+            return None;
         }
         let usable = usable_on_core(target, pmu, rules, conditions)?;
         let smt = conditions.smt_on(target).unwrap_or(true);
@@ -91,7 +94,7 @@ impl Counters {
         if demand.takes_pair {
             words += ", with the next one too";
         }
-        for claim in demand.claims.iter().filter(|claim| claim.register != WIDEST_COPY) {
+        for claim in demand.claims.iter().filter(|claim| claim.register != WIDEST_COPY && claim.value != 0) {
             words += &match claim.copies {
                 1 => format!("; the {} register", claim.register),
                 copies => format!("; one of the {copies} {} registers", claim.register),
@@ -116,7 +119,14 @@ impl Counters {
         if event.is_left_to_kernel() {
             return Demand { counters: Some(self.usable.and(CounterSet::GENERAL)), ..Demand::default() };
         }
-        self.rules.demand(config_words(event), self.usable, self.smt)
+        let words = config_words(event);
+        let mut demand = self.rules.demand(words, self.usable, self.smt);
+        if let Some(config) = event.pmu.alternative_code(words.config) {
+            let other = self.rules.demand(ConfigWords { config, ..words }, self.usable, self.smt);
+            demand.counters = demand.counters.zip(other.counters).map(|(first, second)| first.or(second));
+            demand.has_alternative = true;
+        }
+        demand
     }
 }
 
@@ -152,7 +162,7 @@ fn usable_on_core(target: &Target, core: &Pmu, rules: Rules, conditions: Conditi
     if general.is_none() && cpuid_applies {
         general = by_cpuid(cpuid::GENERAL_COUNTERS).filter(|&count| count > 0);
     }
-    let general = CounterSet::general(general.or(rules.general(has_one_thread))?);
+    let general = rules.general_set(general.or(rules.general(has_one_thread))?);
     let fixed = by_cpuid(cpuid::FIXED_COUNTERS).map_or(rules.fixed(), |mask| CounterSet::fixed(mask as u16));
     if core.read("allow_tsx_force_abort").is_some_and(|allowed| allowed == "0") {
         return Some(general.or(fixed).without(TSX_COUNTER));

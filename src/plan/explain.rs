@@ -88,7 +88,7 @@ fn crowding(group: &Group, demands: &[Demand], position: usize, general: usize) 
     if rivals.len() <= needed.len() {
         return format!("{unplaced} can use only {needed}, and the others leave it none");
     }
-    if needed == CounterSet::general(general as u32) {
+    if needed.len() == general && needed.is_within(CounterSet::GENERAL) {
         return format!("{} of them need a general counter, and {pmu} has {general}", rivals.len());
     }
     let all = if rivals.len() == 2 { "both" } else { "all" };
@@ -177,7 +177,8 @@ pub(super) fn assumptions(target: &Target, conditions: Conditions) -> Vec<Diagno
     ];
     let (things, flags): (Vec<_>, Vec<_>) = unknown.into_iter().flatten().unzip();
     let mut notes = Vec::new();
-    if !things.is_empty() {
+    // Where the watchdog takes no counter, SMT takes none either.
+    if !things.is_empty() && target.cores()[0].architecture().watchdog_takes_counter() {
         let message =
             format!("assuming that {} {} on", things.join(" and "), if things.len() > 1 { "are" } else { "is" });
         notes.push(

@@ -184,7 +184,7 @@ mod tests {
             counters: Some(CounterSet(counters)),
             has_smt_erratum,
             claims: claim.into_iter().collect(),
-            takes_pair: false,
+            ..Demand::default()
         })
     }
 

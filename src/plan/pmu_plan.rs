@@ -213,8 +213,9 @@ fn bundle(counters: &Counters, members: Vec<Member>, diagnostics: &mut Vec<Diagn
         }
     }
     // Registers, and Arm's counters, go to whoever asks first, so those that need a particular one must ask early.
-    let must_ask_early =
-        |demand: Demand| demand.takes_pair || demand.claims.iter().any(|claim| claim.register == WIDEST_COPY);
+    let must_ask_early = |demand: Demand| {
+        demand.takes_pair || demand.must_come_early || demand.claims.iter().any(|claim| claim.register == WIDEST_COPY)
+    };
     others.sort_by_cached_key(|member| !must_ask_early(counters.demand(&member.event)));
     bundles.extend(others.into_iter().map(|member| vec![member]));
     bundles

@@ -1,9 +1,10 @@
-//! The counters of each PMU and what each event needs of them, from data/{counters,constraints,registers}.tsv.
+//! The counters of each PMU and what each event needs of them, from data/{counters,constraints,registers,shared-fields}.tsv.
 
 use itertools::Itertools;
 
 use super::schedule::{Claim, CounterSet, Demand};
 use crate::catalog::{Codes, CountersRow, Filter, KnownPmu, Model, Text, sheet};
+use crate::table::Bits;
 
 /// Edge, invert, counter mask and the two TSX filters: a fixed counter has none of them.
 const X86_FILTER_BITS: u64 = (1 << 18) | (1 << 23) | (0xff << 24) | (0b11 << 32);
@@ -32,8 +33,17 @@ struct RegisterRow {
     other_bits: u64,
 }
 
+struct SharedFieldRow {
+    rules: Text,
+    field: Text,
+    bits: Bits,
+    codes: &'static [Codes],
+    unless: &'static [Codes],
+}
+
 static CONSTRAINTS: &[ConstraintRow] = sheet!("constraints");
 static REGISTERS: &[RegisterRow] = sheet!("registers");
+static SHARED_FIELDS: &[SharedFieldRow] = sheet!("shared-fields");
 
 /// The form of an event that a constraint applies to. data/constraints.tsv describes each.
 #[derive(Clone, Copy)]
@@ -70,6 +80,8 @@ enum Quirk {
     Smt,
     /// See `Demand::takes_pair`.
     Pair,
+    /// See `Demand::must_come_early`.
+    Early,
 }
 
 /// The parts of an event that the drivers' rules look at.
@@ -100,6 +112,11 @@ impl Rules {
     /// The number of general counters, or `None` if there is no limit.
     pub(super) fn general(self, has_one_thread: bool) -> Option<u32> {
         if has_one_thread && self.depends_on_smt() { self.counters.without_smt } else { self.counters.general }
+    }
+
+    /// The first `count` general counters, under the numbers that the architecture gives them.
+    pub(super) fn general_set(self, count: u32) -> CounterSet {
+        CounterSet(CounterSet::general(count).0 << self.counters.first_general).and(CounterSet::GENERAL)
     }
 
     pub(super) fn fixed(self) -> CounterSet {
@@ -149,6 +166,8 @@ impl Rules {
         Demand {
             counters: allowed.map(|allowed| allowed.and(limit)),
             takes_pair: quirk == Some(Quirk::Pair),
+            must_come_early: quirk == Some(Quirk::Early),
+            has_alternative: false,
             has_smt_erratum: smt && quirk == Some(Quirk::Smt),
             claims: self.claims(code),
         }
@@ -165,6 +184,13 @@ impl Rules {
         }
         for filter in Filter::loaded_for(self.model, self.family, code.config).unique_by(|filter| filter.bits) {
             claims.push(Claim { register: filter.name.as_str(), copies: 1, value: code.config1 & filter.bits });
+        }
+        for row in SHARED_FIELDS.iter().filter(|row| self.rule_sets().any(|set| row.rules == set)) {
+            let is_among = |list: &[Codes]| list.iter().any(|codes| codes.contain(code.config));
+            if is_among(row.codes) && !is_among(row.unless) {
+                let value = [code.config, code.config1][row.bits.word] & row.bits.mask;
+                claims.push(Claim { register: row.field.as_str(), copies: 1, value });
+            }
         }
         claims
     }

@@ -133,6 +133,10 @@ pub(super) struct Demand {
     pub counters: Option<CounterSet>,
     /// It also takes the next counter.
     pub takes_pair: bool,
+    /// The driver hands out counters in the group's order, so an event that could use any might take this one's.
+    pub must_come_early: bool,
+    /// It has a second code, on another counter. The driver tries every choice among such codes.
+    pub has_alternative: bool,
     /// It corrupts the sibling thread's counter, so the kernel uses only half of the general counters meanwhile.
     pub has_smt_erratum: bool,
     /// The shared registers that it loads.
@@ -171,9 +175,10 @@ impl Scheduler {
     ///
     /// A cleverer matching could place a few more sets, but the kernel would not run them. Like `perf_assign_events`, this
     /// serves the events with the fewest choices first, prefers fixed counters, and never goes back on a choice.
+    /// Only POWER's driver does, for the events that have alternative codes.
     pub(super) fn assign<'a>(&'a self, events: impl IntoIterator<Item = &'a Demand>) -> Result<Vec<Seat>, Conflict> {
         let all: Vec<&Demand> = self.pinned.iter().chain(events).collect();
-        check_registers(&all)?;
+        check_registers(all.iter().copied().filter(|demand| !demand.has_alternative))?;
 
         let mut queue: Vec<(usize, CounterSet)> =
             all.iter().enumerate().filter_map(|(position, demand)| Some((position, demand.counters?))).collect();
@@ -186,6 +191,9 @@ impl Scheduler {
             if all[position].takes_pair {
                 free = free.without(CounterSet(used.0 >> 1));
             }
+            if free.is_empty() && all.iter().any(|demand| demand.has_alternative) {
+                free = make_room(&all, &mut assigned, &mut used, choices, &mut CounterSet::default());
+            }
             if free.is_empty() {
                 // A pinned event that finds no counter was crowded out by the others, and the last of them is named.
                 let last = (all.len() - self.pinned.len()).saturating_sub(1);
@@ -197,6 +205,11 @@ impl Scheduler {
             let taken = if all[position].takes_pair { 0b11 } else { 0b1 };
             used.0 |= taken << bit;
             assigned[position] = CounterSet::seat_of_bit(bit);
+        }
+        if all.iter().any(|demand| demand.has_alternative) {
+            // POWER's fixed counters use none of the shared fields.
+            let on_general = all.iter().zip(&assigned).filter(|(_, seat)| matches!(seat, Seat::General(_)));
+            check_registers(on_general.map(|(&demand, _)| demand))?;
         }
         if all.iter().any(|demand| demand.has_smt_erratum) && used.and(CounterSet::GENERAL).len() > self.general / 2 {
             return Err(Conflict::Halved);
@@ -228,9 +241,36 @@ impl Scheduler {
     }
 }
 
-fn check_registers(events: &[&Demand]) -> Result<(), Conflict> {
+/// Frees one of `wanted` by moving its event to another counter, and others in turn. It returns that counter, or none.
+fn make_room(
+    events: &[&Demand],
+    assigned: &mut [Seat],
+    used: &mut CounterSet,
+    wanted: CounterSet,
+    tried: &mut CounterSet,
+) -> CounterSet {
+    for bit in 0..u64::BITS {
+        let counter = CounterSet(1 << bit);
+        if !counter.is_within(wanted.without(*tried)) {
+            continue;
+        }
+        *tried = tried.or(counter);
+        let Some(holder) = assigned.iter().position(|&seat| seat == CounterSet::seat_of_bit(bit)) else {
+            return counter;
+        };
+        let room = make_room(events, assigned, used, events[holder].counters.unwrap_or_default(), tried);
+        if !room.is_empty() {
+            assigned[holder] = CounterSet::seat_of_bit(room.0.trailing_zeros());
+            *used = used.or(room).without(counter);
+            return counter;
+        }
+    }
+    CounterSet::default()
+}
+
+fn check_registers<'a>(events: impl Iterator<Item = &'a Demand>) -> Result<(), Conflict> {
     let mut held: Vec<Claim> = Vec::new();
-    for claim in events.iter().flat_map(|demand| &demand.claims) {
+    for claim in events.flat_map(|demand| &demand.claims) {
         if !held.contains(claim) {
             if held.iter().filter(|other| other.register == claim.register).count() >= claim.copies {
                 return Err(Conflict::Register(*claim));
@@ -262,6 +302,14 @@ mod tests {
     #[test]
     fn a_set_that_needs_backtracking_is_refused_as_the_kernel_refuses_it() {
         assert_eq!(scheduler(3).assign([&on(0b011), &on(0b101), &on(0b101)]), Err(Conflict::Counters(2)));
+    }
+
+    #[test]
+    fn an_event_moves_to_its_alternative_to_make_room() {
+        let either = |mask| Demand { has_alternative: true, ..on(mask) };
+        let assigned = scheduler(3).assign([&either(0b011), &either(0b101), &either(0b101)]);
+        assert_eq!(assigned, Ok(vec![Seat::General(1), Seat::General(2), Seat::General(0)]));
+        assert!(!scheduler(3).fits([&either(0b101), &either(0b101), &either(0b101)]));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! What a CPU says that it is, and the mapfile patterns that match it.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -10,6 +11,10 @@ use super::text::hex_digits;
 /// How many model numbers and steppings CPUID has room for.
 const MODELS: u32 = 256;
 const STEPPINGS: u32 = 16;
+/// The upper half of a PVR, from POWER4 on. With more bits it would read as a MIDR.
+const POWER_VERSIONS: RangeInclusive<u32> = 0x35..=0xff;
+/// The room that an `IdPattern` has for a regular expression.
+const REGEX_BYTES: usize = 96;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Vendor {
@@ -35,11 +40,30 @@ impl Vendor {
     }
 }
 
-/// A CPU's identity: CPUID on x86, MIDR on Arm.
+/// A CPU's identity, as its architecture gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CpuId {
-    X86 { vendor: Vendor, family: u32, model: u32, stepping: u32 },
-    Arm { midr: u32 },
+    X86 {
+        vendor: Vendor,
+        family: u32,
+        model: u32,
+        stepping: u32,
+    },
+    Arm {
+        midr: u32,
+    },
+    Power {
+        pvr: u32,
+    },
+    RiscV {
+        mvendorid: u32,
+        marchid: u64,
+        mimpid: u64,
+    },
+    /// The machine type is a decimal number, such as 3931 for a z16.
+    S390 {
+        machine_type: u32,
+    },
     Unknown,
 }
 
@@ -55,12 +79,59 @@ impl CpuId {
         (family, model, stepping)
     }
 
-    /// Reads perf's forms: `GenuineIntel-6-55-4` (decimal family, hex model, optional stepping) or a MIDR.
+    /// Reads perf's forms: `GenuineIntel-6-55-4`, a MIDR, a PVR, `0x489-0x8000000000000007-0x0` or `IBM,3931,704,A01`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        if let Some(digits) = hex_digits(text) {
-            let midr = u32::from_str_radix(digits, 16).ok()?;
-            return (midr::implementer(midr) != 0).then_some(Self::Arm { midr });
+        if text.contains(',') {
+            Self::parse_with_commas(text)
+        } else if hex_digits(text).is_none() {
+            Self::parse_x86(text)
+        } else {
+            Self::parse_registers(text)
         }
+    }
+
+    /// IBM Z's form, or the version and the revision of a PVR, which perf.data has in decimal.
+    fn parse_with_commas(text: &str) -> Option<Self> {
+        let parts: Vec<_> = text.split(',').collect();
+        match parts[..] {
+            [maker, machine_type, ..] if maker.eq_ignore_ascii_case("IBM") => {
+                Some(Self::S390 { machine_type: machine_type.parse().ok()? })
+            }
+            [version, revision] => {
+                let (version, revision): (u16, u16) = (version.parse().ok()?, revision.parse().ok()?);
+                Self::with_pvr((u32::from(version) << 16) | u32::from(revision))
+            }
+            _ => None,
+        }
+    }
+
+    /// The one register of Arm or POWER, or the three of RISC-V.
+    fn parse_registers(text: &str) -> Option<Self> {
+        let registers = text.split('-').map(|part| u64::from_str_radix(hex_digits(part)?, 16).ok());
+        match registers.collect::<Option<Vec<_>>>()?[..] {
+            [register] => {
+                let register = u32::try_from(register).ok()?;
+                if midr::implementer(register) == 0 {
+                    Self::with_pvr(register)
+                } else {
+                    Some(Self::Arm { midr: register })
+                }
+            }
+            [mvendorid, marchid, mimpid] => {
+                Some(Self::RiscV { mvendorid: mvendorid.try_into().ok()?, marchid, mimpid })
+            }
+            _ => None,
+        }
+    }
+
+    fn with_pvr(pvr: u32) -> Option<Self> {
+        // The CPUID signature of a Zen, such as 0x00800f12, has this family where no POWER has its revision.
+        let is_amd_signature = pvr & 0xff00 == 0x0f00;
+        (POWER_VERSIONS.contains(&(pvr >> 16)) && !is_amd_signature).then_some(Self::Power { pvr })
+    }
+
+    /// The family is decimal, the model is hex, and the stepping may be left out.
+    fn parse_x86(text: &str) -> Option<Self> {
         let mut parts = text.split('-');
         let vendor = Vendor::named(parts.next()?);
         let family = parts.next()?.parse().ok()?;
@@ -80,12 +151,17 @@ impl fmt::Display for CpuId {
                 write!(f, "{}-{family}-{model:X}-{stepping:X}", vendor.name())
             }
             Self::Arm { midr } => write!(f, "{midr:#018x}"),
+            Self::Power { pvr } => write!(f, "{pvr:#010x}"),
+            Self::RiscV { mvendorid, marchid, mimpid } => write!(f, "{mvendorid:#x}-{marchid:#x}-{mimpid:#x}"),
+            Self::S390 { machine_type } => write!(f, "IBM,{machine_type}"),
             Self::Unknown => f.write_str("unknown"),
         }
     }
 }
 
 /// A mapfile's pattern as bit masks, because compiling its regular expression would dominate start-up.
+///
+/// POWER, RISC-V and s390 have few patterns, and too many ids for masks, so theirs stay regular expressions.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct IdPattern {
@@ -97,6 +173,8 @@ pub(crate) struct IdPattern {
     family: u32,
     /// Zero on x86.
     midr: u32,
+    /// Padded with zeros, and all zeros on x86 and Arm.
+    regex: [u8; REGEX_BYTES],
     /// The row of data/cpus.tsv.
     pub model: u32,
 }
@@ -107,6 +185,13 @@ impl IdPattern {
             return Some(Self { midr: midr::without_revision(midr), ..Self::zeroed() });
         }
         let parts = split_outside_brackets(pattern);
+        if pattern.starts_with("0x00") || (pattern.starts_with("0x") && parts.len() == 3) {
+            return Self::with_regex(pattern);
+        }
+        if let Some(rest) = pattern.trim_start_matches('^').strip_prefix("IBM") {
+            // What follows the machine type is the version of the counter facility, which a guest may not be told.
+            return Self::with_regex(&format!("IBM{}", rest.split(".*").next()?));
+        }
         let (&[vendor, family, models], steppings) = parts.split_first_chunk()?;
         let mut parsed = Self { vendor: Vendor::named(vendor) as u32, family: family.parse().ok()?, ..Self::zeroed() };
         for model in matching(models, MODELS as usize)? {
@@ -116,6 +201,21 @@ impl IdPattern {
             parsed.steppings |= 1 << stepping;
         }
         Some(parsed)
+    }
+
+    fn with_regex(pattern: &str) -> Option<Self> {
+        whole_text_regex(pattern)?;
+        let mut parsed = Self::zeroed();
+        parsed.regex.get_mut(..pattern.len())?.copy_from_slice(pattern.as_bytes());
+        Some(parsed)
+    }
+
+    fn regex_matches(&self, id: &str) -> bool {
+        let pattern = std::str::from_utf8(&self.regex).unwrap_or_default().trim_end_matches('\0');
+        // The first three characters tell most architectures and vendors apart, and spare compiling their patterns.
+        let start = pattern.bytes().take(3).take_while(u8::is_ascii_alphanumeric);
+        let may_match = !pattern.is_empty() && start.zip(id.bytes()).all(|(a, b)| a.eq_ignore_ascii_case(&b));
+        may_match && whole_text_regex(pattern).is_some_and(|regex| regex.is_match(id))
     }
 
     #[allow(dead_code, reason = "for the build")]
@@ -131,11 +231,14 @@ impl IdPattern {
                     && self.steppings & (1 << (stepping % STEPPINGS)) != 0
             }
             CpuId::Arm { midr } => self.midr != 0 && self.midr == midr::without_revision(midr),
+            CpuId::Power { .. } | CpuId::RiscV { .. } | CpuId::S390 { .. } => {
+                self.regex[0] != 0 && self.regex_matches(&id.to_string())
+            }
             CpuId::Unknown => false,
         }
     }
 
-    /// One id for each x86 model number that matches, or the MIDR.
+    /// One id for each x86 model number that matches, or the MIDR. A regular expression gives none.
     pub(crate) fn ids(&self) -> impl Iterator<Item = CpuId> {
         let vendor = Vendor::NAMES.get(self.vendor as usize).map_or(Vendor::Other, |&(vendor, _)| vendor);
         let (family, stepping) = (self.family, self.steppings.trailing_zeros());
@@ -156,6 +259,10 @@ fn split_outside_brackets(pattern: &str) -> Vec<&str> {
 
 /// The numbers below `end` whose hex form matches.
 fn matching(pattern: &str, end: usize) -> Option<impl Iterator<Item = usize>> {
-    let regex = regex_lite::RegexBuilder::new(&format!("^(?i:0*(?:{pattern}))$")).size_limit(1 << 16).build().ok()?;
+    let regex = whole_text_regex(&format!("0*(?:{pattern})"))?;
     Some((0..end).filter(move |n| regex.is_match(&format!("{n:X}")) || regex.is_match(&format!("{n:02X}"))))
+}
+
+fn whole_text_regex(pattern: &str) -> Option<regex_lite::Regex> {
+    regex_lite::RegexBuilder::new(&format!("^(?i:{pattern})$")).size_limit(1 << 16).build().ok()
 }

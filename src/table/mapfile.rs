@@ -16,7 +16,10 @@ pub(crate) struct MapfileRow {
 }
 
 impl MapfileRow {
-    /// The model's name in Linux's layout, without Arm's vendor folder.
+    /// The folders of Linux's tables that have a mapfile.
+    pub(crate) const ARCHITECTURES: [&str; 5] = ["x86", "arm64", "powerpc", "riscv", "s390"];
+
+    /// The model's name in Linux's layout, without the vendor's folder that Arm and RISC-V have.
     pub(crate) fn folder(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }

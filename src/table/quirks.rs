@@ -50,6 +50,11 @@ pub(super) fn pmu_of_unit(unit: &str) -> String {
         "L3PMC" => "amd_l3",
         "DFPMC" => "amd_df",
         "UMCPMC" => "amd_umc",
+        // The counter facility is the core PMU of s390.
+        "CPU-M-CF" => "",
+        "CPU-M-SF" => "cpum_sf",
+        "PAI-CRYPTO" => "pai_crypto",
+        "PAI-EXT" => "pai_ext",
         "" | "software" | "tool" | "arm_cmn" | "ali_drw" | "imx8_ddr" | "imx9_ddr" => unit,
         // perf forgets cpu_lowpower here, and so cannot use its events.
         _ if unit.starts_with("cpu_") => unit,

@@ -4,6 +4,7 @@ mod common;
 #[allow(dead_code, reason = "the unit tests use the rest")]
 mod fixtures;
 
+mod architectures;
 mod discover;
 mod events;
 mod host;

@@ -47,9 +47,16 @@ pub(crate) fn differs(vendors: &Event, pmu: &Arc<Pmu>, libpfms: [u64; 3]) -> Opt
     if libpfms == ours || pmu.is_x86_core() && FIXED_COUNTERS.iter().any(counts_the_same) {
         return None;
     }
+    let counter_field = pmu.format().field("pmc").map_or(0, |field| field.bits.mask);
+    let is_other_counter = (libpfms[0] ^ ours[0]) & !counter_field == 0 && libpfms[1..] == ours[1..];
+    let help = if is_other_counter {
+        "they differ only in pmc, the counter; on another counter a code may be another event"
+    } else {
+        ""
+    };
     let [libpfms, ours] = both_codes(vendors, pmu, libpfms);
     let message = format!("{}: libpfm gives {libpfms}; the vendor's table gives {ours}, and is used", vendors.name);
-    Some(Diagnostic::warning(Code::LibpfmDiffers, message))
+    Some(Diagnostic::warning(Code::LibpfmDiffers, message).with_help(help))
 }
 
 fn both_codes(vendors: &Event, pmu: &Arc<Pmu>, libpfms: [u64; 3]) -> [String; 2] {

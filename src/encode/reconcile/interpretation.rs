@@ -43,6 +43,10 @@ pub(super) fn core_kinds(target: &Target) -> impl Iterator<Item = (CpuId, &Arc<P
 }
 
 fn cpu_of(target: &Target, core: &Pmu) -> CpuId {
+    // libpfm misses Power11 and most Kraits, although they have the events of a CPU that it knows.
+    if core.model().is("libpfm-by-model") {
+        return core.model().id();
+    }
     if core.model() == target.cpu_model() {
         return target.cpu();
     }

@@ -1,7 +1,11 @@
 //! What differs between architectures: a file for each, and here the rules that choose between them.
 
+mod apple;
 pub(crate) mod arm;
 mod control;
+pub(crate) mod power;
+mod riscv;
+pub(crate) mod s390;
 pub(crate) mod x86;
 
 pub(crate) use control::ControlBits;
@@ -14,16 +18,26 @@ use crate::table::CpuId;
 pub(crate) fn identify(host: &Host) -> CpuId {
     let from_cpuid =
         if host.is_live() { x86::from_cpuid() } else { host.read("cpuid/identity").and_then(|id| CpuId::parse(&id)) };
-    from_cpuid.or_else(|| arm::midr_of(host, 0)).or_else(|| x86::from_cpuinfo(host)).unwrap_or(CpuId::Unknown)
+    from_cpuid
+        .or_else(|| arm::midr_of(host, 0))
+        .or_else(|| x86::from_cpuinfo(host))
+        .or_else(|| power::from_cpuinfo(host))
+        .or_else(|| riscv::from_cpuinfo(host))
+        .or_else(|| s390::from_sysinfo(host))
+        .unwrap_or(CpuId::Unknown)
 }
 
 impl Architecture {
-    /// The architecture whose driver gives a core PMU this name. It tells for a CPU that could not be identified.
-    pub(crate) fn of_core_pmu(name: &str) -> Self {
-        if name == "cpu" {
+    /// The architecture of a core PMU, on a CPU whose model does not tell. The name `cpu` tells nothing: most use it.
+    pub(crate) fn of_core_pmu(name: &str, cpu: &CpuId) -> Self {
+        if matches!(cpu, CpuId::X86 { .. }) {
             Self::X86
         } else if name.starts_with(arm::CORE_PMU_PREFIX) {
             Self::Armv7
+        } else if name.starts_with(apple::CORE_PMU_PREFIX) {
+            Self::Apple
+        } else if name == s390::CORE_PMU {
+            Self::S390
         } else {
             Self::Unknown
         }
@@ -36,8 +50,12 @@ impl Architecture {
         if !by_name.is_empty() {
             return by_name;
         }
+        if folders.iter().any(|folder| folder == s390::CORE_PMU) {
+            return vec![(s390::CORE_PMU, None)];
+        }
         match self {
-            Self::X86 => Vec::new(),
+            Self::X86 | Self::Power | Self::RiscV | Self::S390 => Vec::new(),
+            Self::Apple => apple::core_pmus(host, folders),
             // Arm's driver lists the CPUs of each core PMU, and a driver that we do not know may do the same.
             Self::Arm64 | Self::Armv7 | Self::Unknown => arm::core_pmus(host, folders),
         }
@@ -47,7 +65,7 @@ impl Architecture {
     pub(crate) fn firmware_may_name_core(self, name: &str) -> bool {
         match self {
             Self::Arm64 | Self::Armv7 => name.starts_with(arm::CORE_PMU_PREFIX),
-            Self::X86 | Self::Unknown => false,
+            Self::X86 | Self::Apple | Self::Power | Self::RiscV | Self::S390 | Self::Unknown => false,
         }
     }
 
@@ -55,7 +73,7 @@ impl Architecture {
     pub(crate) fn common_tables(self, model: Model) -> Option<Tables> {
         match self {
             Self::Arm64 => Some(Tables::armv8(model)),
-            Self::X86 | Self::Armv7 | Self::Unknown => None,
+            Self::X86 | Self::Armv7 | Self::Apple | Self::Power | Self::RiscV | Self::S390 | Self::Unknown => None,
         }
     }
 
@@ -63,22 +81,24 @@ impl Architecture {
     pub(crate) fn control_bits(self) -> ControlBits {
         match self {
             Self::X86 => x86::CONTROL_BITS,
-            Self::Arm64 | Self::Armv7 | Self::Unknown => ControlBits::default(),
+            Self::Arm64 | Self::Armv7 | Self::Apple | Self::Power | Self::RiscV | Self::S390 | Self::Unknown => {
+                ControlBits::default()
+            }
         }
     }
 
     /// Whether a raw code means the same event on each core type of one machine.
     pub(crate) fn core_types_share_codes(self) -> bool {
         match self {
-            Self::Arm64 | Self::Armv7 => true,
-            Self::X86 | Self::Unknown => false,
+            Self::Arm64 | Self::Armv7 | Self::Apple => true,
+            Self::X86 | Self::Power | Self::RiscV | Self::S390 | Self::Unknown => false,
         }
     }
 
     pub(crate) fn is_arm(self) -> bool {
         match self {
-            Self::Arm64 | Self::Armv7 => true,
-            Self::X86 | Self::Unknown => false,
+            Self::Arm64 | Self::Armv7 | Self::Apple => true,
+            Self::X86 | Self::Power | Self::RiscV | Self::S390 | Self::Unknown => false,
         }
     }
 
@@ -86,7 +106,31 @@ impl Architecture {
     pub(crate) fn watchdog_takes_counter(self) -> bool {
         match self {
             Self::X86 | Self::Arm64 | Self::Unknown => true,
-            Self::Armv7 => false,
+            Self::Armv7 | Self::Apple | Self::Power | Self::RiscV | Self::S390 => false,
+        }
+    }
+
+    /// The fields of a core PMU that say which event is meant, where `event` says more than that.
+    pub(crate) fn selector_fields(self) -> Option<&'static [&'static str]> {
+        match self {
+            Self::Power => Some(&power::SELECTOR_FIELDS),
+            Self::X86 | Self::Arm64 | Self::Armv7 | Self::Apple | Self::RiscV | Self::S390 | Self::Unknown => None,
+        }
+    }
+
+    /// Whether `rNNN:u` works. s390 takes a mode only with the type number of its own PMU.
+    pub(crate) fn raw_type_takes_modes(self) -> bool {
+        match self {
+            Self::X86 | Self::Arm64 | Self::Armv7 | Self::Apple | Self::Power | Self::RiscV | Self::Unknown => true,
+            Self::S390 => false,
+        }
+    }
+
+    /// The error with which the driver refuses a generic event that it maps nothing to.
+    pub(crate) fn errno_of_unmapped(self) -> &'static str {
+        match self {
+            Self::Power => "EOPNOTSUPP",
+            Self::X86 | Self::Arm64 | Self::Armv7 | Self::Apple | Self::RiscV | Self::S390 | Self::Unknown => "ENOENT",
         }
     }
 }

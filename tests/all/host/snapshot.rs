@@ -36,8 +36,9 @@ fn every_host_gives_the_same_answers_as_its_snapshot() {
         &["encode", "--as", "attr", "*CLOCKTICKS*"],
         &["plan", "--json", "cycles", "instructions", "L1*"],
     ];
-    for entry in std::fs::read_dir(fixture("hosts")).unwrap() {
-        let name = entry.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned();
+    let hosts = fixture("hosts");
+    for file in glob::glob(&format!("{}/**/*.tsv", hosts.display())).unwrap() {
+        let name = file.unwrap().strip_prefix(&hosts).unwrap().with_extension("").display().to_string();
         let folder = HostFolder::new(&name);
         let snapshot = saved(run(&["snapshot", "--host", folder.path()]).stdout);
         for question in questions {

@@ -66,6 +66,7 @@ fn details(library: &Library, pmu: Pmu) -> String {
         Kind::Core => "core",
         Kind::Uncore => "uncore",
         Kind::Generic => "OS generic",
+        Kind::Unknown => "unknown type",
     };
     format!(
         ", {} events, {} max encoding, {} counters, {kind} PMU",
