@@ -19,10 +19,12 @@ const UNKNOWN: &str = "no description available";
 const HAS_UMASKS: &str = "Counts what its umasks select";
 const SOFTWARE: u8 = 1;
 
+/// The vendor's side of each of libpfm's tables that has been asked about, by the table and whether it was detected.
+type Counterparts = HashMap<(Span, bool), Option<Arc<machine::Pmu>>>;
+
 pub(super) struct Describer<'a> {
     target: &'a Target,
-    /// The vendor's side of each of libpfm's tables that has been asked about, apart for a detected PMU.
-    counterparts: Mutex<HashMap<(Span, bool), Option<Arc<machine::Pmu>>>>,
+    counterparts: Mutex<Counterparts>,
 }
 
 impl<'a> Describer<'a> {

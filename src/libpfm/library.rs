@@ -254,11 +254,8 @@ impl<'a> Library<'a> {
             match table.named(split.name.name).and_then(|event| event.request(split, pmu, layer)) {
                 None => {}
                 // Another core type may have the umask that this one lacks.
-                Some(Err(next)) if next.is_unknown_word => {
-                    if refusal.error == Error::NotFound {
-                        refusal = next;
-                    }
-                }
+                Some(Err(next)) if next.is_unknown_word && refusal.error == Error::NotFound => refusal = next,
+                Some(Err(next)) if next.is_unknown_word => {}
                 Some(request) => return request,
             }
         }

@@ -43,7 +43,7 @@ enum Notation {
     /// r53412e: the x86 register value, as libpfm gives it
     #[default]
     Register,
-    /// r412e: without the control bits, which Linux ignores
+    /// r412e: without the control bits, which Linux sets itself
     Raw,
     /// cpu/event=0x2e,umask=0x41,name=LLC_MISSES/
     Terms,
@@ -231,6 +231,9 @@ fn attr_fields(event: &Event) -> String {
         if is_set {
             fields.push(format!("{name}=1"));
         }
+    }
+    if attr.bp_type != 0 {
+        fields.push(format!("bp_type={}", attr.bp_type));
     }
     if attr.sample_period != 0 {
         let name = if attr.freq { "sample_freq" } else { "sample_period" };
