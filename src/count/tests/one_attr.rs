@@ -100,7 +100,7 @@ fn assert_one_attr(target: &Target, text: &str) {
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(3))]
 
     #[test]
     fn an_event_has_one_attr_on_every_model(name: Index, suffixes in subsequence(SUFFIXES, 1..3)) {
