@@ -10,6 +10,7 @@ use crate::catalog::{Architectural, Entry, Generic, PmuKind, Tables};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::encode::resolver::{Resolved, Resolver};
 use crate::event::{Event, EventCode, Source, from_alias, from_architectural, from_entry};
+use crate::libpfm;
 use crate::libpfm::{Device, Encoder, Extra, Given, Kind, Named, Role, Spelling};
 use crate::machine::{Packed, Pmu, family_of};
 use crate::syntax::{Raw, Word};
@@ -91,7 +92,8 @@ impl Resolver<'_> {
             }
             self.resolution.add_diagnostics(doubt(self.target, pmu, named, &typed.name));
             let bare = Packed::words(&named.config_of(&typed));
-            return Ok(self.modified(Event::new(typed.name, Source::Libpfm, pmu, bare), named.config, named, head));
+            let name = self.unambiguous_name(named, typed.name);
+            return Ok(self.modified(Event::new(name, Source::Libpfm, pmu, bare), named.config, named, head));
         };
         let (vendors, typed, spelling) = (vendors?, &spellings[0], &spellings[position]);
         // The vendor's side is a whole family if it is another PMU, so libpfm's is compared as one too.
@@ -106,6 +108,16 @@ impl Resolver<'_> {
             ));
         }
         Ok(self.modified(event, config, named, head))
+    }
+
+    /// With its PMU's prefix, if libpfm would find another code under the bare name, as in POWER8's nest.
+    fn unambiguous_name(&self, named: &Named, name: String) -> String {
+        if named.pmu().kind() != Kind::Uncore || named.pmu().encoder() != Encoder::Plain {
+            return name;
+        }
+        let first = libpfm::exactly(&name, &self.target.cpu()).next();
+        let is_hidden = first.is_some_and(|first| first.config != named.config);
+        if is_hidden { format!("{}::{name}", named.pmu().name()) } else { name }
     }
 
     fn note_defaults(&mut self, named: &Named) {
