@@ -59,7 +59,7 @@ impl Printer {
             diagnostics: &diagnostics,
         })?;
         if is_text && !is_interval && !report.figures.is_empty() && !report.sample.readings.is_empty() {
-            self.output.emit(&CountTable(report))?;
+            self.output.emit(&CountTable { report, workload })?;
         }
         self.has_text = true;
         // Somebody may be watching.
@@ -331,12 +331,24 @@ impl Render for Remarks<'_> {
 }
 
 /// In text, the counts come after the figures and their diagnostics.
-struct CountTable<'a>(&'a Report);
+struct CountTable<'a> {
+    report: &'a Report,
+    workload: Option<&'a str>,
+}
+
+/// More counts than this push the figures far off the screen, so they are given again below.
+const LONG_TABLE_ROWS: usize = 200;
 
 impl Render for CountTable<'_> {
     fn text(&self, page: &mut Page) {
         page.end().line(Tone::Heading, "Counts");
-        write_counts(page, self.0);
+        write_counts(page, self.report);
+        let (counts, figures) = (self.report.sample.readings.len(), self.report.figures.len());
+        // Figures that are long themselves would only push the counts away in turn.
+        if counts > LONG_TABLE_ROWS && figures <= LONG_TABLE_ROWS / 10 {
+            page.end().line(Tone::Heading, "The results again");
+            write_figures(page, self.report, self.workload);
+        }
     }
 
     fn json(&self, _lines: &mut JsonLines) {}

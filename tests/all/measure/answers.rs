@@ -252,3 +252,13 @@ fn a_change_is_held_against_the_spread_of_the_runs() {
     // Several runs in one file have a spread too.
     assert_eq!(compare(&(run(190_000, "") + &run(210_000, "")), &run(190_000, ""))["within_spread"], true);
 }
+
+#[test]
+fn the_figures_come_again_after_a_long_table_of_counts() {
+    let times_given = |rows: u32| {
+        let others: String = (0..rows).map(|row| format!("5,,cpu/event=0xc4,cmask={row}/,1000,100.00,,\n")).collect();
+        let input = others + "1000000,,uncore_imc/event=0x4,umask=0x3/,1000,100.00,,\n";
+        text(&["--cpu", "skx"], &input).matches("read from DRAM").count()
+    };
+    assert_eq!((times_given(20), times_given(250)), (1, 2));
+}
