@@ -44,6 +44,16 @@ fn likwids_names_counters_and_hex_options() {
 }
 
 #[test]
+fn a_name_that_likwid_has_on_several_boxes_is_read_by_its_counter() {
+    for (counter, pmu) in [("CBOX0C0", "uncore_cbox_0/"), ("SBOX1C0", "uncore_sbox_1/")] {
+        let code = encode("hsx", "raw", &format!("RING_BL_USED_ANY:{counter}")).stdout;
+        assert!(code.starts_with(pmu), "{code}");
+    }
+    // LIKWID itself finds only the first of them.
+    assert_eq!(encode("hsx", "likwid", "RING_BL_USED_ANY:SBOX1C0").status, 1);
+}
+
+#[test]
 fn a_code_of_likwids_that_is_not_the_vendors_gets_a_warning() {
     for (cpu, event) in [("spr", "TOR_OCCUPANCY_IA_MISS_DRD_LOCAL:CBOX0C0"), ("zen4", "ANY_DATA_CACHE_FILLS_LOCAL_ALL")]
     {
