@@ -1,33 +1,36 @@
-//! A name to its encoding, in the library. scripts/benchmark runs this with libpfm beside it.
+//! Every core event of Skylake-SP to its encoding, in each dialect, beside libpfm on its own names for the same events.
+//!
+//! scripts/benchmark runs it. LIBPFM_LIBRARY must name a shared libpfm, and LIBPFM_FORCE_PMU must be skx.
 
-use std::ffi::{CString, c_char, c_int, c_void};
-use std::hint::black_box;
+mod timing;
 
-use criterion::{Criterion, criterion_group, criterion_main};
-use pmuevt::Target;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 
-/// Names that both libraries have for Skylake-SP, from all over their tables.
-const NAMES: [&str; 8] = [
-    "BR_MISP_RETIRED:ALL_BRANCHES",
-    "CPU_CLK_UNHALTED:THREAD_P",
-    "DTLB_LOAD_MISSES:WALK_COMPLETED",
-    "FP_ARITH_INST_RETIRED:SCALAR_DOUBLE",
-    "L1D:REPLACEMENT",
-    "LONGEST_LAT_CACHE:MISS",
-    "MEM_LOAD_RETIRED:L3_MISS",
-    "UOPS_ISSUED:ANY",
+use pmuevt::{Event, Style, Target, Tool};
+
+/// An event's name in one dialect, and the same with a counter mask of 2 and for user mode only.
+type Dialect = fn(&Event) -> Option<[String; 2]>;
+
+const DIALECTS: [(&str, Dialect); 5] = [
+    ("the vendor's names", |event| event.name().map(|name| [name.to_owned(), format!("{name}:c=2:u")])),
+    ("perf's names", |event| {
+        let name = event.name()?.to_lowercase();
+        Some([name.clone(), format!("cpu/{name},cmask=2/u")])
+    }),
+    ("perf's terms", |event| {
+        let terms = event.perf(Style::Terms);
+        let (fields, _) = terms.split_once(",name=")?;
+        Some([format!("{fields}/"), format!("{fields},cmask=2/u")])
+    }),
+    ("libpfm's names", in_libpfm),
+    ("LIKWID's names", |event| {
+        let name = event.spelling(Tool::Likwid)?;
+        Some([name.clone(), format!("{}:THRESHOLD=0x2", name.trim_end_matches(":KERNEL"))])
+    }),
 ];
-const SUFFIXES: [(&str, &str); 2] = [("name", ""), ("modified", ":u:c=2")];
 
-fn pmuevt(criterion: &mut Criterion) {
-    let target = Target::for_cpu("skx").expect("skx is built in");
-    for (case, suffix) in SUFFIXES {
-        let names = NAMES.map(|name| format!("{name}{suffix}"));
-        let mut names = names.iter().cycle();
-        criterion.bench_function(&format!("pmuevt-{case}"), |bencher| {
-            bencher.iter(|| target.encode(black_box(names.next().unwrap())).unwrap().events()[0].config());
-        });
-    }
+fn in_libpfm(event: &Event) -> Option<[String; 2]> {
+    event.spelling(Tool::Libpfm).map(|name| [name.clone(), format!("{name}:c=2:u")])
 }
 
 /// `pfm_perf_encode_arg_t`.
@@ -39,15 +42,13 @@ struct PerfEncodeArg {
     index_cpu_flags_pad: [c_int; 4],
 }
 
-/// Runs if LIBPFM_LIBRARY names a shared libpfm. LIBPFM_FORCE_PMU should be skx.
-fn libpfm(criterion: &mut Criterion) {
+/// Loads libpfm, and gives a function that says whether it encodes a string.
+fn load_libpfm(path: &CStr) -> impl Fn(&CStr) -> bool + use<> {
     const USER_AND_KERNEL: c_int = 0x9;
     const PFM_OS_PERF_EVENT: c_int = 1;
     type Initialize = unsafe extern "C" fn() -> c_int;
     type Encode = unsafe extern "C" fn(*const c_char, c_int, c_int, *mut PerfEncodeArg) -> c_int;
 
-    let Ok(path) = std::env::var("LIBPFM_LIBRARY") else { return };
-    let path = CString::new(path).unwrap();
     // SAFETY: the two functions have these types in pfmlib.h.
     let encode = unsafe {
         let library = libc::dlopen(path.as_ptr(), libc::RTLD_NOW);
@@ -57,23 +58,38 @@ fn libpfm(criterion: &mut Criterion) {
         assert_eq!(initialize(), 0);
         std::mem::transmute::<*mut c_void, Encode>(libc::dlsym(library, c"pfm_get_os_event_encoding".as_ptr()))
     };
-    for (case, suffix) in SUFFIXES {
-        let names = NAMES.map(|name| CString::new(format!("{name}{suffix}")).unwrap());
-        let mut names = names.iter().cycle();
-        criterion.bench_function(&format!("libpfm-{case}"), |bencher| {
-            bencher.iter(|| {
-                let mut attr = [0; 32];
-                let mut arg =
-                    PerfEncodeArg { attr: &mut attr, fstr: std::ptr::null_mut(), size: 0, index_cpu_flags_pad: [0; 4] };
-                // SAFETY: attr is larger than any perf_event_attr, and the name ends in a NUL.
-                let status =
-                    unsafe { encode(names.next().unwrap().as_ptr(), USER_AND_KERNEL, PFM_OS_PERF_EVENT, &mut arg) };
-                assert_eq!(status, 0);
-                attr[1]
-            });
-        });
+    move |text| {
+        let mut attr = [0; 32];
+        let mut arg =
+            PerfEncodeArg { attr: &mut attr, fstr: std::ptr::null_mut(), size: 0, index_cpu_flags_pad: [0; 4] };
+        // SAFETY: attr is larger than any perf_event_attr, and the text ends in a NUL.
+        unsafe { encode(text.as_ptr(), USER_AND_KERNEL, PFM_OS_PERF_EVENT, &mut arg) == 0 }
     }
 }
 
-criterion_group!(benches, pmuevt, libpfm);
-criterion_main!(benches);
+fn main() {
+    let Ok(path) = std::env::var("LIBPFM_LIBRARY") else { return };
+    let libpfm_encodes = load_libpfm(&CString::new(path).unwrap());
+    let target = Target::for_cpu("skx").expect("skx is built in");
+    let events: Vec<_> = target.events().filter(|event| event.pmu() == "cpu").collect();
+    for (dialect, spell) in DIALECTS {
+        let spellings: Vec<_> = events.iter().filter_map(|event| spell(event).zip(in_libpfm(event))).collect();
+        for (form, suffix) in ["", ", with modifiers"].into_iter().enumerate() {
+            let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+            for (our_forms, their_forms) in &spellings {
+                let their_text = CString::new(&*their_forms[form]).unwrap();
+                // Some events have a counter mask of their own, which libpfm does not let one change.
+                if libpfm_encodes(&their_text) && target.encode(&our_forms[form]).is_ok() {
+                    ours.push(&our_forms[form]);
+                    theirs.push(their_text);
+                }
+            }
+            timing::side_by_side(
+                &format!("{dialect}{suffix} ({})", ours.len()),
+                ours.len(),
+                || ours.iter().filter(|text| target.encode(text).is_ok()).count(),
+                || theirs.iter().filter(|text| libpfm_encodes(text)).count(),
+            );
+        }
+    }
+}

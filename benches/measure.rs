@@ -1,22 +1,22 @@
 //! The cost of measuring an empty closure, beside the same three steps in the crate perf-event2.
 
-use criterion::{Criterion, criterion_group, criterion_main};
-use pmuevt::{Scope, Target};
-
-/// Software events, which need no PMU. perf-event2 counts only user mode unless told otherwise.
-const EVENTS: &str = "{task-clock,page-faults,major-faults}:u";
-
-fn pmuevt(criterion: &mut Criterion) {
-    let host = Target::this_host();
-    let plan = host.encode(EVENTS).unwrap().plan().unwrap();
-    let mut session = plan.open(Scope::ThisThread).unwrap();
-    criterion.bench_function("pmuevt-measure", |bencher| bencher.iter(|| session.measure(|| ()).unwrap()));
-}
+#[cfg(target_os = "linux")]
+mod timing;
 
 #[cfg(target_os = "linux")]
-fn perf_event2(criterion: &mut Criterion) {
+fn main() {
+    use std::hint::black_box;
+
     use perf_event::events::Software;
     use perf_event::{Builder, ReadFormat};
+    use pmuevt::{Scope, Target};
+
+    const STEPS: usize = 500;
+
+    // Software events need no PMU. perf-event2 counts only user mode unless told otherwise.
+    let host = Target::this_host();
+    let plan = host.encode("{task-clock,page-faults,major-faults}:u").unwrap().plan().unwrap();
+    let mut session = plan.open(Scope::ThisThread).unwrap();
 
     // `Group::new` would add a dummy leader, and so a fourth event.
     let times = ReadFormat::TOTAL_TIME_ENABLED | ReadFormat::TOTAL_TIME_RUNNING;
@@ -24,17 +24,21 @@ fn perf_event2(criterion: &mut Criterion) {
     let mut group = Builder::new(Software::TASK_CLOCK).read_format(format).build_group().unwrap();
     let events = [Software::PAGE_FAULTS, Software::PAGE_FAULTS_MAJ];
     let _members = events.map(|event| group.add(&Builder::new(event)).unwrap());
-    criterion.bench_function("perf-event2-measure", |bencher| {
-        bencher.iter(|| {
+
+    let ours = || {
+        for _ in 0..STEPS {
+            black_box(session.measure(|| ()).unwrap());
+        }
+    };
+    let theirs = || {
+        for _ in 0..STEPS {
             group.enable().unwrap();
             group.disable().unwrap();
-            group.read().unwrap()
-        });
-    });
+            black_box(group.read().unwrap());
+        }
+    };
+    timing::side_by_side("`measure` of an empty closure, three events", STEPS, ours, theirs);
 }
 
 #[cfg(not(target_os = "linux"))]
-fn perf_event2(_: &mut Criterion) {}
-
-criterion_group!(benches, pmuevt, perf_event2);
-criterion_main!(benches);
+fn main() {}
