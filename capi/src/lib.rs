@@ -16,7 +16,7 @@ use pmuevt::libpfm::{Error, Layer, Levels};
 use pmuevt::perf_event_open_sys::bindings::perf_event_attr;
 
 use state::{Failure, State, guarded, with_state};
-use structs::{Attribute, Event, PMU_MAX, PerfArguments, Pmu, PmuArguments, layer, levels};
+use structs::{Attribute, Event, PerfArguments, Pmu, PmuArguments, layer, levels};
 
 const SUCCESS: c_int = 0;
 const VERSION: c_int = 4 << 16;
@@ -70,7 +70,7 @@ pub extern "C" fn pfm_strerror(code: c_int) -> *const c_char {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pfm_get_pmu_info(id: c_uint, output: *mut Pmu) -> c_int {
     with_state(|state| unsafe {
-        if id >= PMU_MAX || output.is_null() {
+        if output.is_null() {
             return Err(Error::Invalid.into());
         }
         check_size(output, (*output).size)?;

@@ -6,8 +6,6 @@ use pmuevt::libpfm::{AttributeInfo, AttributeKind, EventInfo, Kind, Layer, Level
 
 use crate::state::{for_good, for_good_or_null};
 
-/// `PFM_PMU_MAX`.
-pub(crate) const PMU_MAX: u32 = 696;
 /// `PFM_DTYPE_UINT64`.
 const UNSIGNED_64: c_uint = 1;
 

@@ -26,12 +26,12 @@ static bool is_netburst(const pfmlib_pmu_t *pmu)
 	return pmu->get_event_encoding[PFM_OS_NONE] == pfm_netburst_get_encoding;
 }
 
-/* Adds the PMU's flags and returns the name of its encoder, or NULL for one that is new. */
 static bool is_written(pfmlib_pmu_t *pmu)
 {
 	return true;
 }
 
+/* Adds the PMU's flags and returns the name of its encoder, or NULL for one that is new. */
 static const char *pmu_rules(pfmlib_pmu_t *pmu, char *flags)
 {
 	void *encode = pmu->get_event_encoding[PFM_OS_NONE], *for_perf = pmu->get_event_encoding[PFM_OS_PERF_EVENT];

@@ -146,6 +146,11 @@ impl Entry {
         self.terms().any(|(term, _)| term.ends_with("_rsp"))
     }
 
+    /// Whether it takes a threshold for the latency of loads.
+    pub(crate) fn is_load_latency(self) -> bool {
+        self.terms().any(|(term, _)| term == "ldlat")
+    }
+
     /// The table's stand-in code for a fixed counter, which is not the one to program.
     pub(crate) fn pseudo_code(self) -> Option<u64> {
         self.has(EventFlags::HAS_PSEUDO_CODE).then_some(self.record.other_code.into())

@@ -3,8 +3,8 @@
 use super::model::{Model, ModelSet};
 use super::statics::{Text, sheet};
 
-const TYPE_HARDWARE: u32 = 0;
-const TYPE_HW_CACHE: u32 = 3;
+pub(crate) const TYPE_HARDWARE: u32 = 0;
+pub(crate) const TYPE_HW_CACHE: u32 = 3;
 
 // Each list is in the order of the kernel's numbers. An item has all of perf's names for one thing, the main one first.
 const HARDWARE: [&str; 10] = [

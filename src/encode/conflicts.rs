@@ -1,7 +1,7 @@
 //! Refuses two values for one setting of the attr, however each is spelt. `fields` does the same for config.
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::syntax::{Attribute, Word};
+use crate::syntax::{Attribute, Modifiers, Word};
 
 /// What a word decides.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,17 +19,17 @@ pub(super) fn check_settings(attributes: &[(Attribute, Word)]) -> Result<(), Dia
         return Ok(());
     }
     let mut decided: Vec<(Setting, String, Word)> = Vec::new();
-    let mut precise_letters = 0;
+    // As in perf, `:p:p` is `:pp`, so the letters decide the precision together.
+    let mut all_letters = Modifiers::default();
+    for (attribute, _) in attributes {
+        if let Attribute::Letters(letters) = attribute {
+            all_letters = all_letters.inside(*letters);
+        }
+    }
     for &(ref attribute, word) in attributes {
         let mut settings = settings_of(attribute);
-        // As in perf, `:p:p` is `:pp`, so the letters decide the precision only at their end.
-        if let Attribute::Letters(letters) = attribute
-            && letters.precise_ip() > 0
-        {
-            precise_letters += letters.precise_ip();
-            if attributes.iter().any(|(other, _)| matches!(other, Attribute::Precision(_))) {
-                settings.push((Setting::Precision, precise_letters.to_string()));
-            }
+        if matches!(attribute, Attribute::Letters(letters) if letters.precise_ip() > 0) {
+            settings.push((Setting::Precision, all_letters.precise_ip().to_string()));
         }
         for (setting, value) in settings {
             if let Some((.., earlier)) =

@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use super::attributes::on_pmu;
 use super::resolver::{Resolved, Resolver};
-use crate::catalog::{Architecture, Generic, PmuKind};
+use crate::catalog::{Architecture, Generic, PmuKind, TYPE_HARDWARE, TYPE_HW_CACHE};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::{Event, Source};
 use crate::machine::{Access, Packed, Pmu, TYPE_RAW};
 use crate::syntax::{Raw, Word};
 use crate::table::number;
 
-pub(super) const TYPE_HARDWARE: u32 = 0;
-pub(super) const TYPE_HW_CACHE: u32 = 3;
 const TRACEFS_EVENTS: [&str; 2] = ["sys/kernel/tracing/events", "sys/kernel/debug/tracing/events"];
 const LONGEST_BREAKPOINT: u64 = 8;
 

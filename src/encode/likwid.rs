@@ -9,6 +9,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::event::{Event, Source, Style, from_alias, from_entry};
 use crate::machine::{Packed, Pmu};
 use crate::syntax::{Attribute, LikwidCounter, Word};
+use crate::table::{Bits, hex_digits};
 
 /// LIKWID's options that take no value, with Linux's fields.
 const SWITCHES: [(&str, &str); 4] = [
@@ -61,7 +62,7 @@ impl Resolver<'_> {
 
     /// A name in LIKWID's list for the CPU. Without a counter, it must be in upper case, as LIKWID has it.
     pub(super) fn in_likwid(&mut self, name: Word, counter: Option<LikwidCounter>) -> Option<Resolved> {
-        // Those two have no code until their options give one. And LIKWID knows no CPU with several core types.
+        // The events named `_OPTIONS` have no code until their options give one. LIKWID knows no CPU with several core types.
         if name.text.ends_with("_OPTIONS") || self.target.is_hybrid() {
             return None;
         }
@@ -185,7 +186,7 @@ pub(super) fn likwid_option<'a>(
         return Some(Ok(vec![Attribute::Field(field_of(&SWITCHES, word)?, 1)]));
     };
     let field = field_of(&VALUES, key)?;
-    let digits = value.text.strip_prefix("0x").or(value.text.strip_prefix("0X")).unwrap_or(value.text);
+    let digits = hex_digits(value.text).unwrap_or(value.text);
     let Ok(number) = u64::from_str_radix(digits, 16) else {
         return Some(Err(value.error(Code::BadValue, format!("{key} needs a hex number, of at most 64 bits"))));
     };
@@ -194,10 +195,14 @@ pub(super) fn likwid_option<'a>(
     Some(match field {
         "match0" | "match1" if event.pmu.is_core() => {
             let mask = if field == "match0" { OFFCORE_REQUEST } else { !OFFCORE_REQUEST };
-            placed(number, mask).map(|bits| vec![Attribute::Config1 { mask, bits }]).ok_or_else(too_wide)
+            Bits { word: 1, mask }
+                .spread(number)
+                .map(|bits| vec![Attribute::Config1 { mask, bits }])
+                .ok_or_else(too_wide)
         }
         "match0" if format.bits("umask").is_some_and(|bits| bits.max() > LOW_UMASK) => {
-            let umask = placed(number, !LOW_UMASK).map(|high| high | (event.field("umask") & LOW_UMASK));
+            let umask =
+                Bits { word: 0, mask: !LOW_UMASK }.spread(number).map(|high| high | (event.field("umask") & LOW_UMASK));
             umask.map(|umask| vec![Attribute::Field("umask", umask)]).ok_or_else(too_wide)
         }
         "mask0" if format.has("ch_mask") => Ok(vec![Attribute::Field("ch_mask", number)]),
@@ -218,9 +223,4 @@ pub(super) fn likwid_option<'a>(
 
 fn is_threshold(word: Word) -> bool {
     word.split_once("=").is_some_and(|(key, _)| ["THRESHOLD", "cmask", "c"].iter().any(|name| key.is(name)))
-}
-
-/// A number moved up into a run of bits, if it fits there.
-fn placed(number: u64, mask: u64) -> Option<u64> {
-    (number <= mask >> mask.trailing_zeros()).then(|| number << mask.trailing_zeros())
 }

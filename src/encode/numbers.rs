@@ -1,7 +1,6 @@
 //! Warns of values that may have been meant in another base.
 
 use super::resolver::Resolver;
-use crate::catalog::Entry;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::Event;
 use crate::syntax::{self, Spec, Word};
@@ -39,8 +38,7 @@ impl Resolver<'_> {
             return None;
         }
         // A load's latency is a count of cycles, which people do write in decimal.
-        let is_latency = |entry: &Entry| entry.terms().any(|(term, _)| term == "ldlat");
-        let named = in_hex.entries_with_code().into_iter().find(|entry| !is_latency(entry));
+        let named = in_hex.entries_with_code().into_iter().find(|entry| !entry.is_load_latency());
         if named.is_none() && !is_among(&MASKS) {
             return None;
         }

@@ -3,7 +3,7 @@
 use super::fields::misfit_error;
 use super::resolver::{Resolved, Resolver};
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::event::{Event, EventCode, Source, Style};
+use crate::event::{Event, EventCode, Source};
 use crate::machine::Packed;
 use crate::machine::arch::x86::{AMD_GUEST, AMD_HOST};
 use crate::syntax::{Raw, Word};
@@ -87,7 +87,7 @@ impl Resolver<'_> {
         let message = format!("a bare code goes to {} only, and misses what runs on {names}", event.pmu.name());
         let same_name = self.vendor(&event.name).and_then(Result::ok).unwrap_or_default();
         let elsewhere = same_name.iter().filter(|other| other.pmu.name() != event.pmu.name());
-        let codes = listed(elsewhere.map(|other| other.as_raw().perf(Style::Raw)), 3);
+        let codes = listed(elsewhere.map(|other| other.raw_code()), 3);
         let help = if codes.is_empty() {
             format!("codes differ between core types; write {}/.../ for another", others[0].name())
         } else {

@@ -28,6 +28,17 @@ pub(crate) fn resolve_noting_generics(target: &Target, input: &str) -> (Resoluti
     (resolver.resolution, resolver.noted_generics.unwrap_or_default())
 }
 
+/// A group lives on one core type, so on a hybrid it becomes one group for each. Other members join the first.
+pub(crate) fn split_by_core_type(target: &Target, members: Vec<&mut Event>) {
+    let cores = target.cores();
+    let core_of = |event: &Event| cores.iter().position(|core| core.name() == event.pmu.name());
+    let first_core = members.iter().filter_map(|member| core_of(member)).min().unwrap_or(0);
+    for member in members {
+        let core = core_of(member).unwrap_or(first_core);
+        member.group = member.group.map(|group| Braces { id: group.id * cores.len() + core, ..group });
+    }
+}
+
 impl Resolver<'_> {
     fn read(&mut self, input: &str) {
         if input.len() > MAX_LINE_BYTES {
@@ -75,20 +86,16 @@ impl Resolver<'_> {
         }
     }
 
-    /// A group lives on one core type, so on a hybrid it becomes one group for each.
     fn put_in_braces(&mut self, events: &mut [Event], group: GroupSpec) {
-        let cores = self.target.cores();
-        let core_of = |event: &Event| cores.iter().position(|core| core.name() == event.pmu.name());
-        let first_core = events.iter().filter_map(core_of).min().unwrap_or(0);
         let for_each_member = group.modifiers.without(Modifiers::OF_GROUPS);
         for event in events.iter_mut() {
-            let id = group.id * cores.len() + core_of(event).unwrap_or(first_core);
             event.modifiers = event.modifiers.inside(for_each_member);
-            event.group = Some(Braces { id, modifiers: group.modifiers.only(Modifiers::OF_GROUPS) });
+            event.group = Some(Braces { id: group.id, modifiers: group.modifiers.only(Modifiers::OF_GROUPS) });
             if !for_each_member.is_empty() {
                 event.written = None;
             }
         }
+        split_by_core_type(self.target, events.iter_mut().collect());
         events.sort_by_key(|event| event.group.map(|group| group.id));
         for group in events.chunk_by_mut(Event::shares_braces_with) {
             for member in &mut group[1..] {

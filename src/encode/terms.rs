@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use super::attributes::{Attributes, on_pmu};
-use super::kernel_events::{TYPE_HARDWARE, TYPE_HW_CACHE};
 use super::other_tools::split_at_colons;
 use super::resolver::{Resolved, Resolver, those_that_fit};
-use crate::catalog::{Alias, Generic};
+use crate::catalog::{Alias, Generic, TYPE_HARDWARE, TYPE_HW_CACHE};
 use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
 use crate::event::{Event, Source, from_alias, from_alias_with};
 use crate::machine::{Packed, Pmu, family_of};

@@ -69,6 +69,11 @@ impl Event {
         self.with_slashes(pmu, terms)
     }
 
+    /// Its config as `rNNN`, for a message.
+    pub(crate) fn raw_code(&self) -> String {
+        self.as_raw().perf(Style::Raw)
+    }
+
     fn with_modifiers(&self, text: String) -> String {
         if self.modifiers.is_empty() { text } else { format!("{text}:{}", self.modifiers) }
     }
@@ -140,7 +145,7 @@ impl Event {
 
     /// The vendor's name for its code, or else the code.
     pub(crate) fn hardware_name(&self) -> String {
-        self.entries_with_code().first().map_or_else(|| self.as_raw().perf(Style::Raw), |entry| entry.name().to_owned())
+        self.entries_with_code().first().map_or_else(|| self.raw_code(), |entry| entry.name().to_owned())
     }
 
     /// The name with all that sets this variant apart. It can be encoded again.

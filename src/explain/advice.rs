@@ -9,7 +9,7 @@ use super::unknown_code::{Explanation, wide_event};
 use crate::catalog::{Architecture, Caveat, Entry, MeaningKind, PmuKind, When};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::encode::conflict_with_libpfm;
-use crate::event::{Event, Source, Style};
+use crate::event::{Event, Source};
 use crate::machine::Target;
 use crate::machine::arch::s390;
 use crate::table::Bits;
@@ -19,7 +19,7 @@ pub(crate) fn advice(target: &Target, event: &Event) -> Vec<Diagnostic> {
     if event.pmu.is_software() {
         return advice;
     }
-    let name = if event.name.is_empty() { event.as_raw().perf(Style::Raw).into() } else { event.name.clone() };
+    let name = if event.name.is_empty() { event.raw_code().into() } else { event.name.clone() };
     let about = |diagnostic: Diagnostic| diagnostic.about(&*name);
     if event.source == Source::Raw {
         advice.extend(of_raw_code(target, event));
@@ -46,7 +46,7 @@ fn of_raw_code(target: &Target, event: &Event) -> Option<Diagnostic> {
         let has_table = !event.pmu.codes().is_empty();
         return has_table.then(|| Explanation::of(event).diagnostic());
     }
-    let code = event.as_raw().perf(Style::Raw);
+    let code = event.raw_code();
     let message = format!("{code} is {}", names.iter().take(2).map(|named| &named.name).join(", or "));
     // The short form of a 12-bit event can be another event's code, so the mistake is easy to miss.
     Some(match wide_event(event) {

@@ -10,14 +10,14 @@ use crate::machine::Target;
 /// Each tool that has a name for the event's code, with that name. For a family of boxes, libpfm and LIKWID name the first.
 ///
 /// VTune and ocperf read Intel's own tables. The other spellings are checked against their tools' tables.
-pub(crate) fn spellings(target: &Target, event: &Event) -> Vec<(&'static str, String)> {
-    let names = names_of(target, event);
+/// `names` is what [`names_of`] gives for the event.
+pub(crate) fn spellings(target: &Target, event: &Event, names: &[Event]) -> Vec<(&'static str, String)> {
     let vendors = names.iter().find(|named| named.name == event.name && named.source == Source::Vendor);
     let entry = vendors.or(names.first()).and_then(|named| named.entry);
     let intels = if event.pmu.model().is_intel() && event.source != Source::Software { entry } else { None };
     let in_tool = |tool| exact_spelling(target, event, tool)?.into_iter().next();
     let spellings = [
-        ("perf", in_perf(event, entry, &names)),
+        ("perf", in_perf(event, entry, names)),
         ("libpfm", in_tool(Tool::Libpfm)),
         ("VTune", intels.map(|entry| entry.name().to_owned())),
         ("LIKWID", in_tool(Tool::Likwid).filter(|text| !text.starts_with(GENERIC_EVENT))),

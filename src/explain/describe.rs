@@ -123,7 +123,7 @@ impl EventFacts {
             omits: meanings(&event, MeaningKind::Omits),
             counters: allowed.or_else(|| counters_in_table(entry?)),
             precise: precise(&event, entry),
-            spellings: spellings(target, &event),
+            spellings: spellings(target, &event, &aliases),
             same_code: other_names.map(|alias| alias.name.to_string()).collect(),
             advice,
             event,

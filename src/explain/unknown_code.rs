@@ -145,7 +145,7 @@ fn pseudo_code(code: &Event) -> Option<String> {
 
 fn lost_field(code: &Event, near: &Near) -> Option<String> {
     let is_lost = near.differences.iter().all(|(name, _)| name != "umask" && code.field(name) == 0);
-    let (name, whole) = (&near.event.name, near.event.as_raw().perf(Style::Raw));
+    let (name, whole) = (&near.event.name, near.event.raw_code());
     is_lost.then(|| format!("a field may have been lost: {name} also needs {}, as in {whole}", near.what_differs()))
 }
 

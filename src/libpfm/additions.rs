@@ -115,7 +115,7 @@ impl<'a> Additions<'a> {
         if !is_one_models(pmu) || pmu.encoder() == Encoder::Netburst {
             return None;
         }
-        if Pmu::on(&self.target.cpu()).any(|native| native.id() == pmu.id()) {
+        if pmu.is_on(&self.target.cpu()) {
             return (self.corrector)(self.target, pmu, text);
         }
         let model = Model::of(&pmu.first_cpu()?);

@@ -75,7 +75,7 @@ pub(super) fn counterpart(pmu: Pmu, target: &Target) -> Option<Arc<machine::Pmu>
         Device::Sysfs(family) => target.pmu(family),
         _ => target.cores().first().cloned(),
     };
-    if Pmu::on(&target.cpu()).any(|native| native.id() == pmu.id()) {
+    if pmu.is_on(&target.cpu()) {
         return find(target);
     }
     find(&Target::for_model(Model::of(&pmu.first_cpu()?)))

@@ -84,7 +84,7 @@ impl<'a> Machine<'a> {
                 }
                 types[device].map(Some)
             }
-            None if !pmu.is_added() && !Pmu::on(&self.cpu).any(|native| native.id() == pmu.id()) => None,
+            None if !pmu.is_added() && !pmu.is_on(&self.cpu) => None,
             None if pmu.is_added() && pmu.is(PmuFlags::RAW_WITHOUT_DEVICE) => Some(Some(TYPE_RAW)),
             // The kernel gives the raw type to the first core PMU of an x86 hybrid.
             None => Some((device == "cpu_core").then_some(TYPE_RAW)),

@@ -112,13 +112,14 @@ impl Pmu {
 /// The PMUs that belong to no one model.
 fn common_pmus(cpu: &CpuId) -> impl Iterator<Item = Pmu> {
     static COMMON: LazyLock<Vec<Pmu>> = LazyLock::new(|| {
-        let pmus = Build::ALL.into_iter().flat_map(Pmu::of);
+        let pmus = Build::WITH_GENERIC_PMUS.into_iter().flat_map(Pmu::of);
         let common = pmus.filter(|pmu| pmu.kind() == Kind::Generic || pmu.is(PmuFlags::ARCHITECTURAL));
         common.map(|pmu| pmu.variant(FULLEST_ARCHITECTURAL)).collect()
     });
     // Most searches end before these PMUs, so the list is made only when the iterator reaches it.
     std::iter::once(&COMMON).flat_map(|common| common.iter().copied()).filter(|pmu| {
-        pmu.record.build == Build::of(cpu) && (pmu.kind() == Kind::Generic || perfmon_version(cpu).is_some())
+        pmu.record.build == Build::with_generic_pmus_of(cpu)
+            && (pmu.kind() == Kind::Generic || perfmon_version(cpu).is_some())
     })
 }
 

@@ -22,10 +22,10 @@ pub(super) enum Build {
 
 impl Build {
     /// Those under which the tables list the generic PMUs. The others share arm64's.
-    pub(super) const ALL: [Self; 2] = [Self::X86, Self::Arm64];
+    pub(super) const WITH_GENERIC_PMUS: [Self; 2] = [Self::X86, Self::Arm64];
 
-    /// The one of `ALL` whose generic PMUs a CPU has.
-    pub(super) fn of(cpu: &CpuId) -> Self {
+    /// The one of `WITH_GENERIC_PMUS` whose generic PMUs a CPU has.
+    pub(super) fn with_generic_pmus_of(cpu: &CpuId) -> Self {
         if Self::running_on(cpu) == Self::X86 { Self::X86 } else { Self::Arm64 }
     }
 
@@ -43,7 +43,10 @@ impl Build {
     }
 
     pub(super) fn others(self) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().chain([Self::Arm32, Self::Power, Self::S390]).filter(move |&build| build != self)
+        Self::WITH_GENERIC_PMUS
+            .into_iter()
+            .chain([Self::Arm32, Self::Power, Self::S390])
+            .filter(move |&build| build != self)
     }
 
     /// Whether it has a PMU. The tables list each PMU once, so those that builds share stand under arm64.
@@ -200,6 +203,11 @@ impl Pmu {
     pub(super) fn on(cpu: &CpuId) -> impl Iterator<Item = Self> + Clone + use<> {
         let range = record::number_of_cpu(cpu).and_then(range_with);
         range.map_or(&[][..], pmu_numbers).iter().map(|&number| Self::new(&PMUS[number as usize]))
+    }
+
+    /// Whether libpfm detects this PMU by a CPU's identity.
+    pub(super) fn is_on(self, cpu: &CpuId) -> bool {
+        Self::on(cpu).any(|native| native.id() == self.id())
     }
 
     /// This PMU with one of its other tables.

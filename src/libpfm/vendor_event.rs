@@ -67,7 +67,7 @@ pub(super) fn rules_of(entry: Entry, pmu: Pmu, mut rules: Event) -> Event {
     if entry.can_be_precise() {
         rules.flags |= Flags::PRECISE | Flags::HW_SAMPLING;
     }
-    if entry.terms().any(|(term, _)| term == "ldlat") {
+    if entry.is_load_latency() {
         for modifier in Modifier::among(pmu.encoder(), u32::MAX).filter(|modifier| modifier.role == Role::LoadLatency) {
             rules.modifiers |= 1 << modifier.index;
         }

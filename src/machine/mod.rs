@@ -24,6 +24,6 @@ pub(crate) use format::{Config, Misfit, Packed};
 pub(crate) use host::{Host, cpuinfo_values, parse_cpu_list};
 pub(crate) use names::family_of;
 pub(crate) use permissions::{Permissions, Privilege};
-pub(crate) use pmu::{Pmu, PmuBox, TYPE_RAW};
+pub(crate) use pmu::{Pmu, PmuBox, TYPE_RAW, TYPE_SOFTWARE};
 pub(crate) use snapshot::Snapshot;
 pub use target::Target;

@@ -10,7 +10,7 @@ use super::names::{family_of, is_plain_name};
 use super::platform::Platform;
 use crate::catalog::{Alias, Architecture, Entry, KnownPmu, Model, PmuKind, Tables, alternative_code};
 
-const TYPE_SOFTWARE: u32 = 1;
+pub(crate) const TYPE_SOFTWARE: u32 = 1;
 const TYPE_TRACEPOINT: u32 = 2;
 /// Also the type of `cpu` and `cpu_core`.
 pub(crate) const TYPE_RAW: u32 = 4;

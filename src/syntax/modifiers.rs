@@ -38,7 +38,7 @@ impl Modifiers {
     pub(crate) fn suffix(text: Word) -> Result<Self, Diagnostic> {
         let mut modifiers = Self::default();
         for word in text.split(b":") {
-            modifiers = modifiers.and(Self::parse(word.text).ok_or_else(|| Self::refusal(word))?);
+            modifiers = modifiers.inside(Self::parse(word.text).ok_or_else(|| Self::refusal(word))?);
         }
         Ok(modifiers)
     }
@@ -62,7 +62,7 @@ impl Modifiers {
         self.and(Self::parse(letters).unwrap_or_default())
     }
 
-    /// With a group's modifiers: precision adds up, as in perf.
+    /// With the letters of a later word or of its group: precision adds up, as in perf.
     pub(crate) fn inside(self, group: Self) -> Self {
         Self { precise: (self.precise + group.precise).min(MAX_PRECISE), ..self.and(group) }
     }

@@ -1,7 +1,7 @@
 //! Carries what the user wrote after a name over to the event on the other CPU.
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::event::{Braces, Event, EventCode};
+use crate::event::{Event, EventCode};
 use crate::machine::{Misfit, Target};
 
 /// Gives `event`, which is one of `target`'s, the fields and the original's box, group, modifiers and label.
@@ -25,9 +25,7 @@ pub(super) fn carry_over(
     {
         event.pmu = pmu;
     }
-    // A group lives on one core type, so on a hybrid it becomes one group for each.
-    let core = target.cores().iter().position(|core| core.name() == event.pmu.name()).unwrap_or(0);
-    event.group = original.group.map(|group| Braces { id: group.id * target.cores().len() + core, ..group });
+    event.group = original.group;
     event.modifiers = original.modifiers;
     event.label.clone_from(&original.label);
     event.options.clone_from(&original.options);

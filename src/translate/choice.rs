@@ -4,7 +4,7 @@ use super::candidate::{Candidate, Closeness};
 use super::origin::Origin;
 use crate::catalog::{Generic, MeaningKind, Model, renames, same_name};
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::event::{Event, Style};
+use crate::event::Event;
 
 /// The generic events that count the same thing on every CPU.
 const UNIVERSAL_GENERICS: [&str; 4] = ["cpu-cycles", "instructions", "branch-instructions", "branch-misses"];
@@ -122,6 +122,6 @@ fn hardware_name(event: &Event) -> String {
     }
     match event.pmu.codes().iter().find(|(config, _)| *config == event.words()) {
         Some((_, entry)) => entry.name().to_owned(),
-        None => event.as_raw().perf(Style::Raw),
+        None => event.raw_code(),
     }
 }

@@ -214,7 +214,7 @@ impl<'t> Origin<'t> {
             return Some(Vec::new());
         }
         // ldlat shares its bits with the offcore mask, so it is a field of load-latency events only.
-        let is_load_latency = base.entry.is_some_and(|entry| entry.terms().any(|(term, _)| term == "ldlat"));
+        let is_load_latency = base.entry.is_some_and(|entry| entry.is_load_latency());
         let mut changed = Vec::new();
         for field in format.fields() {
             let name = &*field.name;

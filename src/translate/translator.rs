@@ -1,5 +1,7 @@
 //! From a text on one CPU to the counterparts of its events on another.
 
+use itertools::Itertools;
+
 use super::candidate::Closeness;
 use super::carry::carry_warning;
 use super::choice::{Available, choose};
@@ -99,6 +101,10 @@ impl<'t> Translator<'t> {
             let events = self.events_for(origin, &mut resolution);
             counterparts.push(Counterpart { from: origin.name(), events });
         }
+        let events = counterparts.iter_mut().flat_map(|counterpart| &mut counterpart.events).map(|(_, event)| event);
+        for members in events.into_group_map_by(|event| event.group.map(|group| group.id)).into_values() {
+            encode::split_by_core_type(self.destination.target, members);
+        }
         Translation { counterparts, diagnostics: resolution.diagnostics }
     }
 
@@ -110,7 +116,7 @@ impl<'t> Translator<'t> {
         }
         if original.source == Source::Raw && !original.name.is_empty() {
             let message =
-                format!("{} is {} on {}", raw_code(original), origin.name(), origin.target.cpu_model().title());
+                format!("{} is {} on {}", original.raw_code(), origin.name(), origin.target.cpu_model().title());
             resolution.add_diagnostic(Diagnostic::note(Code::RawCode, message));
         }
         let events = self.closest_on_each_core(origin, resolution);
@@ -163,7 +169,7 @@ impl<'t> Translator<'t> {
         let (original, model) = (&origin.event, self.destination.target.cpu_model());
         if origin.is_nameless() {
             let message =
-                format!("no event of {} has the code {}", origin.target.cpu_model().title(), raw_code(original));
+                format!("no event of {} has the code {}", origin.target.cpu_model().title(), original.raw_code());
             return Diagnostic::error(Code::UnnamedCode, message)
                 .with_help("a code means something else on each CPU, so only an event with a name can be translated")
                 .with_help("`pmuevt decode` shows the nearest events");
@@ -177,7 +183,7 @@ impl<'t> Translator<'t> {
             error = error.with_help(reason.note.as_str());
         }
         if let Some(entry) = self.destination.entry_with_code_of(original) {
-            let code = raw_code(original);
+            let code = original.raw_code();
             error = error.with_help(format!("{code} is {} there; an equal code alone is no match", entry.name()));
         }
         if let Some((family, _)) = original.name.split_once('.') {
@@ -194,8 +200,4 @@ impl<'t> Translator<'t> {
 fn models_with_name(text: &str) -> Option<ModelSet> {
     let shorter_names = text.rmatch_indices(':').map(|(end, _)| &text[..end]);
     [text].into_iter().chain(shorter_names).map(models_with).find(|models| !models.is_empty())
-}
-
-fn raw_code(event: &Event) -> String {
-    event.as_raw().perf(Style::Raw)
 }

@@ -272,7 +272,7 @@ fn tone(verdict: Verdict) -> Tone {
     }
 }
 
-/// A count in the event's fields unit.
+/// A count in the event's own unit.
 fn amount(count: u64, event: &Event) -> String {
     if event.scale != 1.0 || !event.unit.is_empty() {
         return format!("{:.2} {}", count as f64 * event.scale, event.unit).trim_end().to_owned();

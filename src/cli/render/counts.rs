@@ -113,7 +113,7 @@ fn table_width(rows: &[Cells], columns: usize) -> usize {
     (0..columns).map(widest).filter(|&width| width > 0).map(|width| INDENT + width).sum()
 }
 
-/// For a narrow page: moves the name to a row of its part, under the event.
+/// For a narrow page: moves the name to a row of its own, under the event.
 fn name_below(mut cells: Cells) -> Vec<Cells> {
     let name = std::mem::take(&mut cells[NAME_COLUMN].1);
     if name.is_empty() {

@@ -12,12 +12,9 @@ use crate::encode::resolver::{Resolved, Resolver};
 use crate::event::{Event, EventCode, Source, from_alias, from_architectural, from_entry};
 use crate::libpfm;
 use crate::libpfm::{Device, Encoder, Extra, Given, Kind, Named, Role, Spelling};
-use crate::machine::{Packed, Pmu, family_of};
+use crate::machine::{Packed, Pmu, TYPE_SOFTWARE, family_of};
 use crate::syntax::{Raw, Word};
 use crate::table::Bits;
-
-/// `PERF_TYPE_SOFTWARE`.
-const SOFTWARE: u32 = 1;
 
 impl Resolver<'_> {
     pub(crate) fn adopt(&mut self, interpretation: &Interpretation, head: Word) -> Resolved {
@@ -208,7 +205,7 @@ impl Resolver<'_> {
             return self.generic(generic, head);
         }
         let is_it = |entry: &Entry| entry.pmu() == "software" && entry.terms().all(|(_, config)| config == code);
-        if type_id == SOFTWARE
+        if type_id == TYPE_SOFTWARE
             && let Some(entry) = Tables::software(self.target.cpu_model()).entries().find(is_it)
             && let Some(pmu) = self.target.pmu("software")
         {

@@ -69,6 +69,15 @@ fn two_values_for_one_field_are_refused_however_they_are_spelt() {
 }
 
 #[test]
+fn letters_of_precision_add_up_wherever_they_stand() {
+    let target = Target::for_cpu("skx").unwrap();
+    let many = format!("L2_RQSTS.MISS{}", ":ppp".repeat(100));
+    for (text, precision) in [("L2_RQSTS.MISS:p:p:precise=2", 2), ("cpu/event=0xc0/p:p", 2), (&many, 3)] {
+        assert_eq!(events(&target, text)[0].modifiers.precise_ip(), precision, "{text}");
+    }
+}
+
+#[test]
 fn the_same_value_may_be_given_twice() {
     let target = Target::for_cpu("skx").unwrap();
     for (text, config) in [("L2_RQSTS.MISS:c=1:cmask=1", 0x100_3f24), ("cpu/config=0x412e,cmask=1/", 0x100_412e)] {

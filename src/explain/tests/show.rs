@@ -11,7 +11,7 @@ fn each_tools_spelling_is_the_same_event() {
     for name in ["MEM_LOAD_RETIRED.L3_MISS", "UNC_M_CAS_COUNT.RD", "OFFCORE_RESPONSE.DEMAND_DATA_RD.L3_MISS.ANY_SNOOP"]
     {
         let event = &resolve(&target, name).events[0];
-        let all = spellings(&target, event);
+        let all = spellings(&target, event, &crate::explain::aliases::names_of(&target, event));
         assert!(all.len() >= 4, "{all:?}");
         for (tool, spelling) in all {
             let back = &resolve(&target, &spelling).events[0];

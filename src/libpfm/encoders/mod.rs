@@ -14,10 +14,6 @@ use super::request::Request;
 use super::selection::Selection;
 use crate::machine::arch::x86::{AMD_GUEST, AMD_HOST, CONTROL_BITS};
 
-/// The event number in NetBurst's ESCR.
-const NETBURST_EVENT_SHIFT: u32 = 25;
-const NETBURST_EVENT: u64 = 0x3f << NETBURST_EVENT_SHIFT;
-
 /// The codes. These follow from any selection; `check_modifiers` says whether libpfm would give them.
 pub(super) fn pack(selection: &Selection) -> Codes {
     let request = &selection.request;
@@ -45,12 +41,8 @@ pub(super) fn config(request: &Request, codes: &Codes) -> u64 {
     match request.pmu.encoder() {
         Encoder::Intel => codes[0] & !CONTROL_BITS.all(),
         Encoder::Amd => codes[0] & !(CONTROL_BITS.all() | AMD_GUEST | AMD_HOST),
-        Encoder::NehalemUncore => codes[0] & !(CONTROL_BITS.enable | CONTROL_BITS.interrupt),
-        Encoder::Netburst => {
-            // The kernel numbers these events itself, and wants the ESCR above the CCCR.
-            let escr = (codes[0] & !NETBURST_EVENT) | (u64::from(request.event.kind) << NETBURST_EVENT_SHIFT);
-            (escr << 32) | codes[1]
-        }
+        Encoder::NehalemUncore => codes[0] & !common::ENABLE,
+        Encoder::Netburst => netburst::config(request.event.kind, codes),
         Encoder::Arm => request.code,
         Encoder::ServerUncore | Encoder::Plain | Encoder::Perf | Encoder::PerfRaw => codes[0],
     }

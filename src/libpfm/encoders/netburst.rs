@@ -54,3 +54,9 @@ pub(super) fn pack(selection: &Selection) -> Codes {
     }
     Codes::new(registers, &registers[..2])
 }
+
+/// The kernel numbers these events itself, and wants the ESCR above the CCCR.
+pub(super) fn config(kernel_number: u8, codes: &[u64]) -> u64 {
+    let escr = (codes[0] & !(CODE_EVENT << ESCR_EVENT_SHIFT)) | (u64::from(kernel_number) << ESCR_EVENT_SHIFT);
+    (escr << 32) | codes[1]
+}

@@ -79,6 +79,14 @@ fn the_cpu_of_a_list_is_guessed_from_all_its_names_and_never_for_a_code() {
     assert_eq!((guess(&lists[1]), guess(&lists[2]), guess("cycles")), (None, None, None));
 }
 
+#[test]
+fn a_software_event_stays_in_its_group_on_a_hybrid() {
+    let perf = translate("skx", "adl", "{cycles},{instructions,task-clock}").perf().unwrap();
+    let groups: Vec<_> = perf.split("},{").collect();
+    assert_eq!(groups.len(), 4, "{perf}");
+    assert!(groups[2].contains("instructions") && groups[2].ends_with(",task-clock"), "{perf}");
+}
+
 proptest! {
     #![proptest_config(seeded(48))]
 

@@ -26,6 +26,8 @@ fn each_kind_of_argument_completes() {
         ("stat -e cs ", &[":commands"]),
         ("stat -e cs ls -", &[":files"]),
         ("encode --file ", &[":files"]),
+        ("report before.txt ", &[":files"]),
+        ("stat -G dr", &[]),
         ("check cycles -- ", &[":commands"]),
         ("check cycles -- ls --", &[":files"]),
         ("--cpu zen4 encode ex_ret_ins", &["ex_ret_instr"]),
