@@ -55,11 +55,14 @@ fn renames(out: &mut Output) -> Result<()> {
         }
         for name in names.iter().filter(|name| !name.contains('+')) {
             let key = name.to_ascii_lowercase().replace(['_', '.', ':'], "");
-            members.push(format!("RenameMember {{ key: {}, set: {} }}", out.text(&key), sets.len()));
+            members.push((key, sets.len()));
         }
         let columns = [("likeness", Cell::Variant("Likeness")), ("names", Cell::Text), ("note", Cell::Text)];
         sets.push(format!("RenameSet {{ {} }}", out.fields(&row, &columns)?));
     }
     out.rows("rename-sets", &sets)?;
+    members.sort();
+    let members: Vec<_> =
+        members.iter().map(|(key, set)| format!("RenameMember {{ key: {}, set: {set} }}", out.text(key))).collect();
     out.rows("rename-members", &members)
 }

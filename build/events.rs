@@ -82,16 +82,9 @@ fn system_folders(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn write(out: &Output, image: &ImageBuilder) -> Result<()> {
-    let index = image.index();
-    let mut starts = phf_codegen::Map::new();
-    let mut start = 0;
-    for same_name in index.chunk_by(|a, b| a.key == b.key) {
-        starts.entry(same_name[0].key, format!("({start}, {})", same_name.len()));
-        start += same_name.len();
-    }
-    out.file("event-names.rs", starts.build().to_string())?;
     out.file("event-text.txt", image.pool.as_str())?;
-    out.image("event-index", &index)?;
+    out.image("event-index", &image.index())?;
+    out.image("event-numbers", &image.numbers)?;
     out.image("event-tables", &image.tables)?;
     out.image("events", &image.events)?;
     out.image("event-terms", &image.terms)?;

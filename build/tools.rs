@@ -1,7 +1,7 @@
 //! Compiles LIKWID's event lists and PAPI's presets. They have a string pool of their own, which most runs never touch.
 
 use crate::sheet::Cell;
-use crate::table::{Pool, Span, parse_terms};
+use crate::table::{IndexRecord, Pool, Span, name_key, parse_terms};
 use crate::tsv::TsvRow;
 use crate::{Output, Result, tsv};
 
@@ -17,19 +17,22 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
 }
 
 fn likwid(out: &mut Output, pool: &mut Pool) -> Result<()> {
-    let (mut lists, mut events) = (Vec::new(), Vec::new());
+    let (mut lists, mut events, mut index) = (Vec::new(), Vec::new(), Vec::new());
     // LIKWID is under the GPL.
     let rows = if tsv::WITHOUT_GPL { Vec::new() } else { tsv::read("data/likwid/lists.tsv")? };
     for list in rows {
         let start = events.len();
         for row in tsv::read(&format!("data/likwid/{}.tsv", list.get("list")?))? {
             parse_terms(row.get("terms")?).ok_or_else(|| row.error("terms is not a list of terms"))?;
+            index.push(IndexRecord { key: name_key(row.get("name")?), event: events.len() as u64 });
             events.push(record(&row, ["name", "pmu", "counters", "terms"], pool)?);
         }
+        index[start..].sort_unstable();
         let fields = out.fields(&list, &[("models", Cell::Models), ("options", Cell::Text)])?;
         lists.push(format!("LikwidList {{ {fields}, events: {:?} }}", start..events.len()));
     }
     out.rows("likwid-lists", &lists)?;
+    out.image("likwid-index", &index)?;
     out.image("likwid-events", &events)
 }
 

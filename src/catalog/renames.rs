@@ -25,6 +25,7 @@ struct RenameMember {
 }
 
 static SETS: &[RenameSet] = sheet!("rename-sets");
+/// Sorted by key.
 static MEMBERS: &[RenameMember] = sheet!("rename-members");
 
 /// Longer than any event's name. Patterns can multiply a made-up name without end, so both it and their number are bounded.
@@ -121,7 +122,8 @@ fn sets_of(name: &str, likeness: Likeness) -> Vec<(usize, Vec<&str>)> {
     }
     let (places, key): (Vec<_>, Vec<_>) = letters(name).unzip();
     let mut matches = Vec::new();
-    for member in MEMBERS.iter().filter(|member| SETS[usize::from(member.set)].likeness == likeness) {
+    let members = members_starting_with(b"*").iter().chain(members_starting_with(&key[..key.len().min(1)]));
+    for member in members.filter(|member| SETS[usize::from(member.set)].likeness == likeness) {
         let mut captures = Vec::new();
         if capture(member.key.as_bytes(), &key, 0, &mut captures) {
             matches.push((usize::from(member.set), std::cmp::Reverse(member.key.len()), captures));
@@ -132,6 +134,11 @@ fn sets_of(name: &str, likeness: Likeness) -> Vec<(usize, Vec<&str>)> {
     matches.dedup_by_key(|(set, ..)| *set);
     let text = |(start, end): (usize, usize)| &name[places[start]..=places[end - 1]];
     matches.into_iter().map(|(set, _, captures)| (set, captures.into_iter().rev().map(text).collect())).collect()
+}
+
+fn members_starting_with(start: &[u8]) -> &'static [RenameMember] {
+    let from = &MEMBERS[MEMBERS.partition_point(|member| member.key.as_bytes() < start)..];
+    &from[..from.partition_point(|member| member.key.as_bytes().starts_with(start))]
 }
 
 /// Matches a key from `at` on, and gives the span that each `*` took, the last first.

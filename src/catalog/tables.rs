@@ -5,7 +5,7 @@ use super::images::{BUILT_IN, Image};
 use super::load::Overlay;
 use super::metric::Metric;
 use super::model::{Model, ModelSet};
-use crate::table::{FOLDED, IndexRecord, TableRecord, index_key, name_key};
+use crate::table::{FOLDED, TableRecord, name_key};
 
 /// Whether two spellings are the same name: case does not matter, and `:` is `.`.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
@@ -29,7 +29,15 @@ pub(crate) fn similar_name(a: &str, b: &str) -> bool {
 /// The models whose built-in table has this name, in any tool's spelling.
 pub(crate) fn models_with(name: &str) -> ModelSet {
     let key = name_key(name);
-    Model::all().filter(|model| !BUILT_IN.with_key(index_key(key, model.position())).is_empty()).collect()
+    Model::all().filter(|model| BUILT_IN.with_key(model.position(), key).next().is_some()).collect()
+}
+
+/// The entries of a model's built-in table whose event number has this low byte.
+pub(crate) fn entries_numbered(model: Model, low_byte: u8) -> impl Iterator<Item = Entry> {
+    let image: &'static Image = &BUILT_IN;
+    let events = image.tables[model.position()].events.range();
+    let numbered = image.numbers[events.clone()].iter().zip(&image.events[events]);
+    numbered.filter(move |&(&number, _)| number == low_byte).map(move |(_, record)| Entry { image, record, model })
 }
 
 /// A model's built-in table, those of its host's system PMUs, and what `--tables` lays over them.
@@ -94,19 +102,15 @@ impl Tables {
     /// Calls `found` for each event whose name has the letters and digits of `name`.
     fn each_with_key(self, name: &str, mut found: impl FnMut(Entry)) {
         let key = name_key(name);
-        let entry = |image: &'static Image, record: &IndexRecord| Entry {
-            image,
-            record: &image.events[record.event as usize],
-            model: self.model,
-        };
+        let entry = |image, record| Entry { image, record, model: self.model };
         if let Some(overlay) = self.overlay {
-            for record in overlay.with_key(index_key(key, 0)) {
+            for record in overlay.with_key(0, key) {
                 found(entry(overlay, record));
             }
         }
         let image: &'static Image = &BUILT_IN;
         let mut look_in = |table: usize| {
-            for record in image.with_key(index_key(key, table)) {
+            for record in image.with_key(table, key) {
                 if !self.hides(entry(image, record)) {
                     found(entry(image, record));
                 }
@@ -125,8 +129,8 @@ impl Tables {
     /// Whether the overlay has an event in place of this built-in one.
     fn hides(self, entry: Entry) -> bool {
         self.overlay.is_some_and(|image| {
-            image.with_key(index_key(name_key(entry.name()), 0)).iter().any(|record| {
-                let newer = Entry { image, record: &image.events[record.event as usize], model: self.model };
+            image.with_key(0, name_key(entry.name())).any(|record| {
+                let newer = Entry { image, record, model: self.model };
                 let is_for_other_core = entry.is_core() && !newer.pmu().is_empty() && newer.pmu() != entry.pmu();
                 same_name(newer.name(), entry.name()) && !is_for_other_core
             })

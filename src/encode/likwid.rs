@@ -66,12 +66,11 @@ impl Resolver<'_> {
         if name.text.ends_with("_OPTIONS") || self.target.is_hybrid() {
             return None;
         }
-        let is_named =
-            |row: &LikwidEvent| if counter.is_some() { name.is(row.name()) } else { name.text == row.name() };
-        let fits = |row: &LikwidEvent| {
-            counter.is_none_or(|counter| row.pmu().is_empty() || counter.fits(row.pmu(), row.is_core()))
+        let fits = |row: &LikwidEvent| match counter {
+            Some(counter) => row.pmu().is_empty() || counter.fits(row.pmu(), row.is_core()),
+            None => name.text == row.name(),
         };
-        let row = LikwidList::of(self.target.cpu_model())?.events().filter(is_named).find(fits)?;
+        let row = LikwidList::of(self.target.cpu_model())?.named(name.text).find(fits)?;
         let event = self.likwid_event(row).map_err(|error| name.mark(error));
         if let Ok(event) = &event
             && event.name != row.name()
@@ -88,11 +87,11 @@ impl Resolver<'_> {
             name => self.target.pmu(name),
         };
         let pmu = pmu.ok_or_else(|| not_in_linux(row))?;
-        let entries = pmu.codes().iter().map(|&(_, entry)| entry).filter(|&entry| is_likwid_namesake(entry, row));
-        let mut namesakes: Vec<_> = entries.filter_map(|entry| from_entry(&pmu, entry).ok()).collect();
+        let mut namesakes: Vec<_> =
+            namesakes_on(&pmu, row).into_iter().filter_map(|entry| from_entry(&pmu, entry).ok()).collect();
         let likwids = event_of_likwid(&pmu, row);
         let differs = |vendors: &Event| likwids.as_ref().is_some_and(|likwids| !counts_the_same(likwids, vendors));
-        namesakes.sort_by_key(|event| (differs(event), event.entry.is_some_and(Entry::is_deprecated)));
+        namesakes.sort_by_key(|event| (differs(event), event.entry.is_some_and(Entry::is_deprecated), event.words()));
         let Some(vendors) = namesakes.into_iter().next() else {
             return Ok(self.under_vendors_name(likwids.ok_or_else(|| not_in_linux(row))?));
         };
@@ -135,6 +134,19 @@ impl Resolver<'_> {
 /// What LIKWID programs for a name of its list. None if that does not fit the PMU's fields.
 pub(crate) fn event_of_likwid(pmu: &Arc<Pmu>, row: LikwidEvent) -> Option<Event> {
     Some(Event::new(row.name(), Source::Likwid, pmu, pmu.format().pack(row.terms()?).ok()?))
+}
+
+/// The vendor's entries that have LIKWID's name. Only an uncore name lacks a prefix, and so cannot be looked up.
+fn namesakes_on(pmu: &Pmu, row: LikwidEvent) -> Vec<Entry> {
+    if !pmu.is_core() {
+        return pmu.codes().iter().map(|&(_, entry)| entry).filter(|&entry| is_likwid_namesake(entry, row)).collect();
+    }
+    let mut entries = pmu.tables().named_loosely(row.name());
+    entries.retain(|&entry| pmu.has(entry));
+    match pmu.common_tables() {
+        Some(common) if entries.is_empty() => common.named_loosely(row.name()),
+        _ => entries,
+    }
 }
 
 /// LIKWID has underscores for the vendor's dots, and leaves out the `UNC_`, mostly with the unit that follows it.

@@ -1,6 +1,7 @@
 //! All of a target's events, under their PMUs.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::resolve::resolve;
@@ -106,6 +107,16 @@ pub(crate) fn sections(
     wants_name: &dyn Fn(&str) -> bool,
     wants_pmu: &dyn Fn(&str) -> bool,
 ) -> Vec<Section> {
+    sections_with_entries(target, wants_name, wants_pmu, &|_| true)
+}
+
+/// As `sections`, but of the core and uncore tables only the wanted entries are encoded and listed.
+pub(crate) fn sections_with_entries(
+    target: &Target,
+    wants_name: &dyn Fn(&str) -> bool,
+    wants_pmu: &dyn Fn(&str) -> bool,
+    wants_entry: &dyn Fn(Entry) -> bool,
+) -> Vec<Section> {
     let lister = Lister { target, wants_name };
     let mut sections = Vec::new();
     let mut add = |kind, pmu: &str, events: &dyn Fn() -> Vec<Listed>| {
@@ -123,13 +134,16 @@ pub(crate) fn sections(
         add(SectionKind::Architectural, core.name(), &|| lister.architectural(core));
     }
     for core in target.cores() {
-        add(SectionKind::Core, core.name(), &|| lister.entries(core.entries(), |entry| from_entry(core, entry)));
+        let entries = || core.entries().filter(|&entry| wants_entry(entry));
+        add(SectionKind::Core, core.name(), &|| lister.entries(entries(), |entry| from_entry(core, entry)));
     }
-    let mut uncore: Vec<_> = target.entries().filter(|entry| !entry.is_core() && wants_name(entry.name())).collect();
-    uncore.sort_by_key(|entry| entry.pmu());
-    for entries in uncore.chunk_by(|a, b| a.pmu() == b.pmu()) {
+    let mut uncore: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for entry in target.entries().filter(|&entry| !entry.is_core() && wants_name(entry.name()) && wants_entry(entry)) {
+        uncore.entry(entry.pmu()).or_default().push(entry);
+    }
+    for (pmu, entries) in uncore {
         let events = || entries.iter().map(|&entry| of_entry(entry, from_uncore_entry(target, entry))).collect();
-        add(SectionKind::Uncore, entries[0].pmu(), &events);
+        add(SectionKind::Uncore, pmu, &events);
     }
     for pmu in target.pmus() {
         add(SectionKind::Sysfs, pmu.name(), &|| lister.aliases(&pmu));

@@ -24,7 +24,9 @@ mod tests;
 mod tool_lists;
 mod unknown_name;
 
-pub(crate) use list::{Listed, Section, SectionKind, architectural_event, name_filter, sections};
+pub(crate) use list::{
+    Listed, Section, SectionKind, architectural_event, name_filter, sections, sections_with_entries,
+};
 pub(crate) use other_names::other_tools_sections;
 pub(crate) use papi::presets;
 pub(crate) use reconcile::{conflict_with_libpfm, libpfm_names_of};

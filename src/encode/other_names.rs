@@ -25,9 +25,9 @@ pub(crate) fn other_tools_sections(
 ) -> Vec<Section> {
     let mut sections = Vec::new();
     for &kind in kinds {
-        let (source, names) = names_of_kind(target, kind);
+        let (source, names) = names_of_kind(target, kind, wants_name);
         let mut by_pmu: IndexMap<String, Vec<Listed>> = IndexMap::new();
-        for name in names.into_iter().filter(|name| wants_name(name)).unique() {
+        for name in names.into_iter().unique() {
             for event in resolve(target, &name).events.into_iter().filter(|event| wants_pmu(event.pmu())) {
                 // Most of LIKWID's names are the vendor's with underscores, and one of the two is enough.
                 let is_listed = kind == SectionKind::Likwid && event.source != source && wants_name(&event.name);
@@ -41,13 +41,21 @@ pub(crate) fn other_tools_sections(
     sections
 }
 
-fn names_of_kind(target: &Target, kind: SectionKind) -> (Source, Vec<Cow<'static, str>>) {
-    let is_new = |name: &Cow<str>| {
+fn names_of_kind(
+    target: &Target,
+    kind: SectionKind,
+    wants_name: &dyn Fn(&str) -> bool,
+) -> (Source, Vec<Cow<'static, str>>) {
+    let is_new = |name: &str| {
         let tables = target.tables().chain(target.cores().iter().filter_map(|core| core.common_tables()));
         tables.into_iter().all(|tables| tables.named(name).is_empty()) && Architectural::named(name).is_none()
     };
+    let is_wanted = |name: &str| wants_name(name) && is_new(name);
     let (source, mut names): (_, Vec<Cow<'static, str>>) = match kind {
-        SectionKind::Libpfm => (Source::Libpfm, libpfm::names(&target.cpu()).map(Cow::Owned).collect()),
+        SectionKind::Libpfm => {
+            let names = libpfm::whole_names(&target.cpu(), is_wanted);
+            return (Source::Libpfm, names.into_iter().map(Cow::Owned).collect());
+        }
         SectionKind::Likwid => {
             let events = LikwidList::of(target.cpu_model()).into_iter().flat_map(LikwidList::events);
             (Source::Likwid, events.map(|event| event.name().into()).collect())
@@ -59,12 +67,12 @@ fn names_of_kind(target: &Target, kind: SectionKind) -> (Source, Vec<Cow<'static
         ),
         _ => (Source::Vendor, Vec::new()),
     };
-    names.retain(is_new);
+    names.retain(|name| is_wanted(name));
     (source, names)
 }
 
 fn listed(name: Cow<'static, str>, source: Source, event: Event) -> Listed {
     let entry = event.entry.or_else(|| event.entries_with_code().first().copied());
-    let description = entry.map_or("".into(), |entry| format!("The same code as {}.", entry.name()).into());
+    let description = entry.map_or("".into(), |entry| ["The same code as ", entry.name(), "."].concat().into());
     Listed { name: name.clone(), source, description, encoding: Ok(Event { name, source, ..event }), entry: None }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use crate::catalog::{Model, ModelSet, Text, image, sheet};
-use crate::table::{Span, parse_terms};
+use crate::table::{IndexRecord, Span, name_key, parse_terms};
 
 static POOL: &str = include_str!(concat!(env!("OUT_DIR"), "/tools.txt"));
 
@@ -22,14 +22,26 @@ pub(crate) struct LikwidList {
 
 static LIKWID_LISTS: &[LikwidList] = sheet!("likwid-lists");
 
+fn likwid_records() -> &'static [[Span; 4]] {
+    image!("likwid-events")
+}
+
 impl LikwidList {
     pub(crate) fn of(model: Model) -> Option<&'static Self> {
         LIKWID_LISTS.iter().find(|list| list.models.contains(model))
     }
 
     pub(crate) fn events(&self) -> impl Iterator<Item = LikwidEvent> + use<> {
-        let records: &[[Span; 4]] = image!("likwid-events");
-        records[self.events.clone()].iter().map(LikwidEvent)
+        likwid_records()[self.events.clone()].iter().map(LikwidEvent)
+    }
+
+    /// The events of this name, in either case, in the order of the list.
+    pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = LikwidEvent> {
+        let index: &[IndexRecord] = image!("likwid-index");
+        let positions = IndexRecord::find(&index[self.events.clone()], name_key(name));
+        positions
+            .map(|position| LikwidEvent(&likwid_records()[position]))
+            .filter(|row| row.name().eq_ignore_ascii_case(name))
     }
 
     /// Whether its core counters take an option such as `KERNEL`. LIKWID drops any other without a word.

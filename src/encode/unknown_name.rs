@@ -102,8 +102,11 @@ impl Resolver<'_> {
 
     /// What follows `FAMILY.` in the names of the vendor's events, sorted.
     fn sub_events(&self, family: &str) -> Vec<&'static str> {
-        let names = self.target.entries().filter_map(|entry| entry.name().split_once('.'));
-        names.filter(|(start, _)| same_name(start, family)).map(|(_, sub_event)| sub_event).sorted().dedup().collect()
+        let sub_event = |entry: Entry| {
+            let (start, rest) = entry.name().split_at_checked(family.len())?;
+            rest.strip_prefix('.').filter(|_| same_name(start, family))
+        };
+        self.target.entries().filter_map(sub_event).sorted().dedup().collect()
     }
 
     fn similar_event(&self, name: Word) -> Option<String> {

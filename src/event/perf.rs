@@ -10,6 +10,8 @@ use crate::machine::arch::x86;
 use crate::syntax::{Modifiers, is_label};
 use crate::table::WORDS;
 
+const USUAL_TERMS_BYTES: usize = 64;
+
 /// How to write an event that `rNNN` can hold. Any other is written as `pmu/.../`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -129,7 +131,7 @@ impl Event {
         let is_whole = |word: usize| {
             rest[word] != 0 || fields.iter().any(|(field, _)| field.bits.word == word && !field.is_published)
         };
-        let mut text = String::new();
+        let mut text = String::with_capacity(USUAL_TERMS_BYTES);
         for (word, name) in WORDS.iter().enumerate() {
             if is_whole(word) || word == 0 && fields.iter().all(|(field, _)| field.bits.word != 0) {
                 let _ = write!(text, "{name}={:#x},", self.words()[word]);

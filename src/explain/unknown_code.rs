@@ -1,10 +1,10 @@
 //! Explains a code that no event has: its fields, the nearest events, and the mistakes that could have led to it.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use itertools::Itertools;
 
-use crate::catalog::{EVENT_AND_UMASK, Entry, Model};
+use crate::catalog::{EVENT_AND_UMASK, Entry, Model, entries_numbered};
 use crate::diagnostic::{Code, Diagnostic, Severity, listed};
 use crate::event::{Event, Source, Style, from_entry};
 use crate::machine::{Config, Packed, Pmu, Target};
@@ -17,9 +17,8 @@ const TWELVE_BIT_EVENTS: std::ops::Range<u64> = 0x100..0x1000;
 /// The fields that refine an event without making it another.
 const REFINEMENTS: [&str; 9] = ["cmask", "thresh", "threshold", "inv", "edge", "any", "eq", "in_tx", "in_tx_cp"];
 
-/// Every model's core PMUs, to tell whether a code is another CPU's.
-static ALL_CORES: LazyLock<Vec<Arc<Pmu>>> =
-    LazyLock::new(|| Model::all().flat_map(|model| Target::for_model(model).cores().to_vec()).collect());
+/// The core PMUs of each model, made when a code may be one of that model's.
+static CORES: LazyLock<Vec<OnceLock<Vec<Arc<Pmu>>>>> = LazyLock::new(|| vec![OnceLock::new(); Model::count()]);
 
 pub(crate) struct Explanation {
     pub code: Event,
@@ -194,14 +193,23 @@ fn wrong_base(code: &Event) -> Option<String> {
 }
 
 fn other_cpus(code: &Event) -> Option<String> {
-    let is_comparable = |other: &&Arc<Pmu>| code.pmu.is_core() && other.architecture() == code.pmu.architecture();
-    let mut found: Vec<_> = ALL_CORES
-        .iter()
-        .filter(is_comparable)
-        .filter_map(|other| Some((other, *other.entries_with_code(&code.words()).first()?)))
-        .collect();
+    if !code.pmu.is_core() {
+        return None;
+    }
+    let mut found = Vec::new();
+    for model in Model::all().filter(|model| model.architecture() == code.pmu.architecture()) {
+        for entry in entries_numbered(model, code.config() as u8).filter(|entry| entry.is_core()) {
+            for core in CORES[model.position()].get_or_init(|| Target::for_model(model).cores().to_vec()) {
+                if core.has(entry) && core.format().pack(entry.terms()).is_ok_and(|other| other.config == code.words())
+                {
+                    found.push((core, entry));
+                }
+            }
+        }
+    }
     // The closest relative is the likeliest source.
-    found.sort_by_key(|(other, _)| other.model().position().abs_diff(code.pmu.model().position()));
+    let distance = |other: &Pmu| other.model().position().abs_diff(code.pmu.model().position());
+    found.sort_by_key(|(other, entry)| (distance(other), other.model().position(), entry.is_deprecated()));
     let name = found.first()?.1.name();
     let place = |other: &Pmu| {
         if other.is_only_core() { other.model().to_string() } else { format!("{} {}", other.model(), other.name()) }

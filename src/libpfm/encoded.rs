@@ -102,15 +102,16 @@ impl Encoded {
     }
 
     pub(super) fn prefixed(&self, name: String) -> String {
-        format!("{}::{}", self.pmu().name(), truncated(&name))
+        [self.pmu().name(), "::", truncated(&name)].concat()
     }
 
     /// The event, its umasks and the value of each of the PMU's modifiers.
     pub(super) fn spelt_out(&self) -> String {
-        let mut name = match self.pmu().encoder() {
-            Encoder::PerfRaw => format!("r{:x}", self.request().code),
-            _ => self.request().name().to_owned(),
-        };
+        let mut name = String::with_capacity(MAX_NAME_BYTES);
+        match self.pmu().encoder() {
+            Encoder::PerfRaw => name += &format!("r{:x}", self.request().code),
+            _ => name += self.request().name(),
+        }
         for umask in self.umasks() {
             name.extend([":", umask.name()]);
         }
@@ -119,7 +120,7 @@ impl Encoded {
         }
         for modifier in self.shown_modifiers() {
             let value = RegisterField::shown(modifier, self.request()).read(&self.codes.registers);
-            let _ = write!(name, ":{}={value}", modifier.name);
+            name.extend([":", modifier.name.as_str(), "=", itoa::Buffer::new().format(value)]);
         }
         name
     }

@@ -138,7 +138,20 @@ fn by_prefix(prefix: &str, cpu: &CpuId) -> Result<(Pmu, bool), Refusal> {
 
 /// Every `EVENT` and `EVENT:UMASK` of a CPU's hardware PMUs.
 pub(crate) fn names(cpu: &CpuId) -> impl Iterator<Item = String> + use<> {
-    hardware_pmus(cpu).flat_map(Pmu::events).flat_map(|event| choices(event).map(move |umask| name_with(event, umask)))
+    names_by_pmu(cpu).map(|(_, name)| name)
+}
+
+/// The wanted ones of `names` that need no further umask or modifier.
+pub(crate) fn whole_names(cpu: &CpuId, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    names_by_pmu(cpu)
+        .filter(move |(pmu, name)| is_wanted(name) && on_pmu(*pmu, name).is_some())
+        .map(|(_, name)| name)
+        .collect()
+}
+
+fn names_by_pmu(cpu: &CpuId) -> impl Iterator<Item = (Pmu, String)> + use<> {
+    let events = hardware_pmus(cpu).flat_map(|pmu| pmu.events().map(move |event| (pmu, event)));
+    events.flat_map(|(pmu, event)| choices(event).map(move |umask| (pmu, name_with(event, umask))))
 }
 
 /// An event's umasks, or None alone if it has none.

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
+
 use super::access::Access;
 use super::host::Host;
 use super::names::is_plain_name;
@@ -188,7 +190,9 @@ impl Format {
     pub(crate) fn unpack(&self, packed: &Packed) -> (Vec<(&Field, u64)>, Config) {
         // Where fields overlap, the first in this order gets the bits: one that was named, then the event or the umask,
         // then one that holds all that is set in an extra word, and then the narrowest.
-        let mut order: Vec<_> = (0..self.fields.len()).collect();
+        let is_wanted =
+            |Field { name, bits, .. }: &Field, config: &Config| config[bits.word] & bits.mask != 0 || name == "event";
+        let mut order: Vec<_> = self.fields.iter().positions(|field| is_wanted(field, &packed.config)).collect();
         order.sort_by_key(|&position| {
             let Bits { word, mask } = self.fields[position].bits;
             let is_named = packed.named & (1 << position) != 0;
@@ -198,10 +202,10 @@ impl Format {
         });
         let mut rest = packed.config;
         order.retain(|&position| {
-            let Field { name, bits, .. } = &self.fields[position];
-            let holds_bits = rest[bits.word] & bits.mask != 0;
-            rest[bits.word] &= !bits.mask;
-            holds_bits || name == "event"
+            let field = &self.fields[position];
+            let is_kept = is_wanted(field, &rest);
+            rest[field.bits.word] &= !field.bits.mask;
+            is_kept
         });
         order.sort_unstable();
         let fields = order.into_iter().map(|position| &self.fields[position]);

@@ -230,7 +230,8 @@ impl Pmu {
     pub(crate) fn has(&self, entry: Entry) -> bool {
         match entry.pmu() {
             "" => self.is_core(),
-            pmu => pmu == self.family || pmu == self.name || (!self.is_core() && family_of(pmu) == self.name),
+            pmu if pmu == self.family || pmu == self.name => true,
+            pmu => !self.is_core() && pmu.starts_with(&self.name) && family_of(pmu) == self.name,
         }
     }
 
@@ -246,7 +247,10 @@ impl Pmu {
             let entries = self.entries().chain(common.filter(|entry| self.tables.named(entry.name()).is_empty()));
             let packed = entries.filter_map(|entry| Some((self.format.pack(entry.terms()).ok()?.config, entry)));
             let mut codes: Vec<_> = packed.collect();
-            codes.sort_by_key(|&(config, entry)| (config, entry.is_deprecated()));
+            // A tuple compares faster than an array.
+            codes.sort_by_key(|&([config, config1, config2, config3, config4], entry)| {
+                (config, config1, config2, config3, config4, entry.is_deprecated())
+            });
             codes
         })
     }

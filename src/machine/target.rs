@@ -1,6 +1,6 @@
 //! The machine that events are for.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::host::Host;
@@ -24,7 +24,7 @@ pub struct Target {
     pub(super) notes: Vec<Diagnostic>,
     pub(super) folders: OnceLock<Vec<String>>,
     pub(super) cores: OnceLock<Vec<Arc<Pmu>>>,
-    pub(super) others: Mutex<HashMap<String, Arc<Pmu>>>,
+    pub(super) others: Mutex<BTreeMap<String, Arc<Pmu>>>,
     smt: OnceLock<Option<bool>>,
 }
 

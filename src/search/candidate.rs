@@ -1,14 +1,12 @@
 //! An event's name while it is being ranked, with what is known about how well it answers the search.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
-use super::query::Query;
-use super::words::words;
+use super::query::{Query, Weights};
 use crate::catalog::Entry;
-use crate::encode::{Listed, SectionKind, other_tools_sections, sections};
+use crate::encode::{Listed, Section, SectionKind, other_tools_sections, sections_with_entries};
 use crate::machine::Target;
-
-pub(super) const MAX_CONCEPTS: usize = 16;
 
 const OTHER_TOOLS: [SectionKind; 3] = [SectionKind::Libpfm, SectionKind::Likwid, SectionKind::Papi];
 
@@ -25,21 +23,50 @@ pub(super) struct Candidate {
     pub by_pmu: Vec<(String, Listed)>,
     kind: SectionKind,
     /// How well it matches each concept of the query.
-    pub weights: [f32; MAX_CONCEPTS],
-    /// The share of the words of its name that the query matches.
-    pub name_coverage: f32,
+    pub weights: Weights,
     /// Its position among the events that come first whatever their scores.
     pub fixed_rank: Option<usize>,
     pub score: f32,
 }
 
+/// The candidates of a search, weighed.
+pub(super) struct Candidates {
+    pub weighed: Vec<Candidate>,
+    /// How many more events the target has. They match no word, so they were not worth encoding.
+    pub left_out: usize,
+}
+
+impl Candidates {
+    /// `named` are the entries to keep whatever they match. Other tools' names are there only if they have every word.
+    pub(super) fn of(target: &Target, query: &Query, named: &[Entry]) -> Self {
+        let left_out = Cell::new(0);
+        let is_touched = |entry: Entry| {
+            let details = if entry.description() == entry.brief() { "" } else { entry.description() };
+            [entry.name(), entry.brief(), entry.pmu(), details].into_iter().any(|text| query.is_touched_by(text))
+        };
+        let wants_entry = |entry: Entry| {
+            // The core types of a hybrid describe one name in different words, and a hit has them all.
+            let namesakes = || target.tables().flat_map(|tables| tables.named(entry.name()));
+            let is_wanted =
+                named.contains(&entry) || is_touched(entry) || target.is_hybrid() && namesakes().any(is_touched);
+            left_out.update(|count| count + usize::from(!is_wanted));
+            is_wanted
+        };
+        let mut sections = sections_with_entries(target, &|_| true, &|_| true, &wants_entry);
+        sections.extend(other_tools_sections(target, &OTHER_TOOLS, &|name| query.is_met_by(name), &|_| true));
+        let mut weighed = Candidate::by_name(target, sections);
+        for candidate in &mut weighed {
+            candidate.weigh(query);
+        }
+        Self { weighed, left_out: left_out.get() }
+    }
+}
+
 impl Candidate {
-    /// One for each name that the target has, not yet weighed. Other tools' names are there only if they are wanted.
-    pub(super) fn all(target: &Target, wants_other_name: &dyn Fn(&str) -> bool) -> Vec<Self> {
+    fn by_name(target: &Target, sections: Vec<Section>) -> Vec<Self> {
         let mut candidates = Vec::new();
         let mut index_of_core_event = HashMap::new();
-        let others = other_tools_sections(target, &OTHER_TOOLS, wants_other_name, &|_| true);
-        for section in sections(target, &|_| true, &|_| true).into_iter().chain(others) {
+        for section in sections {
             let is_hybrid_core = target.is_hybrid() && target.cores().iter().any(|core| core.name() == section.pmu);
             for event in section.events {
                 let mut index = candidates.len();
@@ -56,21 +83,12 @@ impl Candidate {
     }
 
     fn empty(kind: SectionKind) -> Self {
-        Self {
-            by_pmu: Vec::new(),
-            kind,
-            weights: [0.0; MAX_CONCEPTS],
-            name_coverage: 0.0,
-            fixed_rank: None,
-            score: 0.0,
-        }
+        Self { by_pmu: Vec::with_capacity(1), kind, weights: Weights::default(), fixed_rank: None, score: 0.0 }
     }
 
-    /// Sets `weights` and `name_coverage`.
-    pub(super) fn weigh(&mut self, query: &Query) {
-        let mut weights = [0.0; MAX_CONCEPTS];
-        let matched_words = query.weigh(self.name(), IN_NAME, &mut weights);
-        self.name_coverage = matched_words / words(self.name()).count().max(1) as f32;
+    fn weigh(&mut self, query: &Query) {
+        let mut weights = Weights::default();
+        query.weigh(self.name(), IN_NAME, &mut weights);
         for (pmu, event) in &self.by_pmu {
             query.weigh(&event.description, IN_BRIEF, &mut weights);
             if matches!(self.kind, SectionKind::Uncore | SectionKind::Sysfs) {

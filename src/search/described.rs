@@ -1,8 +1,7 @@
 //! Ranks things that are not events, such as metrics, by their names and descriptions.
 
-use super::query::Query;
-use super::vocabulary::Vocabulary;
-use super::words::words;
+use super::query::{Query, Weights};
+use super::vocabulary::VOCABULARY;
 
 /// The importance of a match in the description, where one in the name has 1.
 const IN_DESCRIPTION: f32 = 0.5;
@@ -15,16 +14,17 @@ pub(crate) fn best_described<T>(
     items: impl IntoIterator<Item = T>,
     texts: impl Fn(&T) -> [&str; 2],
 ) -> Vec<T> {
-    let query = Query::new(text, &Vocabulary::new());
+    let Ok(query) = Query::new(text, &VOCABULARY) else { return Vec::new() };
     let mut scored = Vec::new();
     for item in items {
         let [name, description] = texts(&item);
-        let mut weights = vec![0.0; query.concepts.len()];
-        let coverage = query.weigh(name, 1.0, &mut weights) / words(name).count().max(1) as f32;
+        let mut weights = Weights::default();
+        query.weigh(name, 1.0, &mut weights);
         query.weigh(description, IN_DESCRIPTION, &mut weights);
+        let weights = &weights[..query.concepts.len()];
         if !weights.is_empty() && weights.iter().all(|&weight| weight > 0.0) {
             let relevance = weights.iter().sum::<f32>() / weights.len() as f32;
-            scored.push((relevance + NAME_COVERAGE_SCORE * coverage, item));
+            scored.push((relevance + NAME_COVERAGE_SCORE * query.coverage(name), item));
         }
     }
     scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));

@@ -9,6 +9,7 @@ mod rank;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
+mod word_starts;
 mod words;
 
 pub(crate) use described::best_described;

@@ -1,7 +1,10 @@
 //! The concepts that a search asks for, and how well a text matches each of them.
 
 use super::vocabulary::{Concept, Vocabulary, phrases};
-use super::words::{is_negation, stem, words};
+use super::word_starts::WordStarts;
+use super::words::{is_negation, last_word, stem, words};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::syntax::MAX_EVENT_BYTES;
 
 /// A shorter word is too likely to start, or to resemble, an unrelated one.
 const SHORTEST_GUESS: usize = 4;
@@ -17,20 +20,29 @@ const RELATED: f32 = 0.5;
 /// What is left of a weight after a negation, as in NOT_TAKEN.
 const NEGATED: f32 = 0.4;
 
+const MAX_CONCEPTS: usize = 16;
+
+/// How well a text matches each concept of a query, from 0 to 1.
+pub(super) type Weights = [f32; MAX_CONCEPTS];
+
 pub(super) struct Query {
     pub concepts: Vec<Concept>,
     phrases: Vec<Phrase>,
-    first_letters: FirstLetters,
+    word_starts: WordStarts,
     /// If the search has a negation itself, one in an event's name is no drawback.
     has_negation: bool,
 }
 
 impl Query {
-    pub(super) fn new(text: &str, vocabulary: &Vocabulary) -> Self {
+    pub(super) fn new(text: &str, vocabulary: &Vocabulary) -> Result<Self, Diagnostic> {
+        let too_long = || Diagnostic::error(Code::TooLong, "a search is limited to 16 words and 4 KiB");
+        if text.len() > MAX_EVENT_BYTES {
+            return Err(too_long());
+        }
         let mut query = Self {
             concepts: Vec::new(),
             phrases: Vec::new(),
-            first_letters: FirstLetters::default(),
+            word_starts: WordStarts::new(),
             has_negation: words(text).any(is_negation),
         };
         for concept in vocabulary.concepts(text) {
@@ -39,7 +51,7 @@ impl Query {
                 query.concepts.push(concept);
             }
         }
-        query
+        if query.concepts.len() > MAX_CONCEPTS { Err(too_long()) } else { Ok(query) }
     }
 
     /// Takes a concept for a misspelling of a known word, if there is one, and returns that word.
@@ -60,40 +72,48 @@ impl Query {
 
     /// Whether a name has a word for each concept, and not just a related one.
     pub(super) fn is_met_by(&self, name: &str) -> bool {
-        let mut weights = vec![0.0; self.concepts.len()];
+        let mut weights = Weights::default();
         self.weigh(name, 1.0, &mut weights);
-        weights.iter().all(|&weight| weight > RELATED)
+        weights[..self.concepts.len()].iter().all(|&weight| weight > RELATED)
+    }
+
+    /// Whether a text matches any of the concepts.
+    pub(super) fn is_touched_by(&self, text: &str) -> bool {
+        self.word_starts.within(text).any(|start| self.matches_at(text, start).next().is_some())
     }
 
     /// Raises each concept's weight to that of its best match in a text, times the text's `importance`.
-    ///
-    /// Returns how many of the text's words are part of a match, counting each by the weight of that match.
-    pub(super) fn weigh(&self, text: &str, importance: f32, weights: &mut [f32]) -> f32 {
-        let mut matched_words = 0.0;
-        // A phrase of several words also covers the words after its first.
-        let (mut covered_words, mut covering_weight) = (0, 0.0_f32);
-        let mut is_negated = false;
-        let mut rest = words(text);
-        while let Some(word) = rest.next() {
-            if self.first_letters.may_contain(word) {
-                for phrase in &self.phrases {
-                    let Some(mut weight) = phrase.weight_at(word, rest.clone()) else { continue };
-                    if is_negated && !self.has_negation {
-                        weight *= NEGATED;
-                    }
-                    weights[phrase.concept] = weights[phrase.concept].max(weight * importance);
-                    covering_weight = covering_weight.max(weight);
-                    covered_words = phrase.stems.len().max(covered_words);
-                }
-            }
-            is_negated = is_negation(word);
-            matched_words += covering_weight;
-            covered_words = covered_words.saturating_sub(1);
-            if covered_words == 0 {
-                covering_weight = 0.0;
+    pub(super) fn weigh(&self, text: &str, importance: f32, weights: &mut Weights) {
+        for start in self.word_starts.within(text) {
+            for (phrase, weight) in self.matches_at(text, start) {
+                weights[phrase.concept] = weights[phrase.concept].max(weight * importance);
             }
         }
-        matched_words
+    }
+
+    /// The share of a name's words that are part of a match, counting each by the weight of that match.
+    pub(super) fn coverage(&self, name: &str) -> f32 {
+        let mut word_weights = vec![0.0_f32; words(name).count()];
+        for start in self.word_starts.within(name) {
+            let words_before = words(&name[..start]).count();
+            for (phrase, weight) in self.matches_at(name, start) {
+                for covered in &mut word_weights[words_before..][..phrase.stems.len()] {
+                    *covered = covered.max(weight);
+                }
+            }
+        }
+        word_weights.iter().sum::<f32>() / word_weights.len().max(1) as f32
+    }
+
+    /// Each phrase that starts with the word at this offset, and the weight of its match.
+    fn matches_at(&self, text: &str, start: usize) -> impl Iterator<Item = (&Phrase, f32)> {
+        let mut following = words(&text[start..]);
+        let word = following.next().unwrap_or_default();
+        self.phrases.iter().filter_map(move |phrase| {
+            let weight = phrase.weight_at(word, following.clone())?;
+            let is_negated = !self.has_negation && is_negation(last_word(&text[..start]));
+            Some((phrase, if is_negated { weight * NEGATED } else { weight }))
+        })
     }
 
     fn has(&self, concept: &Concept) -> bool {
@@ -114,9 +134,11 @@ impl Query {
     }
 
     fn add_phrase(&mut self, concept: usize, phrase: &str, weight: f32) {
-        self.first_letters.insert(words(phrase).next().unwrap_or_default());
-        let stems = words(phrase).map(|word| stem(word).to_owned()).collect();
-        self.phrases.push(Phrase { stems, concept, weight });
+        let stems: Vec<_> = words(phrase).map(|word| stem(word).to_owned()).collect();
+        if let Some(first) = stems.first() {
+            self.word_starts.insert(first);
+            self.phrases.push(Phrase { stems, concept, weight });
+        }
     }
 }
 
@@ -145,29 +167,5 @@ impl Phrase {
             }
         }
         Some(self.weight)
-    }
-}
-
-/// The pairs of letters that phrases start with. A search reads megabytes, and this rules out most words at once.
-///
-/// There is an element for each first letter, and in it a bit for each second letter.
-#[derive(Default)]
-struct FirstLetters([u32; 32]);
-
-impl FirstLetters {
-    fn insert(&mut self, word: &str) {
-        let (element, bit) = Self::position(word);
-        self.0[element] |= bit;
-    }
-
-    fn may_contain(&self, word: &str) -> bool {
-        let (element, bit) = Self::position(word);
-        self.0[element] & bit != 0
-    }
-
-    /// The low five bits are the same in both cases of a letter. A digit that shares them only costs a closer look.
-    fn position(word: &str) -> (usize, u32) {
-        let letter = |index: usize| word.as_bytes().get(index).map_or(0, |byte| byte & 0b1_1111);
-        (letter(0).into(), 1 << letter(1))
     }
 }

@@ -3,13 +3,12 @@
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
-use super::candidate::{Candidate, MAX_CONCEPTS};
+use super::candidate::{Candidate, Candidates};
 use super::query::Query;
-use super::vocabulary::{Vocabulary, is_sentence, phrases};
+use super::vocabulary::{VOCABULARY, phrases};
 use crate::catalog::{Text, renames, sheet, similar_name};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::machine::Target;
-use crate::syntax::MAX_EVENT_BYTES;
 
 /// A row of data/topics.tsv: some ways to ask a common question, and its usual answer.
 struct TopicRow {
@@ -38,54 +37,60 @@ pub(super) struct Ranking {
 }
 
 pub(super) fn rank(target: &Target, text: &str) -> Result<Ranking, Diagnostic> {
-    let too_long = || Diagnostic::error(Code::TooLong, "a search is limited to 16 words and 4 KiB");
-    if text.len() > MAX_EVENT_BYTES {
-        return Err(too_long());
-    }
-    let vocabulary = Vocabulary::new();
-    let mut query = Query::new(text, &vocabulary);
-    if query.concepts.len() > MAX_CONCEPTS {
-        return Err(too_long());
-    }
-
-    let mut candidates = Candidate::all(target, &|name| query.is_met_by(name));
-    weigh_all(&mut candidates, &query);
-    let mut diagnostics = correct_misspellings(&mut query, &candidates);
+    let mut query = Query::new(text, &VOCABULARY)?;
+    let mut found = Found::by_weighing(target, text, &query);
+    let mut diagnostics = correct_misspellings(&mut query, &found.candidates);
     if !diagnostics.is_empty() {
-        weigh_all(&mut candidates, &query);
+        found = Found::by_weighing(target, text, &query);
     }
-
-    let topic = topic_of(text, &query, &vocabulary);
-    fix_first_ranks(&mut candidates, text, topic);
-    let shares = concept_shares(&candidates, query.concepts.len());
+    let Found { mut candidates, shares, topic } = found;
     diagnostics.extend(keep_fullest_matches(&mut candidates, &query));
     if candidates.is_empty() {
         return Err(nothing_found(target, text));
     }
-    sort_by_score(&mut candidates, &shares);
+    sort_by_score(&mut candidates, &query, &shares);
     let recipe = topic.map(|topic| topic.recipe.as_str()).filter(|name| !name.is_empty());
     Ok(Ranking { candidates, diagnostics, recipe })
 }
 
+/// What one reading of the words comes to, before it is sorted.
+struct Found {
+    candidates: Vec<Candidate>,
+    /// Each concept's share of a score.
+    shares: Vec<f32>,
+    topic: Option<&'static TopicRow>,
+}
+
+impl Found {
+    fn by_weighing(target: &Target, text: &str, query: &Query) -> Self {
+        let topic = topic_of(text, query);
+        let first_names = first_names(text, topic);
+        let mut entries = Vec::new();
+        for spelling in first_names.iter().flatten() {
+            entries.extend(target.tables().flat_map(|tables| tables.named_loosely(spelling)));
+        }
+        let Candidates { weighed: mut candidates, left_out } = Candidates::of(target, query, &entries);
+        fix_first_ranks(&mut candidates, text, &first_names);
+        let shares = concept_shares(&candidates, candidates.len() + left_out, query.concepts.len());
+        Self { candidates, shares, topic }
+    }
+}
+
 /// The topic that a search asks about. A sentence has words to spare, so there the topic with the most of them counts.
-fn topic_of(text: &str, query: &Query, vocabulary: &Vocabulary) -> Option<&'static TopicRow> {
-    let fewest_concepts = if is_sentence(text) { query.concepts.len().div_ceil(2) } else { query.concepts.len() };
+fn topic_of(text: &str, query: &Query) -> Option<&'static TopicRow> {
+    let fewest_concepts =
+        if VOCABULARY.is_sentence(text) { query.concepts.len().div_ceil(2) } else { query.concepts.len() };
     let mut best = None;
     let mut most_concepts = fewest_concepts.saturating_sub(1);
     for topic in TOPICS {
-        for concepts in phrases(topic.questions).map(|question| vocabulary.concepts(question)) {
+        for question in phrases(topic.questions).filter(|question| query.is_touched_by(question)) {
+            let concepts = VOCABULARY.concepts(question);
             if concepts.len() > most_concepts && query.has_all(&concepts) {
                 (best, most_concepts) = (Some(topic), concepts.len());
             }
         }
     }
     best
-}
-
-fn weigh_all(candidates: &mut [Candidate], query: &Query) {
-    for candidate in candidates {
-        candidate.weigh(query);
-    }
 }
 
 /// The indices of the concepts that no event matches.
@@ -106,8 +111,8 @@ fn correct_misspellings(query: &mut Query, candidates: &[Candidate]) -> Vec<Diag
     notes
 }
 
-/// Puts first the event that the text names, and then those that usually answer its topic.
-fn fix_first_ranks(candidates: &mut [Candidate], text: &str, topic: Option<&TopicRow>) {
+/// The spellings of each event that comes first: the one that the text names, then those that usually answer its topic.
+fn first_names(text: &str, topic: Option<&TopicRow>) -> Vec<Vec<String>> {
     let mut names = Vec::new();
     // `l3 miss` is a question, even where some event is called l3_miss.
     if topic.is_none() || text.contains(['_', '.', ':', '-']) {
@@ -116,15 +121,19 @@ fn fix_first_ranks(candidates: &mut [Candidate], text: &str, topic: Option<&Topi
     if let Some(topic) = topic {
         names.extend(topic.events.split(' '));
     }
+    names.into_iter().map(|name| renames::spellings(name).into_iter().map(|(spelling, _)| spelling).collect()).collect()
+}
+
+fn fix_first_ranks(candidates: &mut [Candidate], text: &str, first_names: &[Vec<String>]) {
     // Comparing lengths first saves most comparisons of names.
     let lengths: Vec<_> = candidates.iter().map(|candidate| alphanumeric_length(candidate.name())).collect();
-    for (rank, name) in names.into_iter().enumerate() {
+    for (rank, spellings) in first_names.iter().enumerate() {
         // One name is enough where a table has several for an event.
-        let found = renames::spellings(name).into_iter().find_map(|(spelling, _)| {
-            let wanted_length = alphanumeric_length(&spelling);
+        let found = spellings.iter().find_map(|spelling| {
+            let wanted_length = alphanumeric_length(spelling);
             candidates.iter().zip(&lengths).position(|(candidate, &length)| {
                 length == wanted_length
-                    && similar_name(candidate.name(), &spelling)
+                    && similar_name(candidate.name(), spelling)
                     && (rank == 0 || candidate.is_usable())
                     && (!candidate.is_other_tools() || spelling == text.trim())
             })
@@ -140,11 +149,11 @@ fn alphanumeric_length(name: &str) -> usize {
 }
 
 /// Each concept's share of a score. A concept that few events match tells more, and gets more.
-fn concept_shares(candidates: &[Candidate], concept_count: usize) -> Vec<f32> {
+fn concept_shares(candidates: &[Candidate], event_count: usize, concept_count: usize) -> Vec<f32> {
     let rarity = |concept| {
         let matching = candidates.iter().filter(|candidate| candidate.matches(concept)).count();
         // The standard library's logarithm would make every command load the C math library.
-        libm::logf(2.0 * candidates.len() as f32 / matching.max(1) as f32)
+        libm::logf(2.0 * event_count as f32 / matching.max(1) as f32)
     };
     let rarities: Vec<_> = (0..concept_count).map(rarity).collect();
     let total: f32 = rarities.iter().sum();
@@ -176,11 +185,11 @@ fn keep_fullest_matches(candidates: &mut Vec<Candidate>, query: &Query) -> Optio
     Some(Diagnostic::warning(Code::PartialMatch, format!("no event {cause}, so these match only in part")))
 }
 
-fn sort_by_score(candidates: &mut [Candidate], shares: &[f32]) {
+fn sort_by_score(candidates: &mut [Candidate], query: &Query, shares: &[f32]) {
     let well_known: HashSet<_> = TOPICS.iter().flat_map(|topic| topic.events.split(' ')).collect();
     for candidate in candidates.iter_mut() {
         let relevance: f32 = candidate.weights.iter().zip(shares).map(|(weight, share)| weight * share).sum();
-        candidate.score = (relevance + NAME_COVERAGE_SCORE * candidate.name_coverage) * candidate.appeal();
+        candidate.score = (relevance + NAME_COVERAGE_SCORE * query.coverage(candidate.name())) * candidate.appeal();
         if well_known.contains(candidate.name()) {
             candidate.score *= WELL_KNOWN_BONUS;
         }

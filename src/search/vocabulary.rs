@@ -1,5 +1,9 @@
 //! The synonyms of data/synonyms.tsv, and the concepts that they find in the words of a search.
 
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+
 use super::words::{stem, words};
 use crate::catalog::{Text, sheet};
 
@@ -55,17 +59,33 @@ impl Concept {
     }
 }
 
-/// The stems of every phrase of data/synonyms.tsv, sorted for a binary search.
-pub(super) struct Vocabulary(Vec<(Vec<&'static str>, &'static SynonymRow)>);
+/// Stems of a phrase. Those that it is too short for are empty.
+type Stems<'a> = [&'a str; LONGEST_PHRASE];
+
+/// The words that a search knows. Each list is sorted, for a binary search.
+pub(super) struct Vocabulary {
+    /// Every phrase of data/synonyms.tsv.
+    phrases: Vec<(Stems<'static>, &'static SynonymRow)>,
+    filler: Vec<&'static str>,
+    vague: Vec<&'static str>,
+}
+
+pub(super) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(Vocabulary::new);
 
 impl Vocabulary {
-    pub(super) fn new() -> Self {
-        let mut known: Vec<(Vec<_>, _)> = Vec::new();
+    fn new() -> Self {
+        let mut known = Vec::new();
         for row in SYNONYMS {
-            known.extend(phrases(row.words).map(|phrase| (words(phrase).map(stem).collect(), row)));
+            known.extend(phrases(row.words).filter_map(|phrase| Some((padded(words(phrase).map(stem))?, row))));
         }
-        known.sort_by(|a, b| a.0.cmp(&b.0));
-        Self(known)
+        known.sort_by(|(a, _), (b, _)| a.cmp(b));
+        Self { phrases: known, filler: words(FILLER).sorted().collect(), vague: words(VAGUE).sorted().collect() }
+    }
+
+    /// Whether a text is a question in plain words, and not a few terms of the field.
+    pub(super) fn is_sentence(&self, text: &str) -> bool {
+        let fillers = text.split_whitespace().filter(|word| is_among(&self.filler, &word.to_ascii_lowercase()));
+        fillers.count() >= FILLERS_OF_SENTENCE
     }
 
     /// The longest known phrases of a text, and its other words. Filler is left out, unless there is nothing else.
@@ -83,7 +103,7 @@ impl Vocabulary {
             concepts.push(Concept { text: words[start..start + length].join(" "), synonyms });
             start += length;
         }
-        for ignored in [FILLER].into_iter().chain(is_sentence(&text).then_some(VAGUE)) {
+        for ignored in [&self.filler].into_iter().chain(self.is_sentence(&text).then_some(&self.vague)) {
             if !concepts.iter().all(|concept| is_among(ignored, &concept.text)) {
                 concepts.retain(|concept| !is_among(ignored, &concept.text));
             }
@@ -94,8 +114,9 @@ impl Vocabulary {
     /// The number of words in the longest known phrase that the stems start with, and that phrase's row.
     fn longest_phrase(&self, stems: &[&str]) -> Option<(usize, &'static SynonymRow)> {
         (1..=LONGEST_PHRASE.min(stems.len())).rev().find_map(|length| {
-            let index = self.0.binary_search_by(|(known, _)| known[..].cmp(&stems[..length])).ok()?;
-            Some((length, self.0[index].1))
+            let wanted = padded(stems[..length].iter().copied())?;
+            let index = self.phrases.binary_search_by(|(known, _)| known.cmp(&wanted)).ok()?;
+            Some((length, self.phrases[index].1))
         })
     }
 }
@@ -110,11 +131,14 @@ pub(crate) fn synonyms() -> impl Iterator<Item = Vec<&'static str>> {
     SYNONYMS.iter().map(|row| phrases(row.words).collect())
 }
 
-/// Whether a text is a question in plain words, and not a few terms of the field.
-pub(super) fn is_sentence(text: &str) -> bool {
-    text.split_whitespace().filter(|word| is_among(FILLER, &word.to_ascii_lowercase())).count() >= FILLERS_OF_SENTENCE
+/// None if there are more stems than a phrase may have.
+fn padded<'a>(mut stems: impl Iterator<Item = &'a str>) -> Option<Stems<'a>> {
+    let phrase = std::array::from_fn(|_| stems.next().unwrap_or_default());
+    stems.next().is_none().then_some(phrase)
 }
 
-fn is_among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| word == listed || (listed.len() > 2 && word.strip_suffix('s') == Some(listed)))
+/// Whether a sorted list has a word or its singular.
+fn is_among(list: &[&str], word: &str) -> bool {
+    let singular = word.strip_suffix('s').filter(|singular| singular.len() > 2);
+    [word].into_iter().chain(singular).any(|form| list.binary_search(&form).is_ok())
 }

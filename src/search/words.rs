@@ -11,6 +11,10 @@ pub(super) fn words(mut text: &str) -> impl Iterator<Item = &str> + Clone {
     })
 }
 
+pub(super) fn last_word(text: &str) -> &str {
+    text.rsplit(|character: char| !character.is_ascii_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default()
+}
+
 /// A word without its ending: `miss` for misses and missed, `stor` for store and stores.
 pub(super) fn stem(word: &str) -> &str {
     let endings = ["ing", "es", "ed", "e"];

@@ -4,9 +4,7 @@ use std::collections::HashMap;
 
 use super::parsed::{ParsedEvent, ParsedMetric, Table};
 use super::pool::{Pool, Span};
-use super::records::{
-    EventRecord, GroupRecord, IndexRecord, MetricRecord, TableRecord, TermRecord, index_key, name_key,
-};
+use super::records::{EventRecord, GroupRecord, IndexRecord, MetricRecord, TableRecord, TermRecord, name_key};
 
 /// The records of any number of tables. Events that have the same terms share them.
 #[derive(Default)]
@@ -14,6 +12,8 @@ pub(crate) struct ImageBuilder {
     pub pool: Pool,
     pub tables: Vec<TableRecord>,
     pub events: Vec<EventRecord>,
+    /// The low byte of each event's number, side by side, so that a search of all tables for a code reads few pages.
+    pub numbers: Vec<u8>,
     pub terms: Vec<TermRecord>,
     pub metrics: Vec<MetricRecord>,
     pub groups: Vec<GroupRecord>,
@@ -50,6 +50,8 @@ impl ImageBuilder {
     }
 
     fn add_event(&mut self, event: &ParsedEvent) {
+        let numbers = event.terms.iter().filter(|(name, _)| *name == "event" || *name == "config");
+        self.numbers.push(numbers.fold(0, |byte, &(_, value)| byte | value as u8));
         let pool = &mut self.pool;
         let terms = event.terms.iter().map(|(name, value)| TermRecord { name: pool.add(name), value: *value });
         let terms = *self.known_terms.entry(terms.collect()).or_insert_with_key(|terms| {
@@ -89,16 +91,15 @@ impl ImageBuilder {
         });
     }
 
-    /// The index from names to events, sorted by key.
+    /// The index from names to events.
     pub(crate) fn index(&self) -> Vec<IndexRecord> {
         let mut index = Vec::with_capacity(self.events.len());
-        for (table, record) in self.tables.iter().enumerate() {
-            for event in record.events.range() {
-                let key = name_key(&self.pool.as_str()[self.events[event].name.range()]);
-                index.push(IndexRecord { key: index_key(key, table), event: event as u64 });
-            }
+        for (event, record) in (0..).zip(&self.events) {
+            index.push(IndexRecord { key: name_key(&self.pool.as_str()[record.name.range()]), event });
         }
-        index.sort_unstable();
+        for table in &self.tables {
+            index[table.events.range()].sort_unstable();
+        }
         index
     }
 }

@@ -90,12 +90,20 @@ pub(crate) struct TableRecord {
     pub compat: Span,
 }
 
-/// An entry of the index of names, which is sorted.
+/// An entry of the index of names. A table has the same run of these as of events, sorted by `name_key`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct IndexRecord {
     pub key: u64,
     pub event: u64,
+}
+
+impl IndexRecord {
+    /// The positions of the events that have a key, in a sorted run of records.
+    pub(crate) fn find(index: &[Self], key: u64) -> impl Iterator<Item = usize> {
+        let from = &index[index.partition_point(|record| record.key < key)..];
+        from.iter().take_while(move |record| record.key == key).map(|record| record.event as usize)
+    }
 }
 
 /// For each byte, the form in which names are compared: letters in lower case, and `.` for `:`.
@@ -132,9 +140,4 @@ pub(crate) fn name_key(name: &str) -> u64 {
     }
     let words = letters.as_chunks().0.iter().take(count.div_ceil(8)).map(|&word| u64::from_le_bytes(word));
     words.fold(0, |hash: u64, word| (hash.rotate_left(29) ^ word).wrapping_mul(GOLDEN_RATIO))
-}
-
-/// The key under which a table's index has a name.
-pub(crate) fn index_key(name_key: u64, table: usize) -> u64 {
-    name_key.wrapping_add(table as u64)
 }

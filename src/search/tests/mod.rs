@@ -1,1 +1,2 @@
 mod ranking;
+mod word_starts;
