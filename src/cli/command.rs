@@ -15,10 +15,11 @@ use super::outcome::Outcome;
 
 const EXAMPLES: &str = "\
 Examples:
-  pmuevt encode --cpu snb L3_LAT_CACHE:MISS     the code for perf -e
-  pmuevt search dram bandwidth                  which event to use
-  pmuevt check LLC_MISSES task-clock            whether they count here
-  pmuevt stat -M dram -- ./program              the DRAM traffic of a program";
+  pmuevt search dram bandwidth                  find an event
+  pmuevt encode --cpu snb L3_LAT_CACHE:MISS     get its code for perf -e
+  pmuevt check LLC_MISSES task-clock            see whether events count here
+  pmuevt stat -M topdown -- ./program           find out why a program is slow
+  pmuevt stat -M dram -- ./program              measure the DRAM traffic";
 
 /// Translates CPU performance-counter events, and says whether they count
 #[derive(Parser)]
@@ -33,9 +34,9 @@ pub(super) struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(super) enum Command {
-    /// List the events, under their PMUs
+    /// List the events that the CPU can count
     List(list::Args),
-    /// List the PMUs
+    /// List the PMUs, which are the units that hold the counters
     Pmus(pmus::Args),
     /// List the CPU models that --cpu takes
     Cpus(cpus::Args),
@@ -43,23 +44,23 @@ pub(super) enum Command {
     Encode(encode::Args),
     /// Turn codes into event names
     Decode(decode::Args),
-    /// Say what an event counts, and how
+    /// Describe an event: what it counts, its code and its known faults
     Show(show::Args),
-    /// Find events by topic, the best first
+    /// Find events by topic, with the best match first
     Search(search::Args),
     /// Find the same event on another CPU
     Translate(translate::Args),
-    /// Open events on this host, and say whether they count, or why not
+    /// Try events on this machine, and say whether they count, or why not
     Check(check::Args),
-    /// Say what this host can count, and how to cure what it cannot
+    /// Say what this machine can count, and how to fix each problem
     Doctor(doctor::Args),
     /// Split events into groups that fit the counters
     Plan(plan::Args),
-    /// Print this host as one file, for --host on another machine
+    /// Describe this machine in one file, to use with --host elsewhere
     Snapshot(snapshot::Args),
-    /// Give the events, perf command and formulas that answer a question about memory
+    /// Give the events, formulas and perf command that answer a common question
     Recipe(recipe::Args),
-    /// List, explain and plan the metrics of the vendor's table
+    /// List or explain the CPU vendor's metrics, which are formulas over events
     Metric(metric::Args),
     /// Count events while a command runs, and say what they mean
     Stat(stat::Args),
@@ -67,7 +68,7 @@ pub(super) enum Command {
     Report(report::Args),
     /// Print the script that completes commands, events and CPUs in a shell
     Completions(completions::Args),
-    /// Print the manual, for man(1)
+    /// Print the man page
     #[command(after_help = man::EXAMPLES)]
     Man,
     /// Print the codes of events, as libpfm's check_events does

@@ -29,10 +29,10 @@ const COUNT_ENDS_AT: usize = 26;
 const EXAMPLES: &str = "\
 Statuses:
   counts      it opened and counted
-  zero        it opened and ran, and counted 0
-  never-ran   it opened, and never got a counter
-  other-cpu   it is for another CPU than this host's, and was not opened
-  fails       it did not resolve or open
+  zero        it opened and ran, but counted 0
+  never-ran   it opened, but never got a counter
+  other-cpu   it belongs to a different CPU model, so it was not opened
+  fails       it was not understood, or the kernel refused it
 
 Examples:
   pmuevt check LLC_MISSES task-clock
@@ -42,13 +42,13 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Events in any spelling. With --all, a part of a name or a pattern
+    /// The events to try, written as for encode. With --all, each is a part of a name or a pattern
     #[arg(value_name = "EVENT")]
     events: Vec<String>,
-    /// Try every event of the host, or those that match
+    /// Try every event of this machine, or every one that matches
     #[arg(long)]
     all: bool,
-    /// The workload, in place of the built-in one. It runs once; with --all, once for each group
+    /// A command to run instead of the built-in workload. It runs once, or with --all once for each group of events
     #[arg(last = true, value_name = "CMD")]
     command: Vec<OsString>,
 }

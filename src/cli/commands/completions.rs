@@ -9,8 +9,8 @@ use crate::diagnostic::printable;
 
 const EXAMPLES: &str = "\
 Examples:
-  source <(pmuevt completions bash)     in ~/.bashrc
-  source <(pmuevt completions zsh)      in ~/.zshrc, after compinit
+  echo 'source <(pmuevt completions bash)' >> ~/.bashrc
+  echo 'source <(pmuevt completions zsh)' >> ~/.zshrc     after compinit
   pmuevt completions fish > ~/.config/fish/completions/pmuevt.fish";
 
 const MAX_HINT_CHARS: usize = 100;

@@ -23,7 +23,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Raw codes (r412e), register values (0x43412e) or pmu/.../ forms
+    /// Raw codes (r412e), register values (0x43412e), or perf's long form (cpu/event=0x2e,umask=0x41/)
     #[arg(value_name = "CODE")]
     codes: Vec<String>,
 }

@@ -18,15 +18,15 @@ Examples:
   pmuevt encode --cpu snb L3_LAT_CACHE:MISS LLC_MISSES:u
   pmuevt encode --cpu skx --as terms 'MEM_LOAD_RETIRED.*'
   pmuevt encode --cpu skx --as likwid PAPI_L3_TCM L1D.REPLACEMENT
-  perf stat -e \"$(pmuevt encode LLC_MISSES)\" ./program";
+  perf stat -e \"$(pmuevt encode --as raw LLC_MISSES)\" ./program";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Events as perf, libpfm, VTune, LIKWID, PAPI or others spell them; lists, groups and patterns too
+    /// Events as perf, libpfm, VTune, LIKWID or PAPI spell them. Lists (a,b), groups ({a,b}) and patterns (a*) work too
     #[arg(value_name = "EVENT")]
     events: Vec<String>,
-    /// How to write each event. Where rNNN would lose anything, it is written as pmu/.../
+    /// How to write each event. An event that does not fit in rNNN gets perf's long form, pmu/.../
     #[arg(long = "as", value_name = "STYLE", value_enum, default_value_t)]
     notation: Notation,
 }
@@ -40,22 +40,22 @@ impl Args {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 enum Notation {
-    /// r53412e: the x86 register value, as libpfm gives it
+    /// r53412e: the x86 register value, as libpfm gives it. Recent perf warns about its control bits
     #[default]
     Register,
-    /// r412e: without the control bits, which Linux sets itself
+    /// r412e: the same without the control bits, which Linux sets itself. Use this for perf
     Raw,
-    /// cpu/event=0x2e,umask=0x41,name=LLC_MISSES/
+    /// cpu/event=0x2e,umask=0x41,name=LLC_MISSES/: perf's long form, which keeps the name
     Terms,
-    /// The fields of perf_event_attr
+    /// The fields of perf_event_attr, for the system call perf_event_open
     Attr,
     /// L1D:REPLACEMENT, for libpfm, PAPI, Google Benchmark and llvm-exegesis
     Libpfm,
     /// L1D_REPLACEMENT:PMC0:KERNEL, for likwid-perfctr -g
     Likwid,
-    /// core/config=0x430151,name=L1D.REPLACEMENT/, for pcm-raw -e; one event a line
+    /// core/config=0x430151,name=L1D.REPLACEMENT/, for pcm-raw -e; one event on each line
     Pcm,
-    /// r151, for async-profiler's -e; one event a line
+    /// r151, for async-profiler's -e; one event on each line
     AsyncProfiler,
 }
 

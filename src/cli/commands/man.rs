@@ -13,26 +13,28 @@ use crate::diagnostic::{Code, Diagnostic};
 pub(crate) const EXAMPLES: &str = "\
 Examples:
   pmuevt man | man -l -
-  pmuevt man > ~/.local/share/man/man1/pmuevt.1";
+  pmuevt man | install -D -m644 /dev/stdin ~/.local/share/man/man1/pmuevt.1";
 
 const DESCRIPTION: &str = "\
-pmuevt takes an event as perf, libpfm, VTune, LIKWID or ocperf spell it, and gives the code for perf -e. It also says \
-what an event counts, finds events by topic and on other CPUs, tries whether they count, and measures memory traffic.
+A CPU has counters that count events, such as cache misses. pmuevt takes the name of an event as perf, libpfm, VTune, \
+LIKWID, PAPI or ocperf spell it, and gives the code for perf -e. It also finds events by topic, says what they count, \
+and checks that they work on this machine. It can count them while a program runs, to find the program's bottleneck or \
+to measure its memory traffic.
 
-It answers for this host, unless --cpu names a CPU or --host gives another host's files. Options go before or after \
-the command. Standard output holds the answer alone; notes, warnings and errors go to standard error, or with --json \
-into the objects.";
+It answers for this machine, unless --cpu names a CPU or --host gives another machine's files. The options below may \
+come before or after the command. Standard output holds only the answer, except that stat answers on standard error. \
+Notes, warnings and errors go to standard error, or with --json into the objects.";
 const SEE_ALSO: &str = "perf-stat(1), perf-list(1), perf_event_open(2), libpfm(3)";
 
 const STATUSES: &[(&str, &str)] = &[
-    ("0", "Done."),
-    ("1", "An event did not resolve, open or match."),
-    ("2", "Bad usage, or a file that cannot be read."),
-    ("any", "Once stat has run its command, that command's status."),
+    ("0", "The command succeeded."),
+    ("1", "An event was not understood, could not be opened, or had no match."),
+    ("2", "The command line was wrong, or a file could not be read."),
+    ("any", "Once stat has run a command, it exits with that command's status."),
 ];
 const VARIABLES: &[(&str, &str)] = &[
-    ("PMUEVT_CPU", "The default of --cpu, unless --host is given."),
-    ("PMUEVT_TABLES", "The default of --tables."),
+    ("PMUEVT_CPU", "The default for --cpu. It is ignored if --host is given."),
+    ("PMUEVT_TABLES", "The default for --tables."),
     ("NO_COLOR", "Turns colour off. Colour is only ever used on a terminal."),
     ("COLUMNS", "The width to wrap to when the output is not a terminal."),
 ];

@@ -29,7 +29,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Metrics or groups to explain and plan together; without any, or with a * in one, metrics are listed
+    /// Metrics or groups of metrics to explain. With no name, or with a * in a name, the metrics are only listed
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// List the groups of metrics

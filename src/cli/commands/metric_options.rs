@@ -6,7 +6,7 @@ use crate::metric::{Constants, split_names};
 
 #[derive(clap::Args, Default)]
 pub(crate) struct ConstantOptions {
-    /// Set a constant of the table's formulas, such as smt_on=0 or num_packages=2
+    /// Give a fact about the machine that the formulas need, such as smt_on=0 or num_packages=2
     #[arg(long = "constant", value_name = "NAME=VALUE")]
     definitions: Vec<String>,
 }
@@ -23,7 +23,7 @@ impl ConstantOptions {
 
 #[derive(clap::Args, Default)]
 pub(crate) struct LevelOption {
-    /// Go down to this level of top-down, and not only to level 2
+    /// Show the top-down tree down to this level [default: 2]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=9))]
     level: Option<u8>,
 }

@@ -28,7 +28,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Events in any spelling. Those in braces stay together
+    /// The events, written as for encode. Those in braces stay in one group
     #[arg(value_name = "EVENT")]
     events: Vec<String>,
     #[command(flatten)]
@@ -37,13 +37,13 @@ pub(crate) struct Args {
 
 #[derive(clap::Args)]
 pub(crate) struct ConditionOptions {
-    /// Whether SMT is on in the firmware [default: as on the host, or on]
+    /// Whether SMT (Hyper-Threading) is on in the firmware [default: as on the host, or on]
     #[arg(long, value_name = "STATE")]
     smt: Option<State>,
-    /// Whether the NMI watchdog holds a counter [default: as on the host, or on]
+    /// Whether Linux's NMI watchdog is on, which takes up a counter [default: as on the host, or on]
     #[arg(long, value_name = "STATE")]
     watchdog: Option<State>,
-    /// The general counters of each core, where a guest has fewer than its CPU
+    /// The number of general counters in each core, for a virtual machine that has fewer than its CPU
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=32))]
     counters: Option<u32>,
 }

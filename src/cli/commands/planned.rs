@@ -21,7 +21,7 @@ const INDENT: usize = 2;
 pub(crate) struct PlanOptions {
     #[command(flatten)]
     conditions: ConditionOptions,
-    /// The command to put at the end of the perf command
+    /// Your program and its arguments, to put at the end of the printed commands
     #[arg(last = true, value_name = "CMD")]
     command: Vec<String>,
 }

@@ -13,16 +13,16 @@ use crate::metric::{Constants, Recipe};
 
 const EXAMPLES: &str = "\
 Examples:
-  pmuevt recipe                                 the recipes
+  pmuevt recipe                                 list the recipes
   pmuevt recipe topdown --level 3               why a program is slow
-  pmuevt recipe dram                            DRAM traffic on this host
+  pmuevt recipe dram                            DRAM traffic on this machine
   pmuevt recipe llc --cpu \"Xeon E5-4620\"        which last-level miss to trust
   pmuevt recipe loads --cpu skx -- ./sweep 4    with the program filled in";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// topdown, ipc, branches, tlb, flops, energy, dram, loads, traffic or llc; without one, they are listed
+    /// One of topdown, ipc, branches, tlb, flops, energy, dram, loads, traffic and llc. With no name, they are listed
     name: Option<String>,
     #[command(flatten)]
     level: LevelOption,

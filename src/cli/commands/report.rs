@@ -26,18 +26,18 @@ Examples:
   pmuevt report -M topdown counts.csv           the top-down tree
   pmuevt report -M 'cpi=cycles/instructions' a  a formula of your own
   pmuevt report before.txt after.txt            what has changed
-  pmuevt report --json intervals.txt            every interval's counts and figures";
+  pmuevt report --json intervals.txt            each interval, as JSON";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// What perf stat or pmuevt stat printed, in any of their layouts; standard input if there is none
+    /// A file with the output of perf stat or pmuevt stat [default: standard input]
     #[arg(value_name = "FILE")]
     path: Option<PathBuf>,
-    /// A later run, to set beside the first
+    /// A second such file, to compare with the first
     #[arg(value_name = "AFTER", conflicts_with = "each_interval")]
     after: Option<PathBuf>,
-    /// Give these recipes, metrics, groups or NAME=FORMULA; without any, all that the counts allow
+    /// Work out this recipe, metric, group of metrics or NAME=FORMULA [default: what the counts allow]
     #[arg(short = 'M', long = "metric", value_name = "NAME")]
     metrics: Vec<String>,
     #[command(flatten)]

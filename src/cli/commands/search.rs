@@ -23,7 +23,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// What to look for in names and descriptions. Synonyms count: LLC finds L3, and LFB finds fill buffer
+    /// Words to look for in names and descriptions. Synonyms match too: LLC finds L3, and LFB finds fill buffer
     #[arg(value_name = "WORD")]
     words: Vec<String>,
     /// Give at most this many events, and half as many metrics; 0 gives all

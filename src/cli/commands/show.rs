@@ -28,7 +28,7 @@ const MAX_SAME_CODE_NAMES: usize = 12;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Events in any spelling that encode takes, or a family such as MEM_LOAD_RETIRED
+    /// The events, written as for encode, or a family of events such as MEM_LOAD_RETIRED
     #[arg(value_name = "EVENT")]
     events: Vec<String>,
 }

@@ -17,25 +17,25 @@ use crate::run::Split;
 
 const EXAMPLES: &str = "\
 Examples:
-  pmuevt stat -- ./program                      the usual events
-  pmuevt stat -M topdown -- ./program           why it is slow
+  pmuevt stat -- ./program                       the usual events
+  pmuevt stat -M topdown -- ./program            why the program is slow
   pmuevt stat -M dram -- ./program               DRAM traffic while it runs
-  pmuevt stat -e LLC_MISSES:u -r 5 -- ./program any spelling, five runs
-  pmuevt stat -M loads -p 4242 -I 1000          a running process, each second
-  pmuevt stat -M ipc -a --per-core -- sleep 10  the whole machine, by core";
+  pmuevt stat -e LLC_MISSES:u -r 5 -- ./program  the mean of five runs
+  pmuevt stat -M loads -p 4242 -I 1000           a running process, each second
+  pmuevt stat -M ipc -a --per-core -- sleep 10   the whole machine, by core";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Events to count, in any spelling
+    /// The events to count, written as for encode
     #[arg(short, long = "event", value_name = "EVENTS")]
     pub events: Vec<String>,
-    /// Recipes, metrics, groups of metrics or NAME=FORMULA to count
+    /// Measure this recipe, metric, group of metrics or NAME=FORMULA
     #[arg(short = 'M', long = "metric", value_name = "NAME")]
     pub metrics: Vec<String>,
     #[command(flatten)]
     pub level: LevelOption,
-    /// Also count L1 and the last level; twice, also code and the TLBs; three times, also prefetches
+    /// Also count the L1 and last-level caches. -dd adds the instruction cache and the TLBs, and -ddd prefetches
     #[arg(short, long, action = clap::ArgAction::Count)]
     pub detailed: u8,
     /// Count everything that runs, on all CPUs
@@ -50,7 +50,7 @@ pub(crate) struct Args {
     /// Count these threads, for as long as CMD runs or else until they end
     #[arg(short, long = "tid", value_name = "TID", value_delimiter = ',', conflicts_with_all = ["all_cpus", "cpus", "pids"])]
     tids: Vec<u32>,
-    /// Count what this cgroup runs, on all CPUs or on those of -C
+    /// Count the processes of this cgroup, on all CPUs or on those of -C
     #[arg(short = 'G', long, value_name = "NAME", conflicts_with_all = ["pids", "tids"])]
     pub cgroup: Option<String>,
     /// With -a, -C or -G, give each CPU's counts
@@ -62,10 +62,10 @@ pub(crate) struct Args {
     /// With -a, -C or -G, give each socket's counts
     #[arg(long, group = "split")]
     per_socket: bool,
-    /// Leave out the first milliseconds of each run
+    /// Start counting this many milliseconds into each run
     #[arg(short = 'D', long, value_name = "MS", default_value_t = 0, hide_default_value = true)]
     pub delay: u32,
-    /// Run CMD once for each group of events, so that no group has to take turns
+    /// Run CMD once for each group of events, so that the groups need not take turns on the counters
     #[arg(long, requires = "command", conflicts_with = "interval")]
     pub no_multiplex: bool,
     /// Run CMD this many times, and give the mean and its spread; 0 repeats until Ctrl-C
@@ -74,7 +74,7 @@ pub(crate) struct Args {
     /// Give the counts at intervals of this many milliseconds
     #[arg(short = 'I', long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
     pub interval: Option<u32>,
-    /// Answer in this file instead of on standard error
+    /// Write the results to this file instead of standard error
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     #[command(flatten)]

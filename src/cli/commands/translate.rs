@@ -24,10 +24,10 @@ const NAME_COLUMN: usize = 11;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Names or codes, as `encode` takes them. They are the host's events, unless --cpu names their CPU
+    /// Names or codes, written as for encode. They are this machine's events, unless --cpu names their CPU
     #[arg(value_name = "EVENT")]
     events: Vec<String>,
-    /// The CPU to find them on, named as for --cpu; or several, with commas between them
+    /// The CPU to find them on, named as for --cpu. Separate several CPUs with commas
     #[arg(long, value_name = "MODEL")]
     to: String,
 }

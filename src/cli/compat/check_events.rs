@@ -9,8 +9,9 @@ use crate::libpfm::{Encoder, Error, Library};
 
 pub(crate) const HELP: &str = "\
 EVENT is [pmu::]event[:umask...][:modifier[=value]...]. The codes are libpfm's, even where the
-vendor's differ; `pmuevt encode` gives those. The LIBPFM_* variables work as they do in libpfm.
-PMUEVT_LIBPFM=extended adds the vendors' CPUs and names, and `corrected` their codes too.
+vendor's differ; `pmuevt encode` gives the vendor's. The LIBPFM_* variables work as in libpfm.
+PMUEVT_LIBPFM=extended adds the CPUs and names that libpfm lacks, and PMUEVT_LIBPFM=corrected
+also uses the vendors' codes.
 
 Examples:
   pmuevt check_events --cpu snb L3_LAT_CACHE:MISS

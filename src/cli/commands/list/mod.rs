@@ -24,16 +24,17 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A part of a name, or a whole name with * ? or [...]
+    /// A part of a name, or a pattern for the whole name with *, ? or [...]
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
-    /// Only this PMU (cpu, uncore_imc), or this heading: generic, software, architectural, core, uncore, sysfs, libpfm, likwid or papi
+    /// List only this PMU (cpu, uncore_imc), or only this kind of event: generic, software, architectural, core,
+    /// uncore, sysfs, libpfm, likwid or papi
     #[arg(long, value_name = "NAME")]
     pmu: Option<String>,
-    /// Only this topic of the vendor's table, such as cache, floating-point or pipeline
+    /// List only this topic of the vendor's table, such as cache, floating-point or pipeline
     #[arg(long, value_name = "TOPIC")]
     topic: Option<String>,
-    /// Write one web page to browse and search, which needs no network
+    /// Write the list as one searchable web page, which works offline
     #[arg(long)]
     html: bool,
 }

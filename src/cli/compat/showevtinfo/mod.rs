@@ -12,8 +12,8 @@ use options::Options;
 
 pub(crate) const HELP: &str = "\
 libpfm's options:
-  -L         Print one pmu::event:umask a line
-  -E         The same, after its codes
+  -L         Print one pmu::event:umask on each line
+  -E         Like -L, with each event's codes first
   -M         With -L or -E, print every valid combination of umasks
   -l COUNT   Combine the umasks of events that have at most this many [default: 18]
   -D         With -L or -E, add descriptions
