@@ -150,7 +150,7 @@ impl LocalHost<'_> {
         if offline.is_empty() {
             return Ok(());
         }
-        let error = Diagnostic::error(Code::OfflineCpu, format!("no CPU is online as {}", listed(offline, 4)));
+        let error = Diagnostic::error(Code::OfflineCpu, format!("no online CPU has the number {}", listed(offline, 4)));
         Err(error.with_help("/sys/devices/system/cpu/online lists those that are"))
     }
 

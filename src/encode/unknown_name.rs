@@ -126,7 +126,7 @@ impl Resolver<'_> {
         let (largest, sub_events) = with_sub_events.max_by_key(|(_, sub_events)| sub_events.len())?;
         let mut lines = Vec::new();
         if families.len() > 1 || sub_events.is_empty() {
-            lines.push(format!("names that start so: {}", listed(&families, 6)));
+            lines.push(format!("these names start with it: {}", listed(&families, 6)));
         }
         if !sub_events.is_empty() {
             lines.push(sub_events_help(largest, &sub_events));

@@ -58,8 +58,9 @@ fn of_raw_code(target: &Target, event: &Event) -> Option<Diagnostic> {
 /// A warning if the vendor's table lists errata for an event.
 pub(crate) fn errata(entry: Entry) -> Option<Diagnostic> {
     (!entry.errata().is_empty()).then(|| {
-        Diagnostic::warning(Code::Erratum, format!("the vendor lists errata for it: {}", entry.errata()))
-            .with_help("That they apply is certain; the table gives no text, so see the CPU's specification update.")
+        Diagnostic::warning(Code::Erratum, format!("the vendor lists errata for it: {}", entry.errata())).with_help(
+            "The errata are certain, but the table does not describe them; see the CPU's specification update.",
+        )
     })
 }
 

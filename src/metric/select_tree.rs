@@ -28,7 +28,7 @@ impl Selector<'_> {
         if nodes.is_empty() {
             let title = self.binder.target.cpu_model().title();
             let message = format!("the table for {title} has no top-down metrics, so there is no tree");
-            let help = "the figures that come nearest stand in for it";
+            let help = "the nearest figures that this CPU has are given instead";
             let mut fallback = self.select_recipe(recipe, obstacle);
             fallback.diagnostics.insert(0, Diagnostic::warning(Code::NoTopDown, message).with_help(help));
             return fallback;

@@ -56,7 +56,7 @@ pub(crate) fn open_cgroup(name: &str) -> Result<File, Diagnostic> {
         return Err(error.with_help(if name.contains(',') {
             "give one cgroup, for which all events are counted"
         } else {
-            "/proc/PID/cgroup names that of a process"
+            "to find the cgroup of a process, read /proc/PID/cgroup"
         }));
     }
     File::open(&folder)

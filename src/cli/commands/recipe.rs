@@ -39,7 +39,7 @@ pub(crate) fn run(arguments: Args, context: &Context) -> Outcome {
     let Some(recipe) = Recipe::named(head) else {
         let names = listed(Recipe::all().iter().map(|recipe| recipe.name), usize::MAX);
         let error = Diagnostic::error(Code::UnknownRecipe, "there is no such recipe").at(&name, 0..name.len());
-        let help = format!("the recipes are {names}; `pmuevt metric` has the vendor's");
+        let help = format!("the recipes are {names}; `pmuevt metric` lists the vendor's metrics");
         return Err(Failure::Unanswered(error.with_help(help)));
     };
     let constants = Constants::new(context.target()?);

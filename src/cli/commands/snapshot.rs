@@ -20,7 +20,7 @@ pub(crate) struct Args {}
 pub(crate) fn run(context: &Context) -> Outcome {
     let Some(host) = context.target()?.host() else {
         let error =
-            Diagnostic::error(Code::Usage, "a snapshot is of a host, and --cpu or PMUEVT_CPU names only a model");
+            Diagnostic::error(Code::Usage, "a snapshot needs a machine, but --cpu or PMUEVT_CPU names only a model");
         return Err(Failure::Usage(error.with_help("for this machine:\n  pmuevt snapshot --host /")));
     };
     let snapshot = Snapshot::of(host);

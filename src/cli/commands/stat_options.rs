@@ -109,7 +109,7 @@ impl Args {
             return Ok((Subject::Threads(self.tids.clone()), format!("thread {}", listed(&self.tids, 4))));
         }
         if self.command.is_empty() {
-            return Err(Failure::usage("give a command after --, or -a, -C or -p to count until Ctrl-C"));
+            return Err(Failure::usage("give a command to run after --, or give -a, -C or -p to count until Ctrl-C"));
         }
         Ok((Subject::Command, format!("'{}'", self.command.iter().map(|word| word.to_string_lossy()).join(" "))))
     }
