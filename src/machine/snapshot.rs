@@ -1,4 +1,4 @@
-//! A host as one JSON file. docs/counting.md describes the format.
+//! A host as one JSON file. docs/formats.md describes the format.
 //!
 //! Only the files named here are copied, and of the larger ones only the lines named here. That is what keeps host names,
 //! user names and serial numbers out.
