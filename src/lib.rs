@@ -89,6 +89,11 @@ mod testing;
 #[cfg(test)]
 mod tests;
 
+/// Runs the examples of the manual's page on the library.
+#[cfg(all(doctest, target_os = "linux"))]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as cli_main;

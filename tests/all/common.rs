@@ -9,13 +9,18 @@ pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_pmuevt");
 
 /// The binary, at 80 columns and free of the caller's settings.
 pub(crate) fn pmuevt(arguments: &[&str]) -> Command {
-    let mut command = Command::new(BINARY);
+    isolated(BINARY).args(arguments)
+}
+
+/// Any program, in the environment that the tests give the binary.
+pub(crate) fn isolated(program: &str) -> Command {
+    let mut command = Command::new(program);
     for (name, _) in std::env::vars_os() {
         if ["PMUEVT_", "LIBPFM_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
             command = command.env_remove(name);
         }
     }
-    command.env("COLUMNS", "80").args(arguments)
+    command.env("COLUMNS", "80")
 }
 
 /// A run of the binary that has ended.

@@ -6,6 +6,7 @@ mod fixtures;
 
 mod architectures;
 mod discover;
+mod docs;
 mod events;
 mod host;
 mod libpfm;

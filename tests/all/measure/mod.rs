@@ -1,7 +1,6 @@
 //! `recipe`, `metric`, `stat` and `report`.
 
 mod answers;
-mod docs;
 mod figures;
 mod metric;
 mod perf_output;
