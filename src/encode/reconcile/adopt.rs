@@ -87,6 +87,12 @@ impl Resolver<'_> {
                 ));
                 return Ok(alias);
             }
+            // The driver names each energy counter that it has found, and refuses the others.
+            if pmu.is_present() && pmu.family() == "power" {
+                let message = format!("{} cannot be counted: Linux has found no such counter on this host", typed.name);
+                let help = "`pmuevt list --pmu power` lists those that it has";
+                return Err(Diagnostic::error(Code::NotInLinux, message).with_help(help));
+            }
             self.resolution.add_diagnostics(doubt(self.target, pmu, named, &typed.name));
             let bare = Packed::words(&named.config_of(&typed));
             let name = self.unambiguous_name(named, typed.name);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::encode::resolve;
 use crate::machine::{Host, Target};
-use crate::testing::{fixture, host_files, rows};
+use crate::testing::{fixture, host, host_files, rows};
 
 #[test]
 fn each_event_has_perfs_code_by_host_and_by_cpu() {
@@ -23,4 +23,11 @@ fn each_event_has_perfs_code_by_host_and_by_cpu() {
             assert_eq!(&got.collect::<BTreeSet<_>>(), right, "{name} {event}");
         }
     }
+}
+
+#[test]
+fn libpfms_name_of_an_energy_counter_that_the_host_lacks_is_refused() {
+    let target = host("snb", &[("sys/bus/event_source/devices/power/events/energy-gpu", "-")]);
+    assert_eq!(resolve(&target, "RAPL_ENERGY_GPU").error().map(|error| error.code()), Some("not-in-linux"));
+    assert_eq!(resolve(&target, "RAPL_ENERGY_PKG").events[0].name, "energy-pkg");
 }
