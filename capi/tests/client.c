@@ -4,6 +4,7 @@
  *   client encode EVENT...   prints the type, config and config1 of each event, or its error
  *   client walk              lists and encodes every event and umask of the detected PMUs, in four threads at once
  *   client strings           prints those strings
+ *   client walk-all          lists and encodes those of every PMU, in one thread; set LIBPFM_ENCODE_INACTIVE=1
  *   client lines FILE        encodes each line of FILE 20 times
  *   client count EVENT       counts a loop of known length, and fails unless EVENT counts its instructions (arm64 only)
  */
@@ -55,12 +56,12 @@ static void print(const char *event, uint64_t *unused)
 	puts(event);
 }
 
-static void walk(void (*visit)(const char *, uint64_t *), uint64_t *sum)
+static void walk(bool wants_absent, void (*visit)(const char *, uint64_t *), uint64_t *sum)
 {
 	for (int id = 0; id < PFM_PMU_MAX; id++) {
 		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 
-		if (pfm_get_pmu_info(id, &pmu) != PFM_SUCCESS || !pmu.is_present)
+		if (pfm_get_pmu_info(id, &pmu) != PFM_SUCCESS || !(pmu.is_present || wants_absent))
 			continue;
 		for (int index = pmu.first_event; index != -1; index = pfm_get_event_next(index)) {
 			pfm_event_info_t event = { .size = sizeof(event) };
@@ -87,7 +88,7 @@ static void walk(void (*visit)(const char *, uint64_t *), uint64_t *sum)
 
 static void *walk_and_encode(void *sum)
 {
-	walk(add_codes, sum);
+	walk(false, add_codes, sum);
 	return NULL;
 }
 
@@ -167,13 +168,17 @@ int main(int count, char **arguments)
 	} else if (!strcmp(command, "walk")) {
 		walk_in_threads();
 	} else if (!strcmp(command, "strings")) {
-		walk(print, NULL);
+		walk(false, print, NULL);
+	} else if (!strcmp(command, "walk-all")) {
+		uint64_t sum = 0;
+
+		walk(true, add_codes, &sum);
 	} else if (!strcmp(command, "lines") && count == 3) {
 		encode_lines(arguments[2]);
 	} else if (!strcmp(command, "count") && count == 3) {
 		count_loop(arguments[2]);
 	} else {
-		errx(2, "usage: client encode EVENT... | walk | strings | lines FILE | count EVENT");
+		errx(2, "usage: client encode EVENT... | walk | walk-all | strings | lines FILE | count EVENT");
 	}
 	pfm_terminate();
 }
