@@ -139,7 +139,7 @@ impl Model {
 
     /// Whether data/cpus.tsv tags it so: `hybrid`, `server` and so on.
     pub(crate) fn is(self, tag: &str) -> bool {
-        self.row().tags.split(' ').any(|listed| listed == tag)
+        self.row().tags.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == tag.as_bytes())
     }
 
     pub(crate) fn architecture(self) -> Architecture {

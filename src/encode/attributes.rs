@@ -151,7 +151,7 @@ impl Resolver<'_> {
 
         // To VTune, both modes count until they are switched off, so `os=no` leaves user mode.
         let is_in_vtune =
-            |word: &Word| word.split_once("=").is_some_and(|(key, _)| VTUNE_LEVELS.iter().any(|name| key.is(name)));
+            |word: &Word| word.split_once(b'=').is_some_and(|(key, _)| VTUNE_LEVELS.iter().any(|name| key.is(name)));
         let levels: Vec<_> =
             attributes.iter().filter(|(attribute, _)| matches!(attribute, Attribute::Level(..))).collect();
         if !letters.names_levels() && levels.iter().all(|(_, word)| is_in_vtune(word)) && levels_switched_on.is_empty()

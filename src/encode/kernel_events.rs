@@ -38,7 +38,7 @@ impl Resolver<'_> {
                 || word.error(Code::BadValue, "a breakpoint's address and length are numbers of at most 64 bits");
             number(word.text).ok_or_else(|| error().with_help("the form is mem:ADDRESS/LENGTH:rwx"))
         };
-        let (address, length) = match place.split_once("/") {
+        let (address, length) = match place.split_once(b'/') {
             Some((address, length)) => (value(address)?, value(length)?),
             None => (value(place)?, 0),
         };

@@ -189,7 +189,7 @@ pub(super) fn likwid_option<'a>(
     let field_of = |fields: &[(&str, &'static str)], key: Word| {
         fields.iter().find(|(name, _)| key.is(name)).map(|&(_, field)| field)
     };
-    let Some((key, value)) = word.split_once("=") else {
+    let Some((key, value)) = word.split_once(b'=') else {
         let has_threshold = event.field("cmask") != 0 || words.iter().any(|word| is_threshold(*word));
         if word.is("EDGEDETECT") && !has_threshold {
             // LIKWID adds this threshold itself.
@@ -234,5 +234,5 @@ pub(super) fn likwid_option<'a>(
 }
 
 fn is_threshold(word: Word) -> bool {
-    word.split_once("=").is_some_and(|(key, _)| ["THRESHOLD", "cmask", "c"].iter().any(|name| key.is(name)))
+    word.split_once(b'=').is_some_and(|(key, _)| ["THRESHOLD", "cmask", "c"].iter().any(|name| key.is(name)))
 }

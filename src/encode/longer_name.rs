@@ -14,8 +14,7 @@ pub(super) struct LongerName {
 impl Resolver<'_> {
     /// The longest name that has `_` before some of the words after the first `shortest`.
     pub(super) fn longer_name(&self, words: &[Word], shortest: usize) -> Option<LongerName> {
-        let without_values = words[shortest..].iter().take_while(|word| !word.text.contains('=')).count();
-        for length in (shortest + 1..=shortest + without_values).rev() {
+        for length in (shortest + 1..=longest_name(words, shortest)).rev() {
             let (name, last) = (words[0].through(words[length - 1]), words[length - 1]);
             let found =
                 self.spelt_loosely(name.text).or_else(|| self.armv8_common(&name.text.replace([':', '.'], "_")));
@@ -63,6 +62,11 @@ impl Resolver<'_> {
             }
         }
     }
+}
+
+/// The most words that a name of at least `shortest` can take. A word with a value is never a part of it.
+pub(super) fn longest_name(words: &[Word], shortest: usize) -> usize {
+    shortest + words[shortest..].iter().take_while(|word| word.find(b"=").is_none()).count()
 }
 
 /// People seldom combine perf's capital modifiers, and often write a sub-event in capitals.

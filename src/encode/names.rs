@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::generic::generic_named;
 use super::list::{is_countable, name_filter, sections};
+use super::longer_name::longest_name;
 use super::resolver::{Resolved, Resolver};
 use crate::catalog::{Entry, Generic, Tables};
 use crate::diagnostic::{Code, Diagnostic, listed};
@@ -53,7 +54,7 @@ impl Resolver<'_> {
         let most_attributes = words[1..].iter().rev().take_while(|&&word| self.is_attribute(word)).count();
         let shortest = words.len() - most_attributes;
         let shortest_name = words[0].through(words[shortest - 1]);
-        if shortest_name.text.contains(['*', '?', '[']) {
+        if shortest_name.find(b"*?[").is_some() {
             let events = self.matching(shortest_name)?;
             return self.with_attributes(events, &words[shortest..]);
         }
@@ -72,7 +73,7 @@ impl Resolver<'_> {
     fn named(&mut self, head: Word, words: &[Word], shortest: usize) -> Resolved {
         // A word such as `I` can be a sub-event or a modifier, so each way to cut the words in two is tried.
         let cut = |length: usize| (words[0].through(words[length - 1]), &words[length..]);
-        let name_lengths = shortest..=words.len();
+        let name_lengths = shortest..=longest_name(words, shortest);
         for (name, attributes) in name_lengths.clone().rev().map(cut) {
             if let Some(events) = self.vendor(name.text).or_else(|| self.on_any_cpu(name)) {
                 return self.with_words(events?, head, words, attributes);

@@ -16,7 +16,7 @@ const MOST_DOUBTS: usize = 8;
 impl Resolver<'_> {
     /// `event` is the first of those that the spec came to.
     pub(super) fn warn_of_bases(&mut self, spec: &Spec, event: &Event) {
-        if !spec.whole.text.contains(['=', '0']) {
+        if spec.whole.find(b"=0").is_none() {
             return;
         }
         let words = spec.whole.split(b":,/").into_iter();
@@ -75,7 +75,7 @@ impl Resolver<'_> {
 /// `c=010`, or Intel's `c010`.
 fn key_and_value(word: Word) -> Option<(Word, Word)> {
     let joined = || word.text.starts_with(['c', 'C']).then(|| (word.part(0..1), word.from(1)));
-    word.split_once("=").or_else(joined).filter(|(key, _)| !key.is("name") && !key.is("metric-id"))
+    word.split_once(b'=').or_else(joined).filter(|(key, _)| !key.is("name") && !key.is("metric-id"))
 }
 
 /// Whether the text is a number without `0x` that has several digits, and so depends on its base.

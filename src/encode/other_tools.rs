@@ -24,8 +24,8 @@ impl Resolver<'_> {
             .or_else(|| self.precise_variant(name.text))
             .or_else(|| self.on_offcore_register(name.text))
             .or_else(|| self.with_underscores(name))
-            .or_else(|| self.likwid_uncore(name.text, attributes))
-            .or_else(|| self.likwid_offcore(name.text));
+            .or_else(|| self.likwid_offcore(name.text))
+            .or_else(|| self.likwid_uncore(name.text, attributes));
         let Some(found) = found else { return self.renamed(name) };
         let found = found.and_then(|events| unambiguous(name, events));
         if let Ok(events) = &found {
@@ -144,7 +144,7 @@ impl Resolver<'_> {
 /// async-profiler separates terms with colons, since a comma would end its argument. Only a label may hold a colon.
 pub(super) fn split_at_colons<'a>(terms: &[Word<'a>]) -> Vec<Word<'a>> {
     let starts_with_field =
-        |term: &Word| term.split_once("=").is_some_and(|(key, _)| ["event", "umask", "config"].contains(&key.text));
+        |term: &Word| term.split_once(b'=').is_some_and(|(key, _)| ["event", "umask", "config"].contains(&key.text));
     terms.iter().flat_map(|term| if starts_with_field(term) { term.split(b":") } else { vec![*term] }).collect()
 }
 

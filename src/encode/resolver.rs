@@ -1,5 +1,7 @@
 //! The state of reading one input, and what it comes to.
 
+use std::cell::LazyCell;
+
 use crate::catalog::Generic;
 use crate::diagnostic::Diagnostic;
 use crate::event::Event;
@@ -26,9 +28,11 @@ impl Resolution {
 
     /// Adds another input's resolution, keeping its groups apart and repeating no diagnostic.
     pub(crate) fn extend(&mut self, mut other: Self) {
-        let first_free_id = self.events.iter().rev().find_map(|event| event.group).map_or(0, |group| group.id + 1);
+        // Looking for the last group at every input would take quadratic time where there are none.
+        let first_free_id =
+            LazyCell::new(|| self.events.iter().rev().find_map(|event| event.group).map_or(0, |group| group.id + 1));
         for group in other.events.iter_mut().filter_map(|event| event.group.as_mut()) {
-            group.id += first_free_id;
+            group.id += *first_free_id;
         }
         self.events.append(&mut other.events);
         self.add_diagnostics(other.diagnostics);

@@ -20,7 +20,7 @@ impl Resolver<'_> {
         }
         let pmus = self.pmus_named(head);
         let Some(first) = pmus.first() else { return self.named_with_terms(head, terms) };
-        let is_name = |word: Word| match word.split_once("=") {
+        let is_name = |word: Word| match word.split_once(b'=') {
             Some((key, _)) => key.text.contains(':') || legacy_type(key).is_some(),
             None => {
                 !word.text.is_empty()
@@ -99,7 +99,7 @@ impl Resolver<'_> {
         {
             return Ok(vec![Event::new("", Source::Raw, pmu, Packed::words(&[config]))]);
         }
-        if let Some((key, value)) = name.split_once("=")
+        if let Some((key, value)) = name.split_once(b'=')
             && let Some(type_id) = legacy_type(key)
         {
             let config =
@@ -182,7 +182,7 @@ fn event_by_name(term: Word) -> Word {
         text.starts_with(|c: char| c.is_ascii_alphabetic())
             && !text.trim_end_matches(['h', 'H']).bytes().all(|byte| byte.is_ascii_hexdigit())
     };
-    let name = term.split_once("=").filter(|(key, value)| key.text == "event" && is_name(value.text));
+    let name = term.split_once(b'=').filter(|(key, value)| key.text == "event" && is_name(value.text));
     name.map_or(term, |(_, name)| name)
 }
 

@@ -84,7 +84,7 @@ impl Event {
     fn with_slashes(&self, head: &str, mut terms: Vec<String>) -> String {
         terms.extend_from_slice(&self.options);
         terms.extend(self.label.as_deref().and_then(name_term));
-        format!("{head}/{}/{}", terms.join(","), self.modifiers)
+        [head, "/", &terms.join(","), "/", &self.modifiers.to_string()].concat()
     }
 
     fn fits_raw(&self) -> bool {
@@ -138,7 +138,8 @@ impl Event {
                 continue;
             }
             for (field, value) in fields.iter().filter(|(field, _)| field.bits.word == word) {
-                let _ = write!(text, "{}={value:#x},", field.name);
+                text.extend([&field.name, "=0x"]);
+                let _ = write!(text, "{value:x},");
             }
         }
         text.pop();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::catalog::{Architectural, Entry, Generic};
 use crate::encode::{GENERIC_EVENT, Tool, architectural_event, exact_spelling, libpfm_names_of};
 use crate::event::{Event, EventCode, Source, from_alias, from_entry, from_generic};
-use crate::machine::Target;
+use crate::machine::{Config, Pmu, Target};
 
 /// Each tool that has a name for the event's code, with that name. For a family of boxes, libpfm and LIKWID name the first.
 ///
@@ -51,16 +51,14 @@ pub(crate) fn names_of(target: &Target, event: &Event) -> Vec<Event> {
         event.entries_with_code().into_iter().filter_map(|entry| from_entry(pmu, entry).ok()).collect();
     let has_vendor_name = !names.is_empty();
     let mut others: Vec<_> = if has_vendor_name { Vec::new() } else { libpfm_names_of(target, event) };
-    if pmu.is_core() {
-        if pmu.model().is_intel() {
-            others.extend(Architectural::all().filter_map(|intels| architectural_event(target, pmu, intels)));
-        }
-        others.extend(Generic::all().filter_map(|generic| from_generic(pmu, generic).ok()));
-    }
-    others.extend(pmu.aliases().iter().filter_map(|alias| from_alias(pmu, alias.clone()).ok()));
     let alternative = pmu.alternative_code(event.config());
-    let counts_the_same = |other: &Event| other.words() == event.words() || Some(other.config()) == alternative;
-    for other in others.into_iter().filter(|other| !other.is_left_to_kernel() && counts_the_same(other)) {
+    let is_the_code = |words: &Config| *words == event.words() || Some(words[0]) == alternative;
+    // Making those events takes far longer than all the rest, and few codes have such a name.
+    let common_codes = pmu.common_codes.get_or_init(|| common_events(target, pmu).iter().map(Event::words).collect());
+    if common_codes.iter().any(is_the_code) {
+        others.extend(common_events(target, pmu));
+    }
+    for other in others.into_iter().filter(|other| !other.is_left_to_kernel() && is_the_code(&other.words())) {
         if !names.iter().any(|named| named.name.eq_ignore_ascii_case(&other.name)) {
             names.push(other);
         }
@@ -74,4 +72,17 @@ pub(crate) fn names_of(target: &Target, event: &Event) -> Vec<Event> {
         named.pmu = Arc::clone(pmu);
     }
     names
+}
+
+/// The events whose names are not the vendor's table's: architectural, generic and the driver's.
+fn common_events(target: &Target, pmu: &Arc<Pmu>) -> Vec<Event> {
+    let mut events = Vec::new();
+    if pmu.is_core() {
+        if pmu.model().is_intel() {
+            events.extend(Architectural::all().filter_map(|intels| architectural_event(target, pmu, intels)));
+        }
+        events.extend(Generic::all().filter_map(|generic| from_generic(pmu, generic).ok()));
+    }
+    events.extend(pmu.aliases().iter().filter_map(|alias| from_alias(pmu, alias.clone()).ok()));
+    events
 }

@@ -12,6 +12,7 @@ use super::registers::{EVENT_MASK, UMASK_SHIFT};
 use super::request::{IsForeign, SplitText};
 use super::table::Namesakes;
 use crate::diagnostic::listed;
+use crate::machine::family_of;
 use crate::table::CpuId;
 
 /// The version of the architectural PMU whose table has every modifier.
@@ -56,8 +57,9 @@ pub(crate) fn resolve(text: &str, cpu: &CpuId, is_foreign: IsForeign) -> Result<
 
 /// The client uncore has its fixed counter in the first box only.
 fn is_only_on_some_boxes(split: &SplitText, pmu: Pmu, cpu: &CpuId) -> bool {
-    hardware_pmus(cpu)
-        .any(|other| other.event(split.name).is_none() && Device::of(other, false) == Device::of(pmu, false))
+    let family = family_of(&pmu.record.device);
+    let mut boxes = hardware_pmus(cpu).filter(|other| other.record.device.starts_with(family));
+    boxes.any(|other| other.event(split.name).is_none() && Device::of(other, false) == Device::of(pmu, false))
 }
 
 /// What a string without a prefix names on one PMU.

@@ -2,8 +2,8 @@
 
 /// A PMU's name without its box number.
 pub(crate) fn family_of(name: &str) -> &str {
-    match name.rsplit_once('_') {
-        Some((family, suffix)) if is_box_number(suffix) => family,
+    match name.bytes().rposition(|byte| byte == b'_') {
+        Some(end) if is_box_number(&name[end + 1..]) => &name[..end],
         _ => name,
     }
 }

@@ -43,6 +43,8 @@ pub(crate) struct Pmu {
     boxes: OnceLock<Vec<PmuBox>>,
     aliases: OnceLock<Vec<Alias>>,
     codes: OnceLock<Vec<(Config, Entry)>>,
+    /// The codes of its architectural and generic events and of its aliases, which `explain::names_of` remembers here.
+    pub(crate) common_codes: OnceLock<Vec<Config>>,
 }
 
 impl Pmu {
@@ -73,6 +75,7 @@ impl Pmu {
             boxes: OnceLock::new(),
             aliases: OnceLock::new(),
             codes: OnceLock::new(),
+            common_codes: OnceLock::new(),
             kind,
             tables,
             known,
@@ -271,8 +274,9 @@ impl Pmu {
             config[0] = alternative;
             return with_code(&config);
         }
-        let is_second_code =
-            |(code, entry): &&(Config, Entry)| entry.on_second_offcore_register(*code) == Some(*config);
+        let is_second_code = |(code, entry): &&(Config, Entry)| {
+            code[1] == config[1] && entry.on_second_offcore_register(*code) == Some(*config)
+        };
         codes.iter().filter(is_second_code).map(|&(_, entry)| entry).collect()
     }
 

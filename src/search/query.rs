@@ -109,7 +109,8 @@ impl Query {
     fn matches_at(&self, text: &str, start: usize) -> impl Iterator<Item = (&Phrase, f32)> {
         let mut following = words(&text[start..]);
         let word = following.next().unwrap_or_default();
-        self.phrases.iter().filter_map(move |phrase| {
+        let first_letter = text.as_bytes()[start].to_ascii_lowercase();
+        self.phrases.iter().filter(move |phrase| phrase.first_letter == first_letter).filter_map(move |phrase| {
             let weight = phrase.weight_at(word, following.clone())?;
             let is_negated = !self.has_negation && is_negation(last_word(&text[..start]));
             Some((phrase, if is_negated { weight * NEGATED } else { weight }))
@@ -137,13 +138,15 @@ impl Query {
         let stems: Vec<_> = words(phrase).map(|word| stem(word).to_owned()).collect();
         if let Some(first) = stems.first() {
             self.word_starts.insert(first);
-            self.phrases.push(Phrase { stems, concept, weight });
+            let first_letter = first.as_bytes()[0].to_ascii_lowercase();
+            self.phrases.push(Phrase { first_letter, stems, concept, weight });
         }
     }
 }
 
 /// One way to write a concept.
 struct Phrase {
+    first_letter: u8,
     stems: Vec<String>,
     /// An index into `Query::concepts`.
     concept: usize,

@@ -12,7 +12,8 @@ pub(super) fn words(mut text: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 pub(super) fn last_word(text: &str) -> &str {
-    text.rsplit(|character: char| !character.is_ascii_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default()
+    let text = text.trim_end_matches(|character: char| !character.is_ascii_alphanumeric());
+    &text[text.trim_end_matches(|character: char| character.is_ascii_alphanumeric()).len()..]
 }
 
 /// A word without its ending: `miss` for misses and missed, `stor` for store and stores.

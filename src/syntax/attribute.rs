@@ -29,8 +29,27 @@ const VALUES: [(&str, &[&str]); 7] = [
 const PARTS_OF_CONFIG1: [(&str, u32, u32); 4] =
     [("filter0", 0, 32), ("filter1", 32, 32), ("match0", 0, 16), ("match1", 16, 48)];
 /// perf's terms that say how to count or sample, and not what.
-const OPTIONS: &str = "period freq branch_type time call-graph stack-size max-stack nr inherit no-inherit overwrite \
-    no-overwrite percore aux-output aux-action aux-sample-size metric-id cpu ratio-to-prev";
+const OPTIONS: [&str; 19] = [
+    "period",
+    "freq",
+    "branch_type",
+    "time",
+    "call-graph",
+    "stack-size",
+    "max-stack",
+    "nr",
+    "inherit",
+    "no-inherit",
+    "overwrite",
+    "no-overwrite",
+    "percore",
+    "aux-output",
+    "aux-action",
+    "aux-sample-size",
+    "metric-id",
+    "cpu",
+    "ratio-to-prev",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Attribute<'a> {
@@ -59,7 +78,7 @@ pub(crate) enum Attribute<'a> {
 impl<'a> Attribute<'a> {
     /// A word after a table's name. None if no dialect has it, so that it may be a sub-event.
     pub(crate) fn after_name(word: Word<'a>) -> Option<Result<Self, Diagnostic>> {
-        if let Some((key, value)) = word.split_once("=") {
+        if let Some((key, value)) = word.split_once(b'=') {
             return Some(Self::with_value(word, key, value));
         }
         let letters = |letters| Some(Ok(Self::Letters(Modifiers::default().with(letters))));
@@ -140,7 +159,7 @@ impl<'a> Attribute<'a> {
 
     /// A word between slashes. A bare word that is not one of perf's options is a field set to 1.
     pub(crate) fn term(word: Word<'a>) -> Result<Self, Diagnostic> {
-        let (key, value) = word.split_once("=").map_or((word, None), |(key, value)| (key, Some(value)));
+        let (key, value) = word.split_once(b'=').map_or((word, None), |(key, value)| (key, Some(value)));
         if key.text.is_empty() {
             return Err(word.error(Code::Syntax, "a term is missing here"));
         }
@@ -148,7 +167,7 @@ impl<'a> Attribute<'a> {
         if word.text.strip_prefix('@').is_some_and(|term| is_label(term) && !term.contains(',')) {
             return Ok(Self::Option(word.text.to_owned()));
         }
-        let is_option = OPTIONS.split(' ').any(|option| option == key.text);
+        let is_option = OPTIONS.contains(&key.text);
         let Some(value) = value else {
             return Ok(if is_option { Self::Option(word.text.to_owned()) } else { Self::Field(key.text, 1) });
         };

@@ -58,7 +58,10 @@ impl LikwidCounter {
 
     /// `PMC0`, `FIXC1`, `MBOX1`, `CBOX12C0`, `MBOX3FIX`, `UBOXFIX`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let (kind, pmus, rest) = KINDS.iter().find_map(|&(kind, pmus)| {
+        // Every word after a name is tried, and most are sub-events that their first letter rules out.
+        let first_letter = text.bytes().next()?.to_ascii_uppercase();
+        let mut kinds = KINDS.iter().filter(|(kind, _)| kind.as_bytes()[0] == first_letter);
+        let (kind, pmus, rest) = kinds.find_map(|&(kind, pmus)| {
             let (start, rest) = text.split_at_checked(kind.len())?;
             start.eq_ignore_ascii_case(kind).then_some((kind, pmus, rest))
         })?;

@@ -34,7 +34,7 @@ pub(crate) fn parse(input: &str) -> Result<Vec<Spec<'_>>, Diagnostic> {
     }
     let mut specs = Vec::new();
     loop {
-        let next = rest.text.find(['{', ',', '/', '}']).filter(|&at| rest.text[at..].starts_with('{'));
+        let next = rest.find(b"{,/}").filter(|&at| rest.text[at..].starts_with('{'));
         rest = match next {
             // What stands before the brace is a name for the group, which perf ignores too.
             Some(brace) => group(rest.from(brace), &mut specs)?,
@@ -73,22 +73,21 @@ fn group<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diag
 
 /// Reads the event at the start of `text`, and gives what follows it.
 fn event<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diagnostic> {
-    let end_from = |start: usize, ends: &[char]| text.text[start..].find(ends).map_or(text.text.len(), |at| start + at);
-    let mut head = text.part(0..end_from(0, &[',', '{', '}', '/']));
+    let mut head = text.part(0..end_of_run(text, 0, b",{}/"));
     // In `mem:0x1000/8:w` the slash brings a length, since no term starts with a digit.
     if head.text.starts_with("mem:") && matches!(text.text.as_bytes()[head.text.len()..], [b'/', b'0'..=b'9', ..]) {
-        head = text.part(0..end_from(head.text.len() + 1, &[',', '{', '}', '/']));
+        head = text.part(0..end_of_run(text, head.text.len() + 1, b",{}/"));
     }
     let (mut end, mut terms, mut modifiers) = (head.text.len(), None, Modifiers::default());
     if text.text[end..].starts_with('/') {
-        let close = end_from(end + 1, &['/']);
+        let close = end_of_run(text, end + 1, b"/");
         if close == text.text.len() {
             let error = checked(text)?.part(end..end + 1).error(Code::Syntax, "this `/` has no closing `/`");
             return Err(error.with_help("the form is pmu/term,term/modifiers"));
         }
         let inside = checked(text.part(end + 1..close))?;
         terms = Some(if inside.text.is_empty() { Vec::new() } else { inside.split(b",") });
-        end = end_from(close, &[',', '{', '}']);
+        end = end_of_run(text, close, b",{}");
         modifiers = Modifiers::suffix(text.part(close + 1..end))?;
     }
     let whole = checked(text.part(0..end))?;
@@ -102,14 +101,18 @@ fn event<'a>(text: Word<'a>, specs: &mut Vec<Spec<'a>>) -> Result<Word<'a>, Diag
     Ok(text.from(end))
 }
 
+/// The offset of the first of `ends` from `start` on, or else the end of the text.
+fn end_of_run<const N: usize>(text: Word, start: usize, ends: &[u8; N]) -> usize {
+    text.from(start).find(ends).map_or(text.text.len(), |at| start + at)
+}
+
 /// Refuses an event that is too long, or that holds anything but visible ASCII.
 fn checked(event: Word) -> Result<Word, Diagnostic> {
     if event.text.len() > MAX_EVENT_BYTES {
         return Err(Diagnostic::error(Code::TooLong, "the event is longer than the limit of 4 KiB"));
     }
-    let Some((at, character)) = event.text.char_indices().find(|(_, c)| !c.is_ascii_graphic()) else {
-        return Ok(event);
-    };
+    let Some(at) = event.text.bytes().position(|byte| !byte.is_ascii_graphic()) else { return Ok(event) };
+    let character = event.text[at..].chars().next().unwrap_or_default();
     let place = event.part(at..at + character.len_utf8());
     Err(match character {
         ' ' => place

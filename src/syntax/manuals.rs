@@ -35,7 +35,7 @@ pub(super) fn rewritten(text: &str) -> Option<String> {
 
 /// Whether a text without spaces may be in one of these forms.
 pub(super) fn may_be_rewritten(text: &str) -> bool {
-    text.contains(['@', '['])
+    text.bytes().any(|byte| matches!(byte, b'@' | b'['))
         || ["EventSel=", "L3PMC", "DFPMC", "Core::X86"].iter().any(|start| text.starts_with(start))
 }
 

@@ -11,12 +11,25 @@ const EVENT_PREFIXES: [&str; 3] = ["event-config=", "--event=", "-e"];
 /// Intel's tools write `OFFCORE_RESPONSE:request=A:response=B` for the name `OFFCORE_RESPONSE.A.B`.
 const OFFCORE_PARTS: [&str; 2] = [":request=", ":response="];
 
+/// For each byte, whether it gives no cause to tidy a text.
+const IS_PLAIN: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], b'!');
+    while byte <= b'~' {
+        table[byte as usize] = !matches!(byte, b'"' | b'`' | b'(' | b'\\' | b';' | b'&');
+        byte += 1;
+    }
+    table
+};
+
 /// The events alone, and a note if words were left out or rewritten.
 pub(crate) fn tidy(input: &str) -> (Cow<'_, str>, Option<Diagnostic>) {
-    let is_plain = |byte: u8| byte.is_ascii_graphic() && !b"\"`(\\;&".contains(&byte);
     let has_wrapping =
         input.starts_with(['\'', '-']) || input.ends_with(['.', ',']) || input.starts_with(EVENT_PREFIXES[0]);
-    if input.bytes().all(is_plain) && !has_wrapping && !may_be_rewritten(input) && !input.contains(OFFCORE_PARTS[0]) {
+    if input.bytes().all(|byte| IS_PLAIN[usize::from(byte)])
+        && !has_wrapping
+        && !may_be_rewritten(input)
+        && !input.contains(OFFCORE_PARTS[0])
+    {
         return (input.into(), None);
     }
     let text =

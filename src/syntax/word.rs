@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use crate::diagnostic::{Code, Diagnostic};
 
+const USUAL_WORDS: usize = 8;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Word<'a> {
     input: &'a str,
@@ -34,17 +36,22 @@ impl<'a> Word<'a> {
         Self::whole(self.input).part(self.start..last.span().end)
     }
 
-    pub(crate) fn split_once(self, separator: &str) -> Option<(Self, Self)> {
-        let at = self.text.find(separator)?;
-        Some((self.part(0..at), self.from(at + separator.len())))
+    /// The offset of the first of some ASCII characters. On text this short, a plain loop is faster than `str::find`.
+    pub(crate) fn find<const N: usize>(self, wanted: &[u8; N]) -> Option<usize> {
+        self.text.bytes().position(|byte| is_among(byte, wanted))
+    }
+
+    pub(crate) fn split_once(self, separator: u8) -> Option<(Self, Self)> {
+        let at = self.find(&[separator])?;
+        Some((self.part(0..at), self.from(at + 1)))
     }
 
     /// Splits at ASCII separators that stand outside single quotes.
-    pub(crate) fn split(self, separators: &[u8]) -> Vec<Self> {
-        let (mut words, mut start, mut quoted) = (Vec::new(), 0, false);
+    pub(crate) fn split<const N: usize>(self, separators: &[u8; N]) -> Vec<Self> {
+        let (mut words, mut start, mut quoted) = (Vec::with_capacity(USUAL_WORDS), 0, false);
         for (at, byte) in self.text.bytes().enumerate() {
             quoted ^= byte == b'\'';
-            if !quoted && separators.contains(&byte) {
+            if !quoted && is_among(byte, separators) {
                 words.push(self.part(start..at));
                 start = at + 1;
             }
@@ -73,6 +80,11 @@ impl<'a> Word<'a> {
     pub(crate) fn warning(self, code: Code, message: impl Into<String>) -> Diagnostic {
         self.mark(Diagnostic::warning(code, message))
     }
+}
+
+#[allow(clippy::manual_contains, reason = "`contains` calls memchr, which costs more than these few comparisons")]
+fn is_among<const N: usize>(byte: u8, bytes: &[u8; N]) -> bool {
+    bytes.iter().any(|&listed| listed == byte)
 }
 
 impl std::fmt::Display for Word<'_> {

@@ -9,7 +9,7 @@ use crate::count::tests::fake::FakeKernel;
 use crate::count::{LocalHost, Session, Subject};
 use crate::encode::resolve;
 use crate::event::{Attr, Event, Position};
-use crate::machine::{TYPE_RAW, Target};
+use crate::machine::{TYPE_RAW, TYPE_SOFTWARE, Target};
 use crate::plan::Conditions;
 use crate::run::{Roster, Workload, check};
 use crate::testing::{events, host, seeded};
@@ -52,7 +52,7 @@ fn attr_of(event: &Event) -> Attr {
 fn opened(target: &Target, event: &Event, work: impl FnOnce(&LocalHost)) -> Option<Attr> {
     let kernel = FakeKernel::willing();
     work(&local_host(target, &kernel));
-    kernel.calls().last().map(|call| essence(call.attr, event))
+    kernel.calls().iter().rfind(|call| call.attr.type_id != TYPE_SOFTWARE).map(|call| essence(call.attr, event))
 }
 
 fn assert_one_attr(target: &Target, text: &str) {
@@ -93,7 +93,9 @@ fn assert_one_attr(target: &Target, text: &str) {
         )
         .unwrap();
     });
-    let by_check = opened(target, event, |local| drop(check(local, &[&alone], Workload::BuiltIn).unwrap()));
+    // The built-in workload would take most of this test's time.
+    let command = ["true".into()];
+    let by_check = opened(target, event, |local| drop(check(local, &[&alone], Workload::Command(&command)).unwrap()));
     assert_eq!([by_library, by_check], [Some(attr_of(event)); 2], "{target:?} {text}");
     // CPU 0 is of one core type only.
     assert!(by_stat == by_library || by_stat.is_none() && target.is_hybrid(), "{target:?} {text}");

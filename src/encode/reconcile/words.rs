@@ -43,7 +43,8 @@ impl<'t> Resolver<'t> {
 
     fn refused_with_prefix(&self, refusal: &Refusal, head: Word) -> Diagnostic {
         let error = refused(refusal, head);
-        let Some((prefix, name)) = head.split_once("::") else { return error };
+        let Some(end) = head.text.find("::") else { return error };
+        let (prefix, name) = (head.part(0..end), head.from(end + "::".len()));
         if !refusal.is_unknown_word || refusal.span.start == 0 {
             return error;
         }
@@ -144,7 +145,8 @@ impl<'t> Resolver<'t> {
 
     /// Whether libpfm has this word as a sub-event of the event, as it has `I` of `L2_LINES_IN`.
     pub(crate) fn is_libpfm_umask(&self, event: Word, word: Word) -> bool {
-        core_kinds(self.target).any(|(cpu, _)| libpfm::has_umask(event.text, word.text, &cpu))
+        word.find(b"=").is_none()
+            && core_kinds(self.target).any(|(cpu, _)| libpfm::has_umask(event.text, word.text, &cpu))
     }
 
     /// Whether libpfm has another code on this CPU for one of Armv8's or perf's names, which hold for any CPU.

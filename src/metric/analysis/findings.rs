@@ -185,7 +185,7 @@ impl Analysis<'_> {
         } else {
             ("cache-misses counts the misses of a cache nearer to the core", "")
         };
-        let message = format!("{event} is another event than cache-misses: {difference}");
+        let message = format!("{event} is not the same event as cache-misses: {difference}");
         if load_misses > 0.0 || all_misses == 0.0 {
             return Some(Diagnostic::note(Code::DifferentEvents, message));
         }

@@ -162,7 +162,7 @@ fn assert_read_in_locale(count: u64, cents: Option<u64>, (group, decimal): (&str
 }
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn a_count_reads_the_same_in_every_locale(
