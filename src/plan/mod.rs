@@ -6,6 +6,7 @@
 mod conditions;
 mod counters;
 mod explain;
+mod full_groups;
 mod group;
 mod pack;
 mod planner;

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
+use super::full_groups::FullGroups;
 use super::schedule::{CounterSet, Demand, Scheduler};
 
 /// How many placements the search may try: some tens of milliseconds.
@@ -119,10 +120,16 @@ impl Search<'_> {
 
     fn first_fit(&self, order: &[usize]) -> Vec<Vec<usize>> {
         let mut groups: Vec<Vec<usize>> = Vec::new();
+        let mut full_groups = FullGroups::new(self.scheduler);
         for &bundle in order {
-            if !groups.iter_mut().any(|group| self.try_add(group, bundle).is_some()) {
+            let mut group = full_groups.before(&self.bundles[bundle]);
+            while group < groups.len() && self.try_add(&mut groups[group], bundle).is_none() {
+                group += 1;
+            }
+            if group == groups.len() {
                 groups.push(vec![bundle]);
             }
+            full_groups.note(&self.bundles[bundle], group);
         }
         groups
     }
@@ -205,6 +212,22 @@ mod tests {
             let mut placed = packing.groups.concat();
             placed.sort_unstable();
             prop_assert_eq!(placed, (0..events.len()).collect::<Vec<_>>());
+        }
+
+        #[test]
+        fn first_fit_skips_no_group_that_has_room(events in prop::collection::vec(demand(), 0..40), pinned in demand()) {
+            let scheduler = Scheduler { general: 4, pinned: vec![pinned] };
+            let bundles = events.into_iter().map(|event| vec![event]).collect_vec();
+            let search = Search { scheduler: &scheduler, bundles: &bundles, budget: 0 };
+            let order = (0..bundles.len()).filter(|&bundle| scheduler.fits(&bundles[bundle])).collect_vec();
+
+            let mut groups: Vec<Vec<usize>> = Vec::new();
+            for &bundle in &order {
+                if !groups.iter_mut().any(|group| search.try_add(group, bundle).is_some()) {
+                    groups.push(vec![bundle]);
+                }
+            }
+            prop_assert_eq!(search.first_fit(&order), groups);
         }
     }
 

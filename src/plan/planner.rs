@@ -64,18 +64,18 @@ pub(crate) fn plan_together<'t>(
     conditions: Conditions,
     together: &[Vec<usize>],
 ) -> Plan<'t> {
-    let members: Vec<_> =
-        events.iter().enumerate().map(|(index, event)| Member { event: event.clone(), input: Some(index) }).collect();
+    let mut members =
+        events.iter().enumerate().map(|(index, event)| Member { event: event.clone(), input: Some(index) });
     let mut planner = Planner { target, conditions, pmus: Vec::new(), diagnostics: Vec::new() };
     // Braces from two texts can have the same id, so a leader always starts a new group.
-    for written in members.chunk_by(|a, b| a.event.shares_braces_with(&b.event) && b.event.position == Position::Member)
-    {
+    for chunk in events.chunk_by(|a, b| a.shares_braces_with(b) && b.position == Position::Member) {
+        let written = members.by_ref().take(chunk.len()).collect_vec();
         let first = &written[0].event;
         // A pinned or exclusive event must lead, so it is a group of one.
         if first.group.is_some() || !first.modifiers.only(LEADER_MODIFIERS).is_empty() {
-            planner.add_group(written);
+            planner.add_group(&written);
         } else {
-            planner.add_ungrouped(written);
+            planner.add_ungrouped(&written);
         }
     }
     planner.finish(together)

@@ -74,7 +74,7 @@ impl PmuPlan {
         let groups = match &self.counters {
             _ if ungrouped.is_empty() => Vec::new(),
             Some(counters) => {
-                let bundles = self.bundle_ratios(counters, &ungrouped, together, diagnostics);
+                let bundles = self.bundle_ratios(counters, ungrouped, together, diagnostics);
                 self.pack_bundles(counters, bundles, diagnostics)
             }
             None if is_software(&self.pmu) => vec![self.new_group(ungrouped)],
@@ -109,7 +109,7 @@ impl PmuPlan {
     fn bundle_ratios(
         &self,
         counters: &Counters,
-        members: &[Member],
+        members: Vec<Member>,
         together: &[Vec<usize>],
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Vec<Bundle> {
@@ -123,8 +123,9 @@ impl PmuPlan {
         let sets = merge_sets(together.iter().map(positions_of).collect(), fits_at_once, self.pmu.is_core());
 
         let mut bundles = sets.iter().map(|set| bundle(counters, members_at(set), diagnostics).concat()).collect_vec();
-        let rest = (0..members.len()).filter(|position| !sets.iter().any(|set| set.contains(position))).collect();
-        bundles.extend(bundle(counters, members_at(&rest), diagnostics));
+        let rest =
+            members.into_iter().enumerate().filter(|(position, _)| !sets.iter().any(|set| set.contains(position)));
+        bundles.extend(bundle(counters, rest.map(|(_, member)| member).collect(), diagnostics));
         // A group's first bundle gives it its leader, which must be `slots` if it has slices.
         bundles.sort_by_key(|bundle| !bundle.iter().any(|member| counters.is_slice(&member.event)));
         bundles
