@@ -15,8 +15,6 @@ use crate::sample::{EventCount, Sample, Watched};
 /// Rows with no heading are judged at every multiple of this, to keep memory flat.
 const BATCH_ROWS: usize = 1 << 12;
 const MAX_DAMAGED_ROW_WARNINGS: usize = 5;
-/// How many places are tried as the start of a second run, since each try reads all the rows.
-const MAX_RUN_LENGTHS_TRIED: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Assembler {
@@ -140,6 +138,13 @@ impl Assembler {
             let message =
                 format!("line {line_number} looks like a count but stands outside any run, so it is left out");
             self.runs.diagnostics.push(Diagnostic::note(Code::SkippedLine, message));
+        }
+        if self.damaged_rows > MAX_DAMAGED_ROW_WARNINGS {
+            let message = format!(
+                "in all, {} lines look like counts but cannot be read; only the first {MAX_DAMAGED_ROW_WARNINGS} are named",
+                self.damaged_rows
+            );
+            self.runs.diagnostics.push(Diagnostic::warning(Code::SkippedLine, message));
         }
         self.runs.diagnostics.extend(self.locale.take_warning());
     }
@@ -288,13 +293,25 @@ impl Assembler {
 }
 
 /// Each number of rows after which the same events repeat in the same places, the shortest first.
-fn run_lengths(rows: &[CountLine]) -> impl Iterator<Item = usize> {
+fn run_lengths(rows: &[CountLine]) -> impl Iterator<Item = usize> + use<> {
     let is_same =
         |a: &CountLine, b: &CountLine| a.reading.event == b.reading.event && a.reading.place == b.reading.place;
-    let restarts = (1..rows.len()).filter(move |&length| is_same(&rows[0], &rows[length]));
-    restarts
-        .take(MAX_RUN_LENGTHS_TRIED)
-        .filter(move |&length| rows.iter().zip(&rows[length..]).all(|(a, b)| is_same(a, b)))
+    // As in Knuth, Morris and Pratt's search: the most first rows that also end the rows up to each one.
+    let mut overlaps = vec![0; rows.len()];
+    for index in 1..rows.len() {
+        let mut overlap = overlaps[index - 1];
+        while overlap > 0 && !is_same(&rows[index], &rows[overlap]) {
+            overlap = overlaps[overlap - 1];
+        }
+        overlaps[index] = overlap + usize::from(is_same(&rows[index], &rows[overlap]));
+    }
+    let mut lengths = Vec::new();
+    let mut overlap = overlaps.last().copied().unwrap_or(0);
+    while overlap > 0 {
+        lengths.push(rows.len() - overlap);
+        overlap = overlaps[overlap - 1];
+    }
+    lengths.into_iter()
 }
 
 /// What a row's place shows about the counters, where no heading says it.

@@ -75,6 +75,8 @@ pub(super) struct Classifier {
     /// Whether the last line ended at a `#`, so that the next is the comment.
     comment_follows: bool,
     has_interval_titles: bool,
+    /// Whether the last row was `NAME=count`, with no heading since.
+    is_in_list: bool,
 }
 
 impl Classifier {
@@ -101,7 +103,10 @@ impl Classifier {
         }
         self.comment_follows = line.ends_with(" #");
         match row {
-            Some(row) => Line::Row(row),
+            Some(row) => {
+                self.is_in_list = !row.is_confirmed && text::assignment(line).is_some();
+                Line::Row(row)
+            }
             None => self.not_a_row(line, context),
         }
     }
@@ -177,6 +182,7 @@ impl Classifier {
 
     fn not_a_row(&mut self, line: &str, context: Context) -> Line {
         if let Some(heading) = text::heading(line) {
+            self.is_in_list = false;
             Line::Heading(heading)
         } else if let Some(elapsed) = text::elapsed(line) {
             Line::Elapsed(elapsed)
@@ -204,7 +210,8 @@ impl Classifier {
         }
         let is_damaged = line.contains(json::COUNT_KEY)
             || separated::is_damaged(line)
-            || text::is_damaged(line, context.is_in_run());
+            || text::is_damaged(line, context.is_in_run())
+            || text::is_damaged_assignment(line, self.is_in_list);
         Line::Other(OtherLine {
             percentages: Percentages::of(line),
             has_comment: line.contains('#'),

@@ -6,14 +6,16 @@
 //! 2. `classify` says what kind of line it is. A row of counts has one of the layouts `text`, `separated` and `json`.
 //! 3. `assemble` collects the rows of each run or interval, and `runs` numbers and times the samples that result.
 //!
-//! `shares` picks out the percentages that perf prints without counts, and `ours` reads what pmuevt itself printed.
+//! `shares` picks out the percentages that perf prints without counts, and `our_text` and `our_json` read what
+//! pmuevt itself printed.
 
 mod assemble;
 mod classify;
 mod json;
 mod locale;
 mod number;
-mod ours;
+mod our_json;
+mod our_text;
 mod paste;
 mod reader;
 mod repair;

@@ -2,7 +2,9 @@
 
 use super::assemble::Assembler;
 use super::classify::{Classifier, Line};
-use super::ours::OurReader;
+use super::our_json::OurJsonReader;
+use super::our_text::OurTextReader;
+use super::paste;
 use super::repair::Repairer;
 use super::shares::ShareReader;
 use crate::diagnostic::{Code, Diagnostic};
@@ -18,20 +20,23 @@ pub(crate) struct PerfReader {
     classifier: Classifier,
     assembler: Assembler,
     shares: ShareReader,
-    ours: OurReader,
+    our_json: OurJsonReader,
+    our_text: OurTextReader,
     last_line_number: usize,
 }
 
 impl PerfReader {
     /// Takes the next line. An error means that a limit is passed, and the reading must stop.
     pub(crate) fn feed(&mut self, line_number: usize, text: &str) -> Result<(), Diagnostic> {
-        match self.ours.read(text) {
+        let restored = paste::restore(text);
+        // Our JSON is read as it is, since its escapes would be taken for Markdown's.
+        match self.our_json.read(text).or_else(|| self.our_text.read(&restored)) {
             Some(lines) => {
                 for line in lines {
                     self.assembler.add(line_number, line);
                 }
             }
-            None => self.feed_from_perf(line_number, text),
+            None => self.feed_from_perf(line_number, &restored),
         }
         if self.assembler.open_rows() > MAX_COUNTS {
             let message = format!("line {line_number}: one run has more than the limit of {MAX_COUNTS} counts");

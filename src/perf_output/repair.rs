@@ -1,6 +1,6 @@
 //! The first stage: gives back the lines that perf printed.
 //!
-//! `paste` restores the characters of a line. This file removes a margin, and splits lines that were run together.
+//! `paste` has restored the characters of a line. This file removes a margin, and splits lines that were run together.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::number::leading_digits;
 use super::row::{is_topology, is_unit, looks_like_event};
 use super::text::HEADING;
-use super::{number, paste, row};
+use super::{number, row};
 use crate::lines::MAX_LINE_BYTES;
 
 #[derive(Default)]
@@ -23,19 +23,16 @@ pub(super) struct Repairer {
 impl Repairer {
     /// The lines that perf printed for this one. There are several where a web page has dropped the line ends.
     pub(super) fn repair<'a>(&mut self, text: &'a str, is_in_run: bool) -> Vec<Cow<'a, str>> {
-        let line = match paste::restore(text) {
-            Cow::Borrowed(line) => Cow::Borrowed(self.trim(line)),
-            Cow::Owned(line) => Cow::Owned(self.trim(&line).to_owned()),
-        };
-        if self.open_object.is_some() || is_open_object(&line) {
-            return self.join_object(&line).into_iter().map(Cow::Owned).collect();
+        let line = self.trim(text);
+        if self.open_object.is_some() || is_open_object(line) {
+            return self.join_object(line).into_iter().map(Cow::Owned).collect();
         }
         if (is_in_run || line.contains(HEADING))
-            && let Some(lines) = split_joined_lines(&line)
+            && let Some(lines) = split_joined_lines(line)
         {
             return lines.into_iter().map(Cow::Owned).collect();
         }
-        vec![line]
+        vec![line.into()]
     }
 
     /// The lines that are complete with this one. An object that never closes is given as it is.

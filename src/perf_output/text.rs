@@ -113,13 +113,29 @@ pub(super) fn has_perfs_columns(line: &str) -> bool {
 
 /// `NAME=count`, as people copy counts from VTune. The name is in capitals, as a program's own settings seldom are.
 pub(super) fn assignment(line: &str) -> Option<CountLine> {
-    let (name, count) = line.rsplit_once('=')?;
-    let (name, count) = (name.trim(), count.trim().trim_end_matches(['.', ',', ';']));
-    let stem = name.split(':').next().unwrap_or(name);
-    let is_name = stem.contains('.')
-        && stem.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || b"_.".contains(&byte));
+    let (name, count) = name_and_value(line).filter(|(name, _)| is_vendors_name(name))?;
     let (number, rest) = number::count(count)?;
-    (is_name && looks_like_event(name) && rest.is_empty()).then(|| CountLine::new(name, CountField::Number(number)))
+    rest.is_empty().then(|| CountLine::new(name, CountField::Number(number)))
+}
+
+/// Whether a line that is no row was meant as `NAME=count`. After one that is, less is needed to show that.
+pub(super) fn is_damaged_assignment(line: &str, follows_assignment: bool) -> bool {
+    name_and_value(line).is_some_and(|(name, value)| {
+        follows_assignment || is_vendors_name(name) && value.starts_with(|c: char| c.is_ascii_digit())
+    })
+}
+
+/// Without the bullet and the punctuation of a list.
+fn name_and_value(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.rsplit_once('=')?;
+    let name = name.trim().trim_start_matches(['-', '*', '•', ' ']);
+    looks_like_event(name).then(|| (name, value.trim().trim_end_matches(['.', ',', ';'])))
+}
+
+fn is_vendors_name(name: &str) -> bool {
+    let stem = name.split(':').next().unwrap_or(name);
+    stem.contains('.')
+        && stem.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || b"_.".contains(&byte))
 }
 
 /// A row whose `<not counted>` or `<not supported>` a web page took for a tag and dropped.

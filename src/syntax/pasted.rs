@@ -69,8 +69,10 @@ pub(crate) fn is_around_check_events_string(line: &str) -> bool {
         ["Requested Event", "PMU", "IDX", "Codes", "Supported PMU models", "Detected PMU models", "Total events"];
     let is_listed_pmu = line.starts_with('[') && line.ends_with("\"]");
     // An event has no space beside a colon.
-    let has_label =
-        |(label, rest): (&str, &str)| LABELS.contains(&label.trim_end()) && (rest.is_empty() || rest.starts_with(' '));
+    let has_label = |(label, rest): (&str, &str)| {
+        rest.chars().next().is_none_or(char::is_whitespace)
+            && LABELS.iter().any(|known| known.split(' ').eq(label.split_whitespace()))
+    };
     is_listed_pmu || line.split_once(':').is_some_and(has_label)
 }
 

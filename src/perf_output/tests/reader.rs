@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use crate::perf_output::reader::PerfReader;
 use crate::sample::{CountValue, EventCount, Sample, scope_label};
 use crate::testing::{fixture, rows, seeded};
@@ -64,6 +66,54 @@ fn every_shape_of_row() {
         let text = case.split("\n-> ").next().unwrap().split("\n!! ").next().unwrap();
         assert_eq!(read(text), (marked("-> "), marked("!! ")), "{title}");
     }
+}
+
+#[test]
+fn pasting_changes_no_count_of_our_own_text() {
+    type Change = fn(&str) -> String;
+    let changes: [(&str, Change); 6] = [
+        ("quoted", |line| format!("> {line}")),
+        ("indented", |line| format!("    {line}")),
+        ("padded", |line| format!("{line}  ")),
+        ("coloured", |line| format!("\x1b[1m{line}\x1b[0m")),
+        ("no-break spaces", |line| line.replace(' ', "\u{a0}")),
+        ("ASCII", |line| line.replace('±', "?")),
+    ];
+    let text = file("pmuevt.txt");
+    let clean = read(&text);
+    assert_eq!((clean.0.len(), clean.1.len()), (6, 0));
+    for (name, change) in changes {
+        assert_eq!(read(&text.lines().map(change).join("\n")), clean, "{name}");
+    }
+}
+
+#[test]
+fn a_formatter_changes_no_count_of_our_own_json() {
+    let text = file("pmuevt.json");
+    let clean = read(&text);
+    assert_eq!((clean.0.len(), clean.1.len()), (6, 0));
+    // serde_json sorts the keys, as `jq -S` does.
+    let array: serde_json::Value = text.lines().map(|line| line.parse::<serde_json::Value>().unwrap()).collect();
+    let objects = array.as_array().unwrap();
+    for formatted in [
+        text.replace("\":", "\": "),
+        objects.iter().join("\n"),
+        objects.iter().map(|object| format!("{object:#}")).join("\n"),
+        format!("{array}"),
+        format!("{array:#}"),
+    ] {
+        assert_eq!(read(&formatted), clean, "{formatted}");
+    }
+}
+
+#[test]
+fn runs_without_headings_are_told_apart_however_often_their_first_event_repeats() {
+    let run = "5,,cycles,1,100.00,,\n".repeat(70) + "7,,branches,1,100.00,,\n";
+    let (counts, _) = read(&run.repeat(2));
+    assert_eq!(
+        [&counts[70], &counts[141]],
+        ["branches | run=1 | 7 | - | 100 | -", "branches | run=2 | 7 | - | 100 | -"]
+    );
 }
 
 #[test]

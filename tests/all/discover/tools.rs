@@ -95,6 +95,8 @@ fn what_check_events_printed_can_be_pasted_whole() {
     let printed = run(&["check_events", "--cpu=snb", "LAST_LEVEL_CACHE_MISSES", "INST_RETIRED:ANY_P:u"]).stdout;
     let from_file = Run::of(pmuevt(&["encode", "--cpu=snb", "--file=-"]).stdin(printed.clone()));
     assert_eq!((from_file.status, from_file.stdout.as_str()), (0, "r53012e\nr5100c0:u\n"));
+    let from_web_page = Run::of(pmuevt(&["encode", "--cpu=snb", "--file=-"]).stdin(printed.replace(' ', "\u{a0}")));
+    assert_eq!((from_web_page.status, from_web_page.stdout), (0, from_file.stdout));
     assert_eq!(run(&["encode", "--cpu=snb", &printed]).stdout, "r53012e,r5100c0:u\n");
 }
 

@@ -1,8 +1,6 @@
-//! The text and the JSON that `pmuevt stat` and `pmuevt report` print. Only the counts are read: the rest follows from them.
+//! The text that `pmuevt stat` and `pmuevt report` print. Only the counts are read: the rest follows from them.
 
 use std::time::Duration;
-
-use serde::Deserialize;
 
 use super::classify::Line;
 use super::row::{CountField, CountLine, is_unit};
@@ -12,10 +10,10 @@ use crate::lines::MAX_LINE_BYTES;
 use crate::sample::{CountValue, Location, Sample};
 
 #[derive(Default)]
-pub(super) struct OurReader {
+pub(super) struct OurTextReader {
     part: Part,
-    /// The run, time and length of the last count in JSON. A count with others starts a new sample.
-    last_sample: Option<(String, Option<f64>)>,
+    /// The spaces before the heading, which a mail or a web page has put before every line.
+    margin: usize,
 }
 
 /// Where in our text a line stands.
@@ -29,27 +27,21 @@ enum Part {
     Counts,
 }
 
-#[derive(Deserialize)]
-struct CountObject {
-    event: String,
-    scope: Option<String>,
-    count: Option<f64>,
-    status: String,
-    unit: Option<String>,
-    percent_running: Option<f64>,
-    elapsed_seconds: Option<f64>,
-    spread_percent: Option<f64>,
-}
-
-impl OurReader {
+impl OurTextReader {
     /// None if the line is not ours.
     pub(super) fn read(&mut self, line: &str) -> Option<Vec<Line>> {
-        if let Some(kind) = line.strip_prefix("{\"kind\":") {
-            return if kind.starts_with("\"count\"") { self.count_object(line) } else { Some(Vec::new()) };
+        let indent = line.len() - line.trim_start_matches(' ').len();
+        if matches!(self.part, Part::Outside) {
+            self.margin = indent;
         }
+        let line = line[indent.min(self.margin)..].trim_end();
         match std::mem::take(&mut self.part) {
-            Part::Outside if starts_heading(line) => self.part = Part::Heading(line.to_owned()),
-            Part::Outside => return None,
+            Part::Outside if !starts_heading(line) => return None,
+            // Until a heading is whole and names a CPU, its lines may be the program's or perf's.
+            Part::Outside => {
+                self.part = Part::Heading(line.to_owned());
+                return None;
+            }
             Part::Heading(start) if !line.is_empty() && !line.starts_with("  ") => {
                 // It was a line of the program's, if perf's heading follows or it never ends.
                 if line.contains(text::HEADING) || start.len() > MAX_LINE_BYTES {
@@ -57,50 +49,24 @@ impl OurReader {
                 }
                 self.part =
                     Part::Heading(if starts_heading(line) { line.to_owned() } else { format!("{start} {line}") });
+                return None;
             }
             Part::Heading(whole) => {
                 let mut lines = vec![Line::OurHeading(heading(&whole)?)];
                 self.part = if line.is_empty() { Part::Figures } else { Part::Counts };
-                lines.extend(count_row(line).map(Line::Row));
+                lines.extend(table_line(line));
                 return Some(lines);
             }
             Part::Figures if line.contains(text::HEADING) => return None,
             Part::Figures => self.part = if line == "Counts" { Part::Counts } else { Part::Figures },
             Part::Counts if line.starts_with("  ") => {
                 self.part = Part::Counts;
-                return Some(count_row(line).map(Line::Row).into_iter().collect());
+                return Some(table_line(line).into_iter().collect());
             }
             // The table has ended, and with it the run.
             Part::Counts => return Some(vec![Line::StartTime]),
         }
         Some(Vec::new())
-    }
-
-    fn count_object(&mut self, line: &str) -> Option<Vec<Line>> {
-        let Ok(object) = serde_json::from_str::<CountObject>(line) else { return Some(vec![Line::damaged(line)]) };
-        let count = match object.count {
-            Some(count) => CountValue::Counted(count),
-            None if object.status == CountValue::NotCounted.status() => CountValue::NotCounted,
-            None => CountValue::NotSupported,
-        };
-        let scope = object.scope.unwrap_or_default();
-        let (time, place) = time_and_place(&scope);
-        let mut row =
-            CountLine { time, is_confirmed: true, ..CountLine::new(&object.event, CountField::Status(count)) };
-        row.reading.place = place;
-        row.reading.unit = object.unit;
-        row.reading.percent_running = object.percent_running;
-        row.reading.spread_percent = object.spread_percent;
-
-        let label = scope.split(' ').take_while(|word| word.starts_with("run=") || word.starts_with("t=")).collect();
-        let sample = Some((label, object.elapsed_seconds));
-        let mut lines = Vec::new();
-        if self.last_sample != sample {
-            self.last_sample = sample;
-            lines.push(Line::OurHeading(Sample { elapsed: object.elapsed_seconds, ..Sample::default() }));
-        }
-        lines.push(Line::Row(row));
-        Some(lines)
     }
 }
 
@@ -140,6 +106,11 @@ fn heading(line: &str) -> Option<Sample> {
     Some(sample)
 }
 
+/// None for a line with a single cell, which is a name that did not fit beside its event.
+fn table_line(line: &str) -> Option<Line> {
+    count_row(line).map(Line::Row).or_else(|| line.trim_start().contains("  ").then(|| Line::damaged(line)))
+}
+
 /// `[place] count [unit] event [± spread] [ran share] [trend] [name]`, with two spaces or more between those.
 fn count_row(line: &str) -> Option<CountLine> {
     let mut cells = line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).peekable();
@@ -155,10 +126,11 @@ fn count_row(line: &str) -> Option<CountLine> {
     row.set_unit(unit.unwrap_or_default());
     row.reading.percent_running = row.reading.count.value().map(|_| 100.0);
     for cell in cells {
-        if let Some(spread) = cell.strip_prefix("± ") {
-            row.reading.spread_percent = plain_number(spread);
-        } else if let Some(percent) = cell.strip_prefix("ran ") {
-            row.reading.percent_running = plain_number(percent);
+        match cell.split_once(' ') {
+            Some(("ran", percent)) => row.reading.percent_running = plain_number(percent),
+            // The sign before a spread is often lost to another encoding.
+            Some((_, spread)) if spread.ends_with('%') => row.reading.spread_percent = plain_number(spread),
+            _ => {}
         }
     }
     Some(row)
@@ -170,7 +142,7 @@ fn plain_number(text: &str) -> Option<f64> {
 }
 
 /// From a scope such as `run=2 t=1.000000000 S0 cgroup=web`.
-fn time_and_place(scope: &str) -> (Option<Duration>, Location) {
+pub(super) fn time_and_place(scope: &str) -> (Option<Duration>, Location) {
     let mut rest = scope;
     if rest.starts_with("run=") {
         rest = rest.split_once(' ').map_or("", |(_, rest)| rest);
