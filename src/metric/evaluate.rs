@@ -37,7 +37,7 @@ impl OperandCount {
     }
 }
 
-/// One for each operand of a set.
+/// One for each operand of a set. Those past its end were not measured.
 pub(super) type OperandCounts = Vec<Result<OperandCount, NoValue>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +59,7 @@ pub(super) struct Evaluation<'a> {
     has_repeated_events: bool,
     /// Shares that perf printed, which stand in where the counts give none.
     pub printed: Vec<(FigureId, f64)>,
+    /// It grows as figures are asked for, since a set can be large and most uses need few.
     results: RefCell<Vec<Option<Outcome>>>,
     results_in_groups: RefCell<HashMap<(FigureId, usize), Outcome>>,
 }
@@ -77,27 +78,27 @@ impl<'a> Evaluation<'a> {
             counts,
             elapsed_seconds,
             printed: Vec::new(),
-            results: RefCell::new(vec![None; set.figures().len()]),
+            results: RefCell::default(),
             results_in_groups: RefCell::default(),
         }
     }
 
     /// What the constants and the time alone give.
     pub(super) fn without_counts(set: &'a MetricSet, constants: &Constants<'a>, elapsed_seconds: Option<f64>) -> Self {
-        Self::new(set, constants, vec![Err(NoValue::NotMeasured); set.operands().len()], elapsed_seconds)
+        Self::new(set, constants, OperandCounts::new(), elapsed_seconds)
     }
 
     pub(super) fn count(&self, operand: OperandId) -> Result<&OperandCount, NoValue> {
-        self.counts[operand.index()].as_ref().map_err(|reason| *reason)
+        self.counts.get(operand.index()).ok_or(NoValue::NotMeasured)?.as_ref().map_err(|reason| *reason)
     }
 
     pub(super) fn result(&self, figure: FigureId) -> Outcome {
-        if let Some(known) = self.results.borrow()[figure.index()] {
+        if let Some(&Some(known)) = self.results.borrow().get(figure.index()) {
             return known;
         }
         let mut outcome = self.first_that_works(figure, None);
         // The figure is stored before its group is sought, since the search asks which formula gave it.
-        self.results.borrow_mut()[figure.index()] = Some(outcome);
+        self.store(figure, outcome);
         if outcome.is_ok() {
             if let Some(group) = self.best_group(figure) {
                 outcome = self.result_in_group(figure, group);
@@ -105,8 +106,16 @@ impl<'a> Evaluation<'a> {
         } else if let Some(&(_, share)) = self.printed.iter().find(|(printed, _)| *printed == figure) {
             outcome = Ok(FigureResult { number: share / self.set[figure].scale(), formula_index: None });
         }
-        self.results.borrow_mut()[figure.index()] = Some(outcome);
+        self.store(figure, outcome);
         outcome
+    }
+
+    fn store(&self, figure: FigureId, outcome: Outcome) {
+        let mut results = self.results.borrow_mut();
+        if results.len() <= figure.index() {
+            results.resize(figure.index() + 1, None);
+        }
+        results[figure.index()] = Some(outcome);
     }
 
     /// The formula that gave the figure's value.

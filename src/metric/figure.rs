@@ -20,7 +20,7 @@ pub(super) const SHARE: &str = "share";
 pub(crate) struct FigureId(usize);
 
 /// An operand of a [`MetricSet`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct OperandId(usize);
 
 impl FigureId {

@@ -45,5 +45,6 @@ pub use tree::Node;
 pub(crate) use tree::Tree;
 pub(crate) use user_formula::split_names;
 pub use value::Value;
+pub(crate) use value::ValueKey;
 pub use values::Values;
 pub(crate) use vendor::{MetricGroup, formula_of, metric_groups};

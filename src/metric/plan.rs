@@ -1,7 +1,7 @@
 //! Plans the events of some metrics, for a session or for perf.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
@@ -85,7 +85,8 @@ impl<'t> Metrics<'t> {
 
         let asked = &self.selection.figures;
         let with_formula = |&figure| Some((&set[figure], set.planned_formula(figure)?));
-        let used = needs.figures.iter().rev().filter(|figure| !asked.contains(figure));
+        let is_asked: HashSet<_> = asked.iter().collect();
+        let used = needs.figures.iter().rev().filter(|figure| !is_asked.contains(figure));
         PerfPlan {
             asked: asked.iter().filter_map(with_formula).collect(),
             used: used.filter_map(with_formula).collect(),

@@ -1,6 +1,6 @@
 //! From the names that the user gives to the figures that they mean.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
@@ -27,9 +27,18 @@ pub(crate) struct Selector<'a> {
     /// Made when first needed, since a recipe has no use for it.
     vendor_metrics: Option<VendorMetrics>,
     /// The user's formulas so far, by name in lower case.
-    pub(super) user_formulas: HashMap<(CoreType, String), FigureId>,
+    pub(super) user_formulas: HashMap<(CoreType, String), UserFormula>,
     /// Why formulas of the recipes could not be used. None until the recipes are in the set.
     recipe_faults: Option<Vec<String>>,
+    /// Empty until then too.
+    pub(super) recipe_figures: Vec<FigureId>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct UserFormula {
+    pub figure: FigureId,
+    /// The length of the longest chain of the user's formulas below it. Working it out recurses that far.
+    pub depth: usize,
 }
 
 /// The figures that some names stand for.
@@ -54,19 +63,21 @@ impl Selection {
     pub(super) fn merged(selections: &[Self]) -> Self {
         let figures: Vec<_> = selections.iter().flat_map(|selection| &selection.figures).copied().unique().collect();
         let ancestors = selections.iter().flat_map(|selection| &selection.ancestors).copied().unique();
-        let is_named = |figure: &FigureId| {
-            selections
-                .iter()
-                .any(|selection| selection.figures.contains(figure) && !selection.of_levels.contains(figure))
-        };
+        let all: HashSet<_> = figures.iter().copied().collect();
+        let named: HashSet<_> = selections.iter().flat_map(Self::named).collect();
         let sections = selections.iter().flat_map(|selection| &selection.sections).copied();
         Self {
-            ancestors: ancestors.filter(|ancestor| !figures.contains(ancestor)).collect(),
-            of_levels: figures.iter().copied().filter(|figure| !is_named(figure)).collect(),
+            ancestors: ancestors.filter(|ancestor| !all.contains(ancestor)).collect(),
+            of_levels: figures.iter().copied().filter(|figure| !named.contains(figure)).collect(),
             figures,
             sections: sections.unique_by(|section| section.name.as_str()).collect(),
             diagnostics: selections.iter().flat_map(|selection| &selection.diagnostics).unique().cloned().collect(),
         }
+    }
+
+    /// The figures that were asked for by their name or their group's, and not with a whole level of the tree.
+    pub(super) fn named(&self) -> impl Iterator<Item = FigureId> {
+        self.figures.iter().copied().filter(|figure| !self.of_levels.contains(figure))
     }
 
     /// All the figures whose events are to be counted.
@@ -83,6 +94,7 @@ impl<'a> Selector<'a> {
             vendor_metrics: None,
             user_formulas: HashMap::new(),
             recipe_faults: None,
+            recipe_figures: Vec::new(),
         }
     }
 
@@ -92,7 +104,12 @@ impl<'a> Selector<'a> {
 
     /// Puts the figures of all recipes in the set, and says why any formula for this model cannot be used.
     pub(super) fn add_recipes(&mut self) -> &[String] {
-        self.recipe_faults.get_or_insert_with(|| bind_recipes(&mut self.binder))
+        self.recipe_faults.get_or_insert_with(|| {
+            let faults = bind_recipes(&mut self.binder);
+            let of_recipes = self.binder.set.figures().filter(|(_, figure)| figure.section.is_some());
+            self.recipe_figures = of_recipes.map(|(id, _)| id).collect();
+            faults
+        })
     }
 
     /// Each name is that of a recipe, one of its figures, a metric or a group; or it is `NAME=FORMULA`.

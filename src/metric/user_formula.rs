@@ -1,8 +1,9 @@
 //! The user's own `NAME=FORMULA`.
 
 use super::bind::CoreType;
-use super::figure::{Figure, FigureId, Kind};
-use super::select::{Selection, Selector};
+use super::figure::{Figure, Kind};
+use super::parser::MAX_DEPTH;
+use super::select::{Selection, Selector, UserFormula};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 
 /// Splits a list of names and formulas at its commas. Those in parentheses or in `pmu@terms@` belong to a formula.
@@ -45,9 +46,9 @@ impl Selector<'_> {
                 ));
             }
             match self.bind_user_formula(core, name, formula) {
-                Ok(figure) => {
-                    self.user_formulas.insert(key(core), figure);
-                    selection.figures.push(figure);
+                Ok(bound) => {
+                    self.user_formulas.insert(key(core), bound);
+                    selection.figures.push(bound.figure);
                 }
                 Err(error) => selection.diagnostics.push(error.within(name)),
             }
@@ -59,30 +60,36 @@ impl Selector<'_> {
         selection
     }
 
-    fn bind_user_formula(&mut self, core: CoreType, name: &str, text: &str) -> Result<FigureId, Diagnostic> {
+    fn bind_user_formula(&mut self, core: CoreType, name: &str, text: &str) -> Result<UserFormula, Diagnostic> {
         self.add_recipes();
-        let earlier = self.user_formulas.clone();
+        let earlier = std::mem::take(&mut self.user_formulas);
+        let recipe_figures = self.recipe_figures.clone();
+        let mut depth = 0;
         let (vendor_metrics, binder) = self.vendor_metrics();
         let formula = binder.formula(core, text, |binder, used| {
-            if let Some(&figure) = earlier.get(&(core, used.to_ascii_lowercase())) {
-                return Ok(Some(figure));
+            if let Some(used) = earlier.get(&(core, used.to_ascii_lowercase())) {
+                depth = depth.max(used.depth + 1);
+                return Ok(Some(used.figure));
             }
             let pmu = core.pmu(binder.target).name();
-            let is_of_recipe = |figure: &Figure| {
-                figure.section.is_some()
-                    && figure.name.eq_ignore_ascii_case(used)
-                    && figure.core_name().is_none_or(|other| other == pmu)
+            let is_meant = |figure: &Figure| {
+                figure.name.eq_ignore_ascii_case(used) && figure.core_name().is_none_or(|other| other == pmu)
             };
-            let of_recipe = binder.set.figures().find(|(_, figure)| is_of_recipe(figure)).map(|(id, _)| id);
+            let of_recipe = recipe_figures.iter().copied().find(|&id| is_meant(&binder.set[id]));
             Ok(vendor_metrics.bind(binder, core, used)?.or(of_recipe))
-        })?;
-        let figure = binder.add_figure(core, Figure::new(name.to_owned(), Kind::Other, vec![formula]));
+        });
+        self.user_formulas = earlier;
+        if depth > MAX_DEPTH {
+            let message = format!("formulas use other formulas deeper than the limit of {MAX_DEPTH}");
+            return Err(Diagnostic::error(Code::TooDeep, message));
+        }
+        let figure = self.binder.add_figure(core, Figure::new(name.to_owned(), Kind::Other, vec![formula?]));
         match self.fault_in(figure) {
             Some(fault) if text.contains(['-', '/']) => Err(fault.with_help(
                 r"in a formula, write branch-misses as branch\-misses, and cpu/event=0xc4/ as cpu@event\=0xc4@",
             )),
             Some(fault) => Err(fault),
-            None => Ok(figure),
+            None => Ok(UserFormula { figure, depth }),
         }
     }
 }

@@ -43,6 +43,9 @@ pub struct Value {
     pub(crate) is_named: bool,
 }
 
+/// The name and the scope, which tell the values of one sample apart.
+pub(crate) type ValueKey = (Cow<'static, str>, Option<String>);
+
 impl Value {
     pub(super) fn new(
         name: Cow<'static, str>,
@@ -65,6 +68,10 @@ impl Value {
             is_bottleneck: false,
             is_named: false,
         }
+    }
+
+    pub(crate) fn key(&self) -> ValueKey {
+        (self.name.clone(), self.scope.clone())
     }
 
     /// The name of the metric, or of the figure, such as `dram_bandwidth`.

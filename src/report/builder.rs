@@ -1,5 +1,6 @@
 //! Takes samples in order, and gives a report on each and on each run of intervals.
 
+use std::borrow::{Borrow, BorrowMut};
 use std::collections::HashSet;
 use std::rc::Rc;
 
@@ -8,11 +9,12 @@ use itertools::Itertools;
 
 use super::row_event::{identify, name_in_tables};
 use super::series::Series;
+use super::spreads::Spreads;
 use super::trend::Trend;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::Event;
 use crate::metric::{Metrics, RowEvent, Setting, Tree, Value};
-use crate::sample::{CountValue, Sample, Watched};
+use crate::sample::{CountValue, Location, Sample, Watched};
 
 /// Looking an event up in vain is slow, so no more are tried after this many.
 const MAX_UNKNOWN_EVENTS: usize = 1 << 13;
@@ -41,25 +43,46 @@ pub(crate) struct Report {
 }
 
 pub(crate) struct CountDetails {
+    pub names: Rc<EventNames>,
+    pub trend: Option<Box<Trend>>,
+}
+
+pub(crate) struct EventNames {
     /// The event's name in the CPU's tables.
-    pub name: Option<Rc<str>>,
+    pub in_tables: Option<String>,
     /// For an event of the cores, a text that is the same for all its spellings.
-    pub identity: Option<Rc<str>>,
-    pub trend: Option<Trend>,
+    pub identity: Option<String>,
 }
 
 pub(crate) struct ReportedFigure {
     pub value: Value,
-    pub trend: Option<Trend>,
+    pub trend: Option<Box<Trend>>,
     /// Over repeated runs, the standard error of the value. Only `add_spreads` works it out.
     pub spread: Option<f64>,
+}
+
+impl From<Value> for ReportedFigure {
+    fn from(value: Value) -> Self {
+        Self { value, trend: None, spread: None }
+    }
+}
+
+impl Borrow<Value> for ReportedFigure {
+    fn borrow(&self) -> &Value {
+        &self.value
+    }
+}
+
+impl BorrowMut<Value> for ReportedFigure {
+    fn borrow_mut(&mut self) -> &mut Value {
+        &mut self.value
+    }
 }
 
 /// What a row's text has been found to mean.
 struct KnownEvent {
     event: RowEvent,
-    name: Option<Rc<str>>,
-    identity: Option<Rc<str>>,
+    names: Rc<EventNames>,
 }
 
 pub(crate) struct ReportBuilder<'a> {
@@ -126,47 +149,51 @@ impl<'a> ReportBuilder<'a> {
 
     /// Works out how far each figure of the last report moves when its counts move by their own spreads.
     pub(crate) fn add_spreads(&mut self, report: &mut Report) {
-        if report.sample.readings.len() > MAX_COUNTS_FOR_SPREADS {
+        let Report { sample, figures, findings, .. } = report;
+        if sample.readings.len() > MAX_COUNTS_FOR_SPREADS {
+            if sample.readings.iter().any(|reading| reading.spread_percent.is_some()) {
+                let message = format!(
+                    "the run has more than the limit of {MAX_COUNTS_FOR_SPREADS} counts for working out the spread \
+                     of figures, so only the counts are held against their spread"
+                );
+                findings.push(Diagnostic::note(Code::TooLong, message));
+            }
             return;
         }
-        let positions = self.look_up_all(&report.sample);
+        let positions = self.look_up_all(sample);
         let Some((_, _, setting)) = &self.setting else { return };
-        let mut moved_samples = Vec::new();
-        for (index, reading) in report.sample.readings.iter().enumerate() {
+        let analyse = |moved: &Sample, is_affected: &dyn Fn(&Location) -> bool| -> Vec<Value> {
+            self.metrics.analyse(setting, moved, events_at(&self.events_by_text, &positions)).values_where(is_affected)
+        };
+        let mut spreads = Spreads::of(figures.iter().map(|figure| &figure.value));
+        let mut moved = sample.clone();
+        for (index, reading) in sample.readings.iter().enumerate() {
             if let Some((count, percent)) = reading.count.value().zip(reading.spread_percent) {
-                let mut moved = report.sample.clone();
                 moved.readings[index].count = CountValue::Counted(count + (count * percent / 100.0).round());
-                moved_samples.push(moved);
+                spreads.add(&analyse(&moved, &|place| place.part.is_none() || *place == reading.place));
+                moved.readings[index].count = reading.count;
             }
         }
-        if let Some((seconds, percent)) = report.sample.elapsed.zip(report.sample.elapsed_spread_percent) {
-            moved_samples.push(Sample { elapsed: Some(seconds * (1.0 + percent / 100.0)), ..report.sample.clone() });
+        if let Some((seconds, percent)) = sample.elapsed.zip(sample.elapsed_spread_percent) {
+            moved.elapsed = Some(seconds * (1.0 + percent / 100.0));
+            spreads.add(&analyse(&moved, &|_| true));
         }
-        for moved in &moved_samples {
-            let values = self.metrics.analyse(setting, moved, events_at(&self.events_by_text, &positions)).values();
-            for ReportedFigure { value, spread, .. } in &mut report.figures {
-                if let Some(moved) =
-                    values.iter().find(|moved| (&moved.name, &moved.scope) == (&value.name, &value.scope))
-                {
-                    *spread = Some((spread.unwrap_or(0.0).powi(2) + (moved.number - value.number).powi(2)).sqrt());
-                }
-            }
+        for figure in figures {
+            figure.spread = spreads.of_value(&figure.value);
         }
     }
 
     fn report(&mut self, sample: Sample) -> Report {
         let positions = self.look_up_all(&sample);
         let known = positions.iter().map(|&position| &self.events_by_text[position]);
-        let details = known
-            .map(|known| CountDetails { name: known.name.clone(), identity: known.identity.clone(), trend: None })
-            .collect();
+        let details = known.map(|known| CountDetails { names: Rc::clone(&known.names), trend: None }).collect();
         let (_, _, setting) = self.setting.as_ref().expect("looking the events up gives the setting");
         let analysis = self.metrics.analyse(setting, &sample, events_at(&self.events_by_text, &positions));
-        let values = analysis.values();
+        let figures: Vec<ReportedFigure> = analysis.values_where(|_| true);
         // Findings are on whole runs, and not on each interval.
         let (mut findings, mut trees) = (Vec::new(), Vec::new());
         if sample.time.is_none() {
-            (findings, trees) = (analysis.findings(), analysis.trees(&values));
+            (findings, trees) = (analysis.findings(), analysis.trees(figures.iter().map(|figure| &figure.value)));
             if let Some(of_interval) = self.past_ceiling.take() {
                 let of_run = analysis.past_ceilings();
                 findings.retain(|finding| Some(finding) != of_run.as_ref());
@@ -181,11 +208,16 @@ impl<'a> ReportBuilder<'a> {
             );
             findings.insert(0, Diagnostic::warning(Code::TooLong, message));
         }
+        if self.unnamed_codes >= MAX_UNNAMED_CODES {
+            let message = format!(
+                "the limit of {MAX_UNNAMED_CODES} codes without a name is reached, so later codes get only the vendor's names"
+            );
+            findings.push(Diagnostic::note(Code::TooLong, message));
+        }
         if self.earlier_findings.len() > MAX_REMEMBERED_FINDINGS {
             self.earlier_findings.clear();
         }
         findings.retain(|finding| self.earlier_findings.insert(finding.clone()));
-        let figures = values.into_iter().map(|value| ReportedFigure { value, trend: None, spread: None }).collect();
         Report { sample, details, figures, trees, findings, intervals: 0, is_sum: false }
     }
 
@@ -239,7 +271,7 @@ impl<'a> ReportBuilder<'a> {
             .as_ref()
             .filter(|event| event.pmu.is_core())
             .map(|event| format!("{} {:?} {}", event.pmu(), event.words(), event.modifiers));
-        let known = KnownEvent { event: row, name: name.map(Rc::from), identity: identity.map(Rc::from) };
+        let known = KnownEvent { event: row, names: Rc::new(EventNames { in_tables: name, identity }) };
         self.events_by_text.insert_full(text.to_owned(), known).0
     }
 
@@ -260,10 +292,10 @@ impl Report {
     fn add_trends(&mut self, series: &Series) {
         self.intervals = series.intervals;
         for (details, reading) in self.details.iter_mut().zip(&self.sample.readings) {
-            details.trend = series.trend_of_count(reading);
+            details.trend = series.trend_of_count(reading).map(Box::new);
         }
         for figure in &mut self.figures {
-            figure.trend = series.trend_of_figure(&figure.value);
+            figure.trend = series.trend_of_figure(&figure.value).map(Box::new);
         }
     }
 }

@@ -96,7 +96,8 @@ fn counts_of(report: &Report) -> Side<'_> {
         let unit = reading.unit.as_deref().unwrap_or_default();
         let standard_error = reading.spread_percent.map(|percent| number * percent / 100.0);
         let kind = if unit.is_empty() { Kind::Events } else { Kind::Other };
-        let key = (format!("{} {unit}", details.identity.as_deref().unwrap_or(&reading.event)), reading.place.label());
+        let key =
+            (format!("{} {unit}", details.names.identity.as_deref().unwrap_or(&reading.event)), reading.place.label());
         side.entry(key).or_insert(Measured { name: &reading.event, kind, unit, number, standard_error });
     }
     side

@@ -6,6 +6,7 @@ mod builder;
 mod compare;
 mod row_event;
 mod series;
+mod spreads;
 #[cfg(test)]
 mod tests;
 mod trend;

@@ -1,11 +1,12 @@
 //! Sums the intervals of a run, in flat memory.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
+
+use indexmap::IndexMap;
 
 use super::trend::Trend;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::metric::{Kind, Value};
+use crate::metric::{Kind, Value, ValueKey};
 use crate::perf_output::MAX_COUNTS;
 use crate::sample::{CountValue, EventCount, Location, PrintedShare, Sample, Watched};
 
@@ -72,12 +73,14 @@ pub(super) struct Series {
     totals: Vec<RowTotal>,
     /// The indices in `totals` for each event and place. An event can be listed twice.
     indices: HashMap<(String, Location), Vec<usize>>,
-    /// By name and scope.
-    figure_trends: HashMap<(Cow<'static, str>, Option<String>), Trend>,
-    /// Each share that perf printed, times the lengths of its intervals, and the sum of those lengths.
-    share_totals: Vec<(PrintedShare, f64)>,
+    figure_trends: HashMap<ValueKey, Trend>,
+    /// By name, place and core type: each share that perf printed, times the lengths of its intervals, and the sum
+    /// of those lengths.
+    share_totals: IndexMap<(String, Location, Option<String>), (f64, f64)>,
     /// Whether the last interval lacks rows, and is left out.
     is_cut: bool,
+    /// Whether rows are left out because there are too many different ones.
+    is_past_limit: bool,
 }
 
 impl Series {
@@ -100,8 +103,8 @@ impl Series {
             return;
         }
         let interval = self.intervals;
-        for (index, printed) in sample.printed_shares.iter().enumerate() {
-            self.add_share(index, printed, seconds);
+        for printed in &sample.printed_shares {
+            self.add_share(printed, seconds);
         }
         for (row, reading) in sample.readings.iter().enumerate() {
             if let Some(index) = self.index_of_total(row, reading) {
@@ -109,30 +112,26 @@ impl Series {
             }
         }
         for value in values {
-            if self.figure_trends.len() >= MAX_COUNTS {
-                break;
+            if self.figure_trends.len() >= MAX_COUNTS && !self.figure_trends.contains_key(&value.key()) {
+                continue;
             }
             let point =
                 if matches!(value.kind, Kind::Bytes | Kind::Events) { value.number / seconds } else { value.number };
-            self.figure_trends.entry((value.name.clone(), value.scope.clone())).or_default().add(interval, point);
+            self.figure_trends.entry(value.key()).or_default().add(interval, point);
         }
         self.intervals += 1;
         self.seconds += seconds;
     }
 
-    fn add_share(&mut self, index: usize, printed: &PrintedShare, seconds: f64) {
-        let is_same = |(total, _): &(PrintedShare, f64)| {
-            (&total.name, &total.place, &total.core) == (&printed.name, &printed.place, &printed.core)
-        };
-        // Most intervals have the same shares in the same order.
-        let is_in_order = self.share_totals.get(index).is_some_and(is_same);
-        let known = if is_in_order { Some(index) } else { self.share_totals.iter().position(is_same) };
-        if let Some(known) = known {
-            self.share_totals[known].0.share += printed.share * seconds;
-            self.share_totals[known].1 += seconds;
-        } else if self.share_totals.len() < MAX_COUNTS {
-            self.share_totals.push((PrintedShare { share: printed.share * seconds, ..printed.clone() }, seconds));
+    fn add_share(&mut self, printed: &PrintedShare, seconds: f64) {
+        let key = (printed.name.clone(), printed.place.clone(), printed.core.clone());
+        if self.share_totals.len() >= MAX_COUNTS && !self.share_totals.contains_key(&key) {
+            self.is_past_limit = true;
+            return;
         }
+        let (weighted_share, all_seconds) = self.share_totals.entry(key).or_default();
+        *weighted_share += printed.share * seconds;
+        *all_seconds += seconds;
     }
 
     /// The total for this event and place that the current interval has not yet added to. None past the limit.
@@ -145,15 +144,17 @@ impl Series {
         {
             return Some(row);
         }
-        if self.totals.len() >= MAX_COUNTS {
-            return None;
-        }
-        let indices = self.indices.entry((reading.event.clone(), reading.place.clone())).or_default();
+        let key = (reading.event.clone(), reading.place.clone());
+        let indices = self.indices.get(&key).into_iter().flatten();
         // Free totals come last, so the search stops at once when there is none.
-        if let Some(&free) = indices.iter().rev().take_while(|&&index| is_free(&self.totals[index])).last() {
+        if let Some(&free) = indices.rev().take_while(|&&index| is_free(&self.totals[index])).last() {
             return Some(free);
         }
-        indices.push(self.totals.len());
+        if self.totals.len() >= MAX_COUNTS {
+            self.is_past_limit = true;
+            return None;
+        }
+        self.indices.entry(key).or_default().push(self.totals.len());
         self.totals.push(RowTotal::new(reading));
         Some(self.totals.len() - 1)
     }
@@ -166,9 +167,11 @@ impl Series {
         let seconds = self.seconds - lost;
         let readings =
             self.totals.iter().map(|total| total.scaled((self.seconds - self.missed_seconds(total)) / seconds));
-        let mean =
-            |(total, seconds): &(PrintedShare, f64)| PrintedShare { share: total.share / seconds, ..total.clone() };
-        let printed_shares = self.share_totals.iter().map(mean).collect();
+        let mut printed_shares = Vec::new();
+        for (key, (weighted_share, seconds)) in &self.share_totals {
+            let (name, place, core) = key.clone();
+            printed_shares.push(PrintedShare { name, place, core, share: weighted_share / seconds });
+        }
         let sample =
             Sample { elapsed: Some(seconds), readings: readings.collect(), printed_shares, ..self.blank.clone() };
         let mut warnings = Vec::new();
@@ -182,6 +185,13 @@ impl Series {
         if self.is_cut {
             let message = "the file ends in the middle of an interval, and the totals leave that interval out";
             warnings.push(Diagnostic::warning(Code::IntervalsCut, message));
+        }
+        if self.is_past_limit {
+            let message = format!(
+                "the intervals have more than the limit of {MAX_COUNTS} different counts, and the totals leave out \
+                 those that came later"
+            );
+            warnings.push(Diagnostic::warning(Code::TooLong, message));
         }
         (sample, warnings)
     }
@@ -200,6 +210,6 @@ impl Series {
     }
 
     pub(super) fn trend_of_figure(&self, value: &Value) -> Option<Trend> {
-        self.figure_trends.get(&(value.name.clone(), value.scope.clone()))?.over(self.intervals)
+        self.figure_trends.get(&value.key())?.over(self.intervals)
     }
 }

@@ -75,11 +75,7 @@ impl Render for Changes<'_> {
         for (title, changes) in [("Figures", &self.comparison.figures), ("Counts", &self.comparison.counts)] {
             if !changes.is_empty() {
                 page.end().line(Tone::Heading, title);
-                page.table(
-                    INDENT,
-                    &["", "", ">before", ">after", ">change", ""],
-                    &changes.iter().map(cells).collect::<Vec<_>>(),
-                );
+                page.table(INDENT, &["", "", ">before", ">after", ">change", ""], changes.iter().map(cells));
             }
         }
         if !self.diagnostics.is_empty() {

@@ -20,13 +20,14 @@ const NAME_COLUMN: usize = 7;
 type Cells = Vec<(Tone, String)>;
 
 pub(super) fn write_counts(page: &mut Page, report: &Report) {
+    let picture_width = picture_width(page);
     let readings = report.sample.readings.iter().zip(&report.details);
-    let mut rows: Vec<_> =
-        readings.map(|(reading, details)| count_cells(reading, details, picture_width(page))).collect();
-    if table_width(&rows, COUNT_COLUMNS.len()) > page.width() {
-        rows = rows.into_iter().flat_map(name_below).collect();
+    let rows = readings.map(|(reading, details)| count_cells(reading, details, picture_width));
+    if table_width(rows.clone()) > page.width() {
+        page.table(INDENT, &COUNT_COLUMNS, rows.flat_map(name_below));
+    } else {
+        page.table(INDENT, &COUNT_COLUMNS, rows);
     }
-    page.table(INDENT, &COUNT_COLUMNS, &rows);
 }
 
 /// The rows of one interval.
@@ -80,7 +81,7 @@ fn count_cells(reading: &EventCount, details: &CountDetails, picture_width: usiz
         (Tone::Faint, spread.unwrap_or_default()),
         running(reading),
         (Tone::Good, trend.unwrap_or_default()),
-        (Tone::Code, details.name.as_deref().filter(differs).unwrap_or_default().to_owned()),
+        (Tone::Code, details.names.in_tables.as_deref().filter(differs).unwrap_or_default().to_owned()),
     ]
 }
 
@@ -108,9 +109,14 @@ fn running(reading: &EventCount) -> (Tone, String) {
     }
 }
 
-fn table_width(rows: &[Cells], columns: usize) -> usize {
-    let widest = |column: usize| rows.iter().map(|cells| cells[column].1.chars().count()).max().unwrap_or(0);
-    (0..columns).map(widest).filter(|&width| width > 0).map(|width| INDENT + width).sum()
+fn table_width(rows: impl Iterator<Item = Cells>) -> usize {
+    let mut widths = [0; COUNT_COLUMNS.len()];
+    for cells in rows {
+        for (width, (_, text)) in widths.iter_mut().zip(cells) {
+            *width = text.chars().count().max(*width);
+        }
+    }
+    widths.iter().filter(|&&width| width > 0).map(|width| INDENT + width).sum()
 }
 
 /// For a narrow page: moves the name to a row of its own, under the event.

@@ -1,12 +1,12 @@
 //! Figures as text: the top-down trees, the recipes' sections and the metrics.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::page::{Page, Tone};
 use super::tree::write_tree;
 use super::units;
 use super::units::picture_width;
-use crate::metric::{Kind, Layout, Section};
+use crate::metric::{Kind, Layout, Section, Value};
 use crate::report::{Report, ReportedFigure};
 
 const INDENT: usize = 2;
@@ -16,8 +16,15 @@ type Cells = Vec<(Tone, String)>;
 /// What was asked for comes before what the counts happen to allow.
 pub(super) fn write_figures(page: &mut Page, report: &Report, workload: Option<&str>) {
     let mut shown = HashSet::new();
+    let mut figures_of_tree: HashMap<_, _> = report.trees.iter().map(|tree| (&tree.scope, Vec::new())).collect();
+    for figure in &report.figures {
+        if let Some(figures) = figures_of_tree.get_mut(&figure.value.scope) {
+            figures.push(figure);
+        }
+    }
     for tree in &report.trees {
-        shown.extend(write_tree(page, report, tree, workload).into_iter().map(|name| (name, &tree.scope)));
+        let names = write_tree(page, &report.sample, tree, &figures_of_tree[&tree.scope], workload);
+        shown.extend(names.into_iter().map(|name| (name, &tree.scope)));
     }
     let rest: Vec<_> =
         report.figures.iter().filter(|figure| !shown.contains(&(figure.value.name(), &figure.value.scope))).collect();
@@ -32,26 +39,31 @@ pub(super) fn write_figures(page: &mut Page, report: &Report, workload: Option<&
 
 /// The figures of one section of the recipes, or else the metrics of the tables.
 fn write_section<'a>(page: &mut Page, section: Option<&Section>, figures: impl Iterator<Item = &'a ReportedFigure>) {
-    let is_side_by_side = section.is_some_and(|section| section.layout == Layout::SideBySide);
     let mut explained = HashSet::new();
-    let mut rows = Vec::new();
-    for figure in figures {
-        let value = &figure.value;
-        let meaning = if is_side_by_side { value.note } else { value.meaning };
-        let is_first = explained.insert((value.name(), meaning));
-        let remark = match (&figure.trend, value.kind) {
-            (Some(trend), Kind::Bandwidth | Kind::Share | Kind::Rate | Kind::Other) => {
-                units::range(trend, value.kind, value.unit)
-            }
-            _ if section.is_none() && value.is_past_threshold == Some(true) => "past its threshold".to_owned(),
-            _ if section.is_some() && is_first => meaning.to_owned(),
-            _ => String::new(),
-        };
-        rows.push(figure_cells(figure, remark, picture_width(page)));
-    }
+    let rows: Vec<_> =
+        figures.map(|figure| (figure, explained.insert((figure.value.name(), meaning_of(&figure.value))))).collect();
     if !rows.is_empty() {
         page.end().line(Tone::Heading, section.map_or("Metrics", |section| section.title.as_str()));
-        page.table(INDENT, &["", "", ">", "", "", ""], &rows);
+        let picture_width = picture_width(page);
+        let cells =
+            rows.iter().map(|&(figure, is_first)| figure_cells(figure, remark(figure, is_first), picture_width));
+        page.table(INDENT, &["", "", ">", "", "", ""], cells);
+    }
+}
+
+fn meaning_of(value: &Value) -> &'static str {
+    if value.section.is_some_and(|section| section.layout == Layout::SideBySide) { value.note } else { value.meaning }
+}
+
+/// A meaning is given only with the first figure that has it.
+fn remark(ReportedFigure { value, trend, .. }: &ReportedFigure, is_first: bool) -> String {
+    match (trend, value.kind) {
+        (Some(trend), Kind::Bandwidth | Kind::Share | Kind::Rate | Kind::Other) => {
+            units::range(trend, value.kind, value.unit)
+        }
+        _ if value.section.is_none() && value.is_past_threshold == Some(true) => "past its threshold".to_owned(),
+        _ if value.section.is_some() && is_first => meaning_of(value).to_owned(),
+        _ => String::new(),
     }
 }
 

@@ -39,19 +39,26 @@ pub(crate) trait Render {
     }
 }
 
-pub(crate) struct JsonLines(Vec<u8>);
+/// Writes each object as it comes, since one answer can have hundreds of thousands.
+pub(crate) struct JsonLines<'a> {
+    sink: &'a mut dyn Write,
+    /// Nothing more is written after a failure.
+    written: io::Result<()>,
+}
 
-impl JsonLines {
+impl JsonLines<'_> {
     pub(crate) fn push(&mut self, object: &impl Serialize) {
-        let line = serde_json::to_string(object).expect("answers have only strings as keys");
-        if line.is_ascii() && !line.contains('\u{7f}') {
-            self.0.extend(line.as_bytes());
-        } else {
+        if self.written.is_err() {
+            return;
+        }
+        let mut line = serde_json::to_string(object).expect("answers have only strings as keys");
+        if !line.is_ascii() || line.contains('\u{7f}') {
             // JSON allows DEL and the C1 controls as they are, but a terminal acts on them.
             let escaped = |c: char| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.to_string() };
-            self.0.extend(line.chars().map(escaped).collect::<String>().as_bytes());
+            line = line.chars().map(escaped).collect();
         }
-        self.0.push(b'\n');
+        line.push('\n');
+        self.written = self.sink.write_all(line.as_bytes());
     }
 }
 
@@ -74,7 +81,7 @@ pub(crate) struct Output {
     format: Format,
     sink: BufWriter<Box<dyn Write>>,
     look: Look,
-    /// Whether any answer has written anything, such as the header of a CSV table.
+    /// Whether any answer has written text or CSV, such as the header of a table.
     has_written: bool,
 }
 
@@ -104,15 +111,15 @@ impl Output {
                 page.into_string().into_bytes()
             }
             Format::Json => {
-                let mut lines = JsonLines(Vec::new());
+                let mut lines = JsonLines { sink: &mut self.sink, written: Ok(()) };
                 answer.json(&mut lines);
-                lines.0
+                return Ok(lines.written?);
             }
             Format::Csv => self.csv(answer)?,
         };
         self.sink.write_all(&bytes)?;
         self.has_written |= !bytes.is_empty();
-        if self.format != Format::Json && !answer.diagnostics().is_empty() {
+        if !answer.diagnostics().is_empty() {
             // On a terminal, the diagnostics must appear after the answer that they are about.
             self.flush()?;
             tell(answer.diagnostics());

@@ -163,16 +163,29 @@ impl Page {
 
     /// Aligned columns, of which the last wraps. A heading that starts with `>` aligns its column to the right.
     /// If all headings are empty, there is no heading row.
-    pub(crate) fn table(&mut self, indent: usize, headings: &[&str], rows: &[Vec<(Tone, String)>]) -> &mut Self {
+    ///
+    /// The rows are gone through twice, so that those of a long table can be made one at a time.
+    pub(crate) fn table(
+        &mut self,
+        indent: usize,
+        headings: &[&str],
+        rows: impl IntoIterator<Item: AsRef<[(Tone, String)]>, IntoIter: Clone>,
+    ) -> &mut Self {
+        let rows = rows.into_iter();
         let heading_row: Vec<_> =
             headings.iter().map(|heading| (Tone::Faint, heading.trim_start_matches('>').to_owned())).collect();
-        let has_headings = heading_row.iter().any(|(_, heading)| !heading.is_empty());
-        let rows = || has_headings.then_some(&heading_row).into_iter().chain(rows);
-        let cell_width = |(_, text): &(Tone, String)| width_of(&printable(text));
-        let widest = |index: usize| rows().filter_map(|row| row.get(index)).map(cell_width).max().unwrap_or(0);
-        let widths: Vec<_> = (0..headings.len()).map(widest).collect();
-        for row in rows() {
-            self.table_row(indent, headings, &widths, row);
+        let mut widths: Vec<_> = heading_row.iter().map(|(_, heading)| width_of(heading)).collect();
+        let has_headings = widths.iter().any(|&width| width > 0);
+        for row in rows.clone() {
+            for (width, (_, text)) in widths.iter_mut().zip(row.as_ref()) {
+                *width = width_of(&printable(text)).max(*width);
+            }
+        }
+        if has_headings {
+            self.table_row(indent, headings, &widths, &heading_row);
+        }
+        for row in rows {
+            self.table_row(indent, headings, &widths, row.as_ref());
         }
         self
     }

@@ -258,7 +258,7 @@ impl Render for Answer<'_> {
         for (reading, details) in self.rows() {
             lines.push(&Object::Count {
                 event: &reading.event,
-                name: details.name.as_deref(),
+                name: details.names.in_tables.as_deref(),
                 scope: scope_label([label.clone(), reading.place.label()]),
                 count: reading.count.value().and_then(number),
                 status: reading.count.status(),
@@ -290,7 +290,7 @@ impl Render for Answer<'_> {
             rows.push([
                 "count",
                 &reading.event,
-                details.name.as_deref().unwrap_or_default(),
+                details.names.in_tables.as_deref().unwrap_or_default(),
                 &scope(reading.place.label()),
                 &text(reading.count.value()),
                 reading.count.status(),

@@ -6,7 +6,7 @@ use super::page::{Page, Tone};
 use super::units;
 use crate::diagnostic::printable;
 use crate::metric::{Node, Tree, Value};
-use crate::report::Report;
+use crate::report::ReportedFigure;
 use crate::sample::Sample;
 
 const INDENT: usize = 2;
@@ -16,10 +16,12 @@ const COLUMNS: [&str; 5] = ["", ">", "", "", ""];
 const FIXED_WIDTH: usize = 40;
 
 /// Gives the names of the figures that it stands for, with those in the branches that it leaves closed.
+/// `figures` are all those of the tree's scope.
 pub(super) fn write_tree<'a>(
     page: &mut Page,
-    report: &'a Report,
+    sample: &Sample,
     tree: &'a Tree,
+    figures: &[&'a ReportedFigure],
     workload: Option<&str>,
 ) -> Vec<&'a str> {
     let mut heading = "Top-down".to_owned();
@@ -33,16 +35,16 @@ pub(super) fn write_tree<'a>(
 
     let mut lines = Vec::new();
     for root in &tree.roots {
-        add_lines(&mut lines, report, root, ["", ""]);
+        add_lines(&mut lines, figures, root, ["", ""]);
     }
     let widest = lines.iter().map(|line| line.label.chars().count()).max().unwrap_or(0);
     let bar_width = page.width().saturating_sub(widest + FIXED_WIDTH).min(units::picture_width(page));
-    page.table(INDENT, &COLUMNS, &lines.iter().map(|line| cells(report, line, bar_width)).collect_vec());
+    page.table(INDENT, &COLUMNS, lines.iter().map(|line| cells(figures, line, bar_width)));
     if tree.nodes().any(|node| node.facts().fallback_threshold.is_some()) {
         page.pad_to(INDENT).wrap(Tone::Faint, "The vendor gives no thresholds, so these are pmuevt's own.");
     }
     if let Some(events) = &tree.events_to_sample {
-        let workload = workload.map_or_else(|| workload_of(&report.sample), str::to_owned);
+        let workload = workload.map_or_else(|| workload_of(sample), str::to_owned);
         write_verdict(page, tree, events, &workload);
     }
     tree.nodes().map(Node::value).chain(lines.iter().map(|line| line.value)).map(Value::name).collect()
@@ -55,7 +57,12 @@ struct TreeLine<'a> {
 }
 
 /// `margins` go before the node's own name, and before the lines below it.
-fn add_lines<'a>(lines: &mut Vec<TreeLine<'a>>, report: &'a Report, node: &'a Node, [margin, below]: [&str; 2]) {
+fn add_lines<'a>(
+    lines: &mut Vec<TreeLine<'a>>,
+    figures: &[&'a ReportedFigure],
+    node: &'a Node,
+    [margin, below]: [&str; 2],
+) {
     let value = node.value();
     lines.push(TreeLine { label: format!("{margin}{}", value.name()), value });
     // Below a node that is fine, only what was asked for by name is worth showing.
@@ -64,12 +71,10 @@ fn add_lines<'a>(lines: &mut Vec<TreeLine<'a>>, report: &'a Report, node: &'a No
     let children = node.children().iter().filter(is_shown).collect_vec();
     for (index, child) in children.iter().enumerate() {
         let [branch, trunk] = if index + 1 == children.len() { ["└ ", "  "] } else { ["├ ", "│ "] };
-        add_lines(lines, report, child, [&format!("{below}{branch}"), &format!("{below}{trunk}")]);
+        add_lines(lines, figures, child, [&format!("{below}{branch}"), &format!("{below}{trunk}")]);
     }
-    let values = report.figures.iter().map(|figure| &figure.value);
-    let is_detail = |other: &&Value| {
-        other.is_named && other.scope == value.scope && node.facts().detail_metrics.contains(&other.name())
-    };
+    let values = figures.iter().map(|&figure| &figure.value);
+    let is_detail = |other: &&Value| other.is_named && node.facts().detail_metrics.contains(&other.name());
     for detail in values.filter(is_detail) {
         if is_open && !lines.iter().any(|line| line.value.name() == detail.name()) {
             lines.push(TreeLine { label: format!("{below}· {}", detail.name()), value: detail });
@@ -77,7 +82,7 @@ fn add_lines<'a>(lines: &mut Vec<TreeLine<'a>>, report: &'a Report, node: &'a No
     }
 }
 
-fn cells(report: &Report, TreeLine { label, value }: &TreeLine, bar_width: usize) -> Vec<(Tone, String)> {
+fn cells(figures: &[&ReportedFigure], TreeLine { label, value }: &TreeLine, bar_width: usize) -> Vec<(Tone, String)> {
     let (number, unit) = units::figure(value.kind, value.number, value.unit);
     let Some(node) = &value.node else {
         let (number, unit) = if unit == "%" { (number + "%", String::new()) } else { (number, unit) };
@@ -89,8 +94,7 @@ fn cells(report: &Report, TreeLine { label, value }: &TreeLine, bar_width: usize
         Some(false) => (Tone::Good, ""),
         None => (Tone::Faint, "not judged"),
     };
-    let figure =
-        report.figures.iter().find(|figure| (figure.value.name(), &figure.value.scope) == (value.name(), &value.scope));
+    let figure = figures.iter().find(|figure| figure.value.name() == value.name());
     let picture = match figure.and_then(|figure| figure.trend.as_ref()) {
         _ if bar_width == 0 => String::new(),
         Some(trend) => units::sparkline(trend, bar_width),

@@ -1,7 +1,7 @@
 //! What is wrong with the counts themselves, in plain words.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
 
@@ -221,25 +221,26 @@ impl Analysis<'_> {
     /// One event in several rows, of which a figure takes one.
     fn repeated_events(&self) -> Vec<Diagnostic> {
         // Each row's text, and whether it is for an uncore PMU with all its boxes.
-        let mut rows_of_event: HashMap<_, Vec<(&str, bool)>> = HashMap::new();
-        for (reading, row) in self.rows.counted() {
-            let (Some(event), Some(operand)) = (&row.event, row.operands.first()) else { continue };
-            let key = (&reading.place, operand, event.pmu.name(), Privilege::of(event));
-            rows_of_event.entry(key).or_default().push((&reading.event, row.is_uncore() && !event.pmu.is_one_box()));
+        let mut repeats: BTreeSet<Vec<(&str, bool)>> = BTreeSet::new();
+        for place in self.rows.places() {
+            let mut rows_of_event: HashMap<_, Vec<_>> = HashMap::new();
+            for (reading, row) in self.rows.in_place(place).filter(|(reading, _)| reading.count.value().is_some()) {
+                let (Some(event), Some(operand)) = (&row.event, row.operands.first()) else { continue };
+                let rows = rows_of_event.entry((operand, event.pmu.name(), Privilege::of(event))).or_default();
+                rows.push((reading.event.as_str(), row.is_uncore() && !event.pmu.is_one_box()));
+            }
+            repeats.extend(rows_of_event.into_values().filter(|rows| rows.len() > 1));
         }
         let mut findings = Vec::new();
-        for mut rows in rows_of_event.into_values().filter(|rows| rows.len() > 1).sorted() {
+        for mut rows in repeats {
             let number = rows.len();
             rows.dedup();
             if let [(event, is_for_all_boxes)] = rows[..] {
                 // perf repeats an event for each of its own metrics, but prints the boxes of one event side by side.
-                let is_side_by_side = self
-                    .rows
-                    .sample
-                    .readings
-                    .windows(2)
-                    .any(|pair| pair[0].event == event && pair[1].event == event && pair[0].place == pair[1].place);
-                if is_for_all_boxes && is_side_by_side {
+                let is_side_by_side = |pair: &[EventCount]| {
+                    pair[0].event == event && pair[1].event == event && pair[0].place == pair[1].place
+                };
+                if is_for_all_boxes && self.rows.sample.readings.windows(2).any(is_side_by_side) {
                     let message = format!("{event} has {number} rows, and figures use only one");
                     let help = "if each row is one box, they are too low: run perf without --no-merge";
                     findings.push(Diagnostic::warning(Code::RepeatedEvent, message).with_help(help));

@@ -1,5 +1,7 @@
 //! How far the figures can be trusted, and why others are not given.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
 use super::views::{Analysis, View};
@@ -43,14 +45,13 @@ impl Analysis<'_> {
     }
 
     pub(super) fn given<'v>(&'v self, view: &'v View) -> impl Iterator<Item = Given<'v>> {
-        // A metric that is not shown may lie behind one that is.
-        let behind = self
-            .set
-            .needs(self.asked, &self.constants)
-            .figures
-            .into_iter()
-            .filter(|&id| self.set[id].section.is_none());
-        self.shown.iter().copied().chain(behind).unique().filter_map(|id| {
+        let figures = self.shown_and_behind.get_or_init(|| {
+            // A metric that is not shown may lie behind one that is.
+            let needed = self.set.needs(self.asked, &self.constants).figures;
+            let behind = needed.into_iter().filter(|&id| self.set[id].section.is_none());
+            self.shown.iter().copied().chain(behind).unique().collect()
+        });
+        figures.iter().filter_map(|&id| {
             let number = view.evaluation.result(id).ok()?.number;
             Some(Given { figure: &self.set[id], formula: view.evaluation.formula(id)?, number })
         })
@@ -58,10 +59,6 @@ impl Analysis<'_> {
 
     fn gives_any(&self, test: impl Fn(&Figure) -> bool) -> bool {
         self.whole_views().any(|view| self.given(view).any(|given| test(given.figure)))
-    }
-
-    fn has_value(&self, figure: FigureId) -> bool {
-        self.views.iter().any(|view| view.evaluation.result(figure).is_ok())
     }
 
     /// The figures' names as prose, each once.
@@ -198,9 +195,9 @@ impl Analysis<'_> {
     fn asked_but_not_given(&self) -> Vec<Diagnostic> {
         let Some(view) = self.whole_views().next() else { return Vec::new() };
         // On a hybrid, a value on one core type is enough.
-        let given_names: Vec<_> =
+        let given_names: HashSet<_> =
             self.asked.iter().filter(|&&id| self.has_value(id)).map(|&id| &self.set[id].name).collect();
-        let not_given = self.asked.iter().copied().filter(|&id| !given_names.contains(&&self.set[id].name));
+        let not_given = self.asked.iter().copied().filter(|&id| !given_names.contains(&self.set[id].name));
         let (undefined, lacking): (Vec<_>, Vec<_>) =
             not_given.partition(|&figure| view.evaluation.result(figure) == Err(NoValue::DivisionByZero));
 
@@ -220,7 +217,7 @@ impl Analysis<'_> {
 
     /// What the figures that were asked for, or are given, take for granted or do not know.
     fn assumptions(&self) -> Vec<Diagnostic> {
-        let is_worked_out = |&id: &FigureId| self.views.iter().any(|view| view.evaluation.formula(id).is_some());
+        let is_worked_out = |&id: &FigureId| self.is_worked_out(id);
         let is_printed = |id: &FigureId| self.has_value(*id) && !is_worked_out(id);
         let asked = self.asked.iter().copied().filter(|id| !is_printed(id));
         let figures: Vec<_> = asked.chain(self.shown.iter().copied().filter(is_worked_out)).collect();

@@ -4,6 +4,7 @@ mod findings;
 mod implausible;
 mod missing;
 mod operands;
+mod places;
 mod printed;
 mod residency;
 mod rows;

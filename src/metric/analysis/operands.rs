@@ -1,5 +1,7 @@
 //! Matches a sample's rows to the operands of the formulas, so that no traffic is counted twice.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 
 use super::residency::Residency;
@@ -51,7 +53,7 @@ impl Status {
 }
 
 /// The rows for one operand in one place.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct OperandRows<'a> {
     /// For the PMU that the formula names, with all its boxes.
     whole: Status,
@@ -70,16 +72,16 @@ impl<'a> OperandRows<'a> {
     }
 
     /// A count of the whole already holds those of its boxes.
-    fn sum(&self) -> Sum {
+    fn sum(self) -> Sum {
         if self.boxes.is_empty() || matches!(self.whole, Status::Counted { .. }) {
-            return Sum { status: self.whole, boxes: None, by_group: self.by_group.clone() };
+            return Sum { status: self.whole, boxes: None, by_group: self.by_group };
         }
         let status = self.boxes.iter().fold(Status::NoRow, |sum, (_, status)| sum.plus(*status));
         Sum { status, boxes: Some(self.boxes.len()), by_group: Vec::new() }
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Sum {
     status: Status,
     /// How many boxes were summed, if they were counted one by one.
@@ -120,9 +122,9 @@ impl Sum {
 }
 
 /// The rows of one place.
+#[derive(Default)]
 struct PlaceRows<'a> {
-    /// One for each operand.
-    operands: Vec<OperandRows<'a>>,
+    operands: BTreeMap<OperandId, OperandRows<'a>>,
     /// The group of the last row of the cores, and the percent of the time that it ran.
     last_group: (usize, Option<f64>),
 }
@@ -135,7 +137,7 @@ impl PlaceRows<'_> {
         }
         let (group, percent) = self.last_group;
         let is_in_group = |operand: &OperandId| {
-            self.operands[operand.index()].by_group.last().is_some_and(|(last, _)| *last == group)
+            self.operands.get(operand).and_then(|rows| rows.by_group.last()).is_some_and(|(last, _)| *last == group)
         };
         if percent != reading.percent_running || operands.iter().any(is_in_group) {
             self.last_group = (group + 1, reading.percent_running);
@@ -144,64 +146,69 @@ impl PlaceRows<'_> {
     }
 }
 
-/// The counts of each place at one privilege level, after those of the places' sum.
-/// Cgroups can nest, so each has a sum to itself.
-pub(super) fn counts_by_place(
-    rows: &Rows,
-    set: &MetricSet,
-    privilege: Privilege,
-    residency: &Residency,
-) -> Vec<(Location, OperandCounts)> {
-    let mut totals: IndexMap<Location, Vec<Sum>> = IndexMap::new();
-    let mut places = Vec::new();
-    for (place, PlaceRows { operands, .. }) in rows_by_place(rows, set, privilege, residency) {
-        let sums: Vec<_> = operands.iter().map(OperandRows::sum).collect();
-        if place.part.is_some() && !rows.sample.is_cut {
-            let whole = Location { part: None, cgroup: place.cgroup.clone() };
-            let totals = totals.entry(whole).or_insert_with(|| vec![Sum::default(); sums.len()]);
-            for (total, sum) in totals.iter_mut().zip(&sums) {
-                total.add(sum);
-            }
-        }
-        places.push((place.clone(), sums));
-    }
-    totals.into_iter().chain(places).map(|(place, sums)| (place, sums.into_iter().map(Sum::count).collect())).collect()
+/// Gives the operands their counts at one privilege level.
+pub(super) struct Matcher<'a> {
+    pub rows: &'a Rows<'a>,
+    pub set: &'a MetricSet,
+    pub residency: &'a Residency<'a>,
+    pub privilege: Privilege,
 }
 
-/// For each place, one item for each operand.
-fn rows_by_place<'a>(
-    rows: &'a Rows,
-    set: &MetricSet,
-    privilege: Privilege,
-    residency: &Residency,
-) -> IndexMap<&'a Location, PlaceRows<'a>> {
-    let mut places = IndexMap::new();
-    for (reading, row) in rows.iter().filter(|(_, row)| !row.operands.is_empty()) {
-        let Some(event) = &row.event else { continue };
-        let status = match row.raw_count(reading) {
-            Some(count) => Status::Counted {
-                percent_running: reading.percent_running.unwrap_or(100.0),
-                count: count * residency.weight(&event.pmu),
-            },
-            None if reading.is_idle() => Status::Idle,
-            None => Status::NotCounted,
-        };
-        let place = places.entry(&reading.place).or_insert_with(|| PlaceRows {
-            operands: vec![OperandRows::default(); set.operands().len()],
-            last_group: (0, None),
-        });
-        let mut operands = row.operands.clone();
-        operands.retain(|&operand| privilege.admits(&set[operand].event, event));
-        let group = row.is_core().then(|| place.group_of(reading, &operands));
-        for operand in operands {
-            let operand_rows = &mut place.operands[operand.index()];
-            if event.pmu.is_one_box() && !set.pmu_of(operand).is_one_box() {
-                operand_rows.add_box(event.pmu.name(), status);
-            } else {
-                operand_rows.whole.keep_better(status);
-                operand_rows.by_group.extend(group.map(|group| (group, status)));
+impl Matcher<'_> {
+    pub(super) fn counts_in(&self, place: &Location) -> OperandCounts {
+        self.counts_of(self.sums_in(place))
+    }
+
+    /// The counts of all parts of the machine together. Cgroups can nest, so each has a sum to itself.
+    pub(super) fn totals(&self) -> Vec<(Location, OperandCounts)> {
+        if self.rows.sample.is_cut {
+            return Vec::new();
+        }
+        let mut by_cgroup: IndexMap<_, BTreeMap<OperandId, Sum>> = IndexMap::new();
+        for place in self.rows.places().filter(|place| place.part.is_some()) {
+            let totals = by_cgroup.entry(&place.cgroup).or_default();
+            for (operand, sum) in self.sums_in(place) {
+                totals.entry(operand).or_default().add(&sum);
             }
         }
+        let whole = |cgroup: &Option<String>| Location { part: None, cgroup: cgroup.clone() };
+        by_cgroup.into_iter().map(|(cgroup, totals)| (whole(cgroup), self.counts_of(totals))).collect()
     }
-    places
+
+    fn counts_of(&self, sums: impl IntoIterator<Item = (OperandId, Sum)>) -> OperandCounts {
+        let mut counts = vec![Err(NoValue::NotMeasured); self.set.operands().len()];
+        for (operand, sum) in sums {
+            counts[operand.index()] = sum.count();
+        }
+        counts
+    }
+
+    /// One for each operand that has rows in the place.
+    fn sums_in(&self, place: &Location) -> impl Iterator<Item = (OperandId, Sum)> {
+        let mut place_rows = PlaceRows::default();
+        for (reading, row) in self.rows.in_place(place) {
+            let Some(event) = &row.event else { continue };
+            let status = match row.raw_count(reading) {
+                Some(count) => Status::Counted {
+                    percent_running: reading.percent_running.unwrap_or(100.0),
+                    count: count * self.residency.weight(&event.pmu),
+                },
+                None if reading.is_idle() => Status::Idle,
+                None => Status::NotCounted,
+            };
+            let mut operands = row.operands.clone();
+            operands.retain(|&operand| self.privilege.admits(&self.set[operand].event, event));
+            let group = row.is_core().then(|| place_rows.group_of(reading, &operands));
+            for operand in operands {
+                let operand_rows = place_rows.operands.entry(operand).or_default();
+                if event.pmu.is_one_box() && !self.set.pmu_of(operand).is_one_box() {
+                    operand_rows.add_box(event.pmu.name(), status);
+                } else {
+                    operand_rows.whole.keep_better(status);
+                    operand_rows.by_group.extend(group.map(|group| (group, status)));
+                }
+            }
+        }
+        place_rows.operands.into_iter().map(|(operand, rows)| (operand, rows.sum()))
+    }
 }

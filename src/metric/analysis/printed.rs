@@ -1,13 +1,12 @@
 //! Keeps the shares that perf printed without the counts behind them.
 
-use super::views::{Analysis, View};
-use crate::metric::evaluate::Evaluation;
+use super::views::Analysis;
 use crate::metric::figure::{Figure, Kind, SHARE};
 use crate::metric::value::Value;
 use crate::sample::{PrintedShare, scope_label};
 
 impl Analysis<'_> {
-    /// Gives each share to its figure, in the view of its place.
+    /// Finds the figure of each share.
     pub(super) fn take_printed_shares(&mut self) {
         let sample = self.rows.sample;
         for printed in &sample.printed_shares {
@@ -18,12 +17,7 @@ impl Analysis<'_> {
                 }
                 continue;
             };
-            let index = self.views.iter().position(|view| view.place == printed.place).unwrap_or(self.views.len());
-            if index == self.views.len() {
-                let evaluation = Evaluation::without_counts(self.set, &self.constants, sample.elapsed);
-                self.views.push(View { place: printed.place.clone(), privilege: self.views[0].privilege, evaluation });
-            }
-            self.views[index].evaluation.printed.push((figure, printed.share));
+            self.printed_shares.entry(&printed.place).or_default().push((figure, printed.share));
             if !self.shown.contains(&figure) {
                 self.shown.push(figure);
             }

@@ -1,5 +1,6 @@
 //! The rows of a sample, each with the event that it counts.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::catalog::{Generic, PmuKind};
@@ -7,7 +8,7 @@ use crate::event::Event;
 use crate::machine::Pmu;
 use crate::metric::event::{Privilege, is_count_of, suits_any_privilege};
 use crate::metric::figure::{MetricSet, OperandId};
-use crate::sample::{CountValue, EventCount, Sample, Watched};
+use crate::sample::{CountValue, EventCount, Location, Sample, Watched};
 
 /// What one count of a memory controller stands for, where perf has turned counts into bytes and we know no scale.
 const LINE_BYTES: f64 = 64.0;
@@ -105,9 +106,32 @@ pub(super) struct Rows<'a> {
     pub sample: &'a Sample,
     /// One for each of the sample's readings.
     pub events: Vec<&'a RowEvent>,
+    /// The positions of the rows that some formula can use.
+    by_place: IndexMap<&'a Location, Vec<usize>>,
 }
 
-impl Rows<'_> {
+impl<'a> Rows<'a> {
+    pub(super) fn new(sample: &'a Sample, events: Vec<&'a RowEvent>) -> Self {
+        let mut by_place: IndexMap<_, Vec<_>> = IndexMap::new();
+        for (position, (reading, row)) in sample.readings.iter().zip(&events).enumerate() {
+            if !row.operands.is_empty() {
+                by_place.entry(&reading.place).or_default().push(position);
+            }
+        }
+        Self { sample, events, by_place }
+    }
+
+    /// The places that have a row which some formula can use.
+    pub(super) fn places(&self) -> impl Iterator<Item = &'a Location> {
+        self.by_place.keys().copied()
+    }
+
+    /// The rows of a place that some formula can use.
+    pub(super) fn in_place(&self, place: &Location) -> impl Iterator<Item = (&'a EventCount, &'a RowEvent)> {
+        let positions = self.by_place.get(place).into_iter().flatten();
+        positions.map(|&position| (&self.sample.readings[position], self.events[position]))
+    }
+
     pub(super) fn iter(&self) -> impl Iterator<Item = (&EventCount, &RowEvent)> {
         self.sample.readings.iter().zip(self.events.iter().copied())
     }

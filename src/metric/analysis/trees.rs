@@ -1,5 +1,7 @@
 //! The top-down trees of a sample, and the events that lead from a bottleneck to the code.
 
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -12,21 +14,25 @@ use crate::metric::value::Value;
 
 impl Analysis<'_> {
     /// One for each scope in which some node of level 1 has a value. `values` are those that `values` gave.
-    pub(crate) fn trees(&self, values: &[Value]) -> Vec<Tree> {
+    pub(crate) fn trees<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> Vec<Tree> {
         let mut nodes_by_scope: IndexMap<_, Vec<_>> = IndexMap::new();
-        for value in values.iter().filter(|value| value.node.is_some()) {
+        for value in values.into_iter().filter(|value| value.node.is_some()) {
             nodes_by_scope.entry(&value.scope).or_default().push(value);
         }
         let mut trees: Vec<_> = nodes_by_scope.iter().map(|(&scope, nodes)| Tree::of(scope.clone(), nodes)).collect();
         trees.retain(|tree| !tree.roots.is_empty());
 
         let is_only_tree = trees.len() == 1;
+        let mut core_of_scope = HashMap::new();
+        for (viewpoint, core) in self.viewpoints.iter().cartesian_product(self.target.cores()) {
+            let (place, privilege) = viewpoint.place_and_privilege();
+            if is_only_tree || place.part.is_none() {
+                let scope = self.scope(place, privilege, self.target.is_hybrid().then(|| core.name()));
+                core_of_scope.entry(scope).or_insert(core);
+            }
+        }
         for tree in &mut trees {
-            let views = self.views.iter().filter(|view| is_only_tree || view.place.part.is_none());
-            let mut scopes = views.cartesian_product(self.target.cores());
-            let is_of_tree =
-                |view, core: &Pmu| self.scope(view, self.target.is_hybrid().then(|| core.name())) == tree.scope;
-            if let Some((_, core)) = scopes.find(|(view, core)| is_of_tree(view, core)) {
+            if let Some(core) = core_of_scope.get(&tree.scope) {
                 tree.time_share = self.residency.time_share(core.name());
                 tree.events_to_sample = Some(self.events_to_sample(tree, core));
             }

@@ -1,11 +1,11 @@
-//! Damaged copies of what `perf stat` printed, followed through to the figures.
+//! Damaged copies of what perf and pmuevt printed and of lists of `NAME=count`, followed through to the figures.
 
 use proptest::proptest;
 
 use crate::machine::Target;
 use crate::metric::{Constants, Metrics, Purpose};
 use crate::perf_output::PerfReader;
-use crate::report::ReportBuilder;
+use crate::report::{Comparison, ReportBuilder};
 use crate::testing::{fixture, mutated, seeded};
 
 fn outputs() -> Vec<String> {
@@ -26,10 +26,14 @@ fn report(text: &str) -> crate::Result<()> {
     let target = Target::for_cpu("snb")?;
     let mut reports =
         ReportBuilder::new(Metrics::select(Constants::new(&target), &[] as &[String], Purpose::ReadingCounts));
+    let mut last = None;
     while let Some(sample) = reader.next_sample() {
-        reports.add(sample);
+        last = reports.add(sample).pop();
     }
-    reports.finish();
+    if let Some(mut report) = reports.finish().or(last) {
+        reports.add_spreads(&mut report);
+        Comparison::of(&report, &report);
+    }
     Ok(())
 }
 
