@@ -141,6 +141,10 @@ fn open_host(path: &Path) -> Result<Host, Diagnostic> {
         return Ok(Host::Live);
     }
     let host = Host::Folder(path.to_owned());
+    if host.has_oversized_cpuinfo() {
+        let message = format!("proc/cpuinfo in {} is larger than the limit of 16 MiB", path.display());
+        return Err(Diagnostic::error(Code::TooLong, message));
+    }
     match host.special_file() {
         Some(file) => Err(Diagnostic::error(Code::BadHost, format!("{} is not a regular file", file.display()))),
         None => Ok(host),
@@ -167,6 +171,10 @@ fn cpu_named(name: &str, tables: Option<&Path>) -> Result<Candidate, Diagnostic>
     }
     match candidates[..] {
         [only] => Ok(only),
+        [] if name.len() > product::LONGEST_NAME && !name.contains('\n') => {
+            let message = format!("the product's name is longer than the limit of {} bytes", product::LONGEST_NAME);
+            Err(Diagnostic::error(Code::TooLong, message))
+        }
         [] => Err(Diagnostic::error(Code::UnknownCpu, format!("no CPU is known as `{name}`"))
             .with_help(did_you_mean(name, Model::all().flat_map(|model| model.aliases().chain([model.name()]))))
             .with_help("`pmuevt cpus` lists the models; an id such as GenuineIntel-6-55-4 works too")),

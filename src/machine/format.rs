@@ -68,7 +68,11 @@ impl Format {
     pub(crate) fn new(folder: Option<(&Host, String)>, known: Option<&KnownPmu>) -> Self {
         let mut format = Self::default();
         if let Some((host, folder)) = &folder {
-            for name in host.list(folder).into_iter().take(MAX_PUBLISHED_FIELDS) {
+            for name in host.list(folder) {
+                if format.fields.len() == MAX_PUBLISHED_FIELDS {
+                    format.garbled.push(format!("/{folder}/{name} (past the limit of {MAX_PUBLISHED_FIELDS} fields)"));
+                    continue;
+                }
                 match host.read(&format!("{folder}/{name}")).as_deref().and_then(Bits::parse) {
                     Some(bits) if is_plain_name(&name) => {
                         format.fields.push(Field { name: name.into(), bits, is_published: true });

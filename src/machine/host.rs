@@ -11,7 +11,7 @@ use super::names::family_of;
 /// This is more than /proc/cpuinfo takes on the largest machines.
 const MAX_FILE_BYTES: u64 = 16 << 20;
 /// This is more than the kernel's NR_CPUS.
-const MAX_CPUS: u32 = 1 << 14;
+pub(crate) const MAX_CPUS: u32 = 1 << 14;
 
 /// Paths have no leading slash: `proc/cpuinfo`.
 #[derive(Clone, Debug)]
@@ -60,6 +60,11 @@ impl Host {
         let entries = folders.iter().filter_map(|folder| self.on_disk(folder).read_dir().ok()).flatten().flatten();
         let doubtful = entries.filter(|entry| !entry.file_type().is_ok_and(|kind| kind.is_file() || kind.is_dir()));
         doubtful.map(|entry| entry.path()).chain([self.on_disk("proc/cpuinfo")]).find(|path| is_special(path))
+    }
+
+    /// Whether /proc/cpuinfo, the only file that grows with the machine, is too large to be read in full.
+    pub(super) fn has_oversized_cpuinfo(&self) -> bool {
+        self.on_disk("proc/cpuinfo").metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES)
     }
 
     /// A file that holds one decimal number.

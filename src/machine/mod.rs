@@ -21,7 +21,7 @@ pub(crate) use access::Access;
 pub(crate) use arch::ControlBits;
 pub use builder::TargetBuilder;
 pub(crate) use format::{Config, Misfit, Packed};
-pub(crate) use host::{Host, cpuinfo_values, parse_cpu_list};
+pub(crate) use host::{Host, MAX_CPUS, cpuinfo_values, parse_cpu_list};
 pub(crate) use names::family_of;
 pub(crate) use permissions::{Permissions, Privilege};
 pub(crate) use pmu::{Pmu, PmuBox, TYPE_RAW, TYPE_SOFTWARE};

@@ -92,8 +92,16 @@ impl Reader {
             }
         }
         if self.is_checking {
-            for name in faults::remove_rivals(&mut table.events).into_iter().take(MOST_FAULTS) {
+            let rivals = faults::remove_rivals(&mut table.events);
+            for name in rivals.iter().take(MOST_FAULTS) {
                 let cause = format!("{name}: it is listed twice with different codes, so both are left out");
+                table.faults.push(TableError::new(path, None, cause));
+            }
+            if rivals.len() > MOST_FAULTS {
+                let cause = format!(
+                    "in all, {} names are listed twice and left out; only the first {MOST_FAULTS} are named",
+                    rivals.len()
+                );
                 table.faults.push(TableError::new(path, None, cause));
             }
         }

@@ -10,4 +10,5 @@ mod docs;
 mod events;
 mod host;
 mod libpfm;
+mod limits;
 mod measure;

@@ -45,7 +45,7 @@ static PATTERNS: &[ProductPattern] = sheet!("products");
 const FILLER: &str = "intel amd arm aws genuine r tm cpu processor processors series family pro embedded";
 const LIST_SEPARATORS: [&str; 7] = [";", " / ", " & ", " and ", " or ", " vs ", " vs. "];
 /// Far more than any CPU's name.
-const LONGEST_NAME: usize = 256;
+pub(crate) const LONGEST_NAME: usize = 256;
 
 /// The CPUs that a product name, a code name or the output of lscpu can mean, one for each model: none if it is unknown,
 /// several if it is ambiguous. A CPU that is known but has no tables gives a fallback model.

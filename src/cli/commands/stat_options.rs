@@ -12,7 +12,7 @@ use crate::cli::outcome::Failure;
 use crate::cli::render::quoted;
 use crate::count::Subject;
 use crate::diagnostic::listed;
-use crate::machine::parse_cpu_list;
+use crate::machine::{MAX_CPUS, parse_cpu_list};
 use crate::run::Split;
 
 const EXAMPLES: &str = "\
@@ -90,7 +90,8 @@ impl Args {
         let (mut cpus, mut title) = (None, "'system wide'".to_owned());
         if let Some(text) = &self.cpus {
             let list = parse_cpu_list(text).filter(|cpus| !cpus.is_empty());
-            cpus = Some(list.ok_or_else(|| Failure::usage(format!("`{text}` is not a list of CPUs, such as 0,4-7")))?);
+            let message = || format!("`{text}` is not a list of CPUs, such as 0,4-7, within the limit of {MAX_CPUS}");
+            cpus = Some(list.ok_or_else(|| Failure::usage(message()))?);
             title = format!("'CPU(s) {text}'");
         }
         if let Some(folder) = cgroup {

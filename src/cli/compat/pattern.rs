@@ -2,7 +2,7 @@
 
 use regex_lite::{Regex, RegexBuilder};
 
-const MAX_PATTERN_BYTES: usize = 4 << 10;
+pub(super) const MAX_PATTERN_BYTES: usize = 4 << 10;
 
 pub(super) enum Pattern {
     /// Lower-case words with anything between them. Most patterns are such, and need no regex engine.
@@ -11,11 +11,8 @@ pub(super) enum Pattern {
 }
 
 impl Pattern {
-    /// None if the expression is malformed or too long, or has a back-reference.
+    /// None if the expression is malformed, or has a back-reference.
     pub(super) fn new(basic: &str) -> Option<Self> {
-        if basic.len() > MAX_PATTERN_BYTES {
-            return None;
-        }
         if basic.split(".*").all(|word| !word.contains(['.', '*', '[', '\\', '^', '$'])) {
             return Some(Self::Words(basic.split(".*").map(str::to_ascii_lowercase).collect()));
         }

@@ -140,3 +140,11 @@ fn a_faulty_row_is_named_and_left_out() {
         assert!(run.stderr.contains(&format!("MY.{name}:")), "{name}: {}", run.stderr);
     }
 }
+
+#[test]
+fn names_that_are_listed_twice_are_all_counted() {
+    let rows = (0..50).map(|number| serde_json::json!({ "EventName": format!("MY.E{}", number / 2), "EventCode": format!("{}", number + 1) }));
+    let run =
+        with(&linux(rows.collect::<serde_json::Value>().to_string().as_bytes()), &["encode", "--cpu=skx", "cycles"]);
+    assert!(run.unwrapped_stderr().contains("in all, 25 names"), "{}", run.stderr);
+}

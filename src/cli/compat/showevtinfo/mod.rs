@@ -3,7 +3,7 @@
 mod listing;
 mod options;
 
-use super::pattern::Pattern;
+use super::pattern::{MAX_PATTERN_BYTES, Pattern};
 use super::session::Session;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::libpfm::{Error, Kind, Library, ListedEvent, Pmu};
@@ -43,6 +43,9 @@ pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
     let mut listing = Listing { library: &library, options: &options, session };
     for text in &options.patterns {
         let text = without_attributes(text);
+        if text.len() > MAX_PATTERN_BYTES {
+            return listing.session.fail("the regular expression is longer than the limit of 4 KiB");
+        }
         let Some(pattern) = Pattern::new(text) else {
             // libpfm names the program here, where it means to name the pattern.
             let named = listing.session.started_as;
