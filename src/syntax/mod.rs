@@ -7,6 +7,8 @@ mod manuals;
 mod modifiers;
 mod pasted;
 mod raw;
+#[cfg(test)]
+mod tests;
 mod word;
 
 pub(crate) use attribute::{Attribute, is_label};
