@@ -78,7 +78,7 @@ impl Vocabulary {
         for row in SYNONYMS {
             known.extend(phrases(row.words).filter_map(|phrase| Some((padded(words(phrase).map(stem))?, row))));
         }
-        known.sort_by(|(a, _), (b, _)| a.cmp(b));
+        known.sort_by_key(|&(stems, _)| stems);
         Self { phrases: known, filler: words(FILLER).sorted().collect(), vague: words(VAGUE).sorted().collect() }
     }
 

@@ -37,7 +37,7 @@ impl Render for Findings {
         let row = |Finding { topic, diagnostic }: &&Finding| {
             vec![(Tone::Heading, topic.to_string()), (Tone::Plain, diagnostic.to_string())]
         };
-        page.table(0, &["", ""], &facts.iter().map(row).collect::<Vec<_>>()).end();
+        page.table(0, &["", ""], facts.iter().map(row)).end();
         for problem in &problems {
             page.diagnostic(&problem.diagnostic);
         }

@@ -61,7 +61,7 @@ impl Render for Listing {
     fn text(&self, page: &mut Page) {
         let row =
             |recipe: &Recipe| vec![(Tone::Name, recipe.name.to_string()), (Tone::Plain, recipe.question.to_string())];
-        page.table(0, &["", ""], &Recipe::all().iter().map(row).collect::<Vec<_>>());
+        page.table(0, &["", ""], Recipe::all().iter().map(row));
     }
 
     fn json(&self, lines: &mut JsonLines) {
