@@ -56,7 +56,7 @@ impl Context {
             cpu = variable("PMUEVT_CPU").map(|cpu| cpu.to_string_lossy().into_owned());
         }
         let tables = self.options.tables.clone().or_else(|| variable("PMUEVT_TABLES").map(PathBuf::from));
-        TargetBuilder { cpu, host, tables }
+        TargetBuilder { cpu, host, tables, may_mount_tracefs: true }
     }
 
     /// The path of `--file`, for a command that reads the file itself.

@@ -11,7 +11,6 @@ use crate::machine::{Access, Packed, Pmu, TYPE_RAW};
 use crate::syntax::{Raw, Word};
 use crate::table::number;
 
-const TRACEFS_EVENTS: [&str; 2] = ["sys/kernel/tracing/events", "sys/kernel/debug/tracing/events"];
 const LONGEST_BREAKPOINT: u64 = 8;
 
 impl Resolver<'_> {
@@ -100,23 +99,22 @@ impl Resolver<'_> {
 
     /// `SYSTEM:EVENT`, if the host has it.
     pub(super) fn tracepoint(&self, name: &str) -> Option<Event> {
-        let is_word = |word: &str| {
-            !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
-        };
-        let (system, event) = name.split_once(':').filter(|(system, event)| is_word(system) && is_word(event))?;
-        let host = self.target.host()?;
-        let id = TRACEFS_EVENTS.iter().find_map(|root| host.number(&format!("{root}/{system}/{event}/id")))?;
-        Some(Event::new(name.to_owned(), Source::Software, &self.target.pmu("tracepoint")?, Packed::words(&[id])))
+        let (system, event) =
+            name.split_once(':').filter(|(system, event)| is_plain_word(system) && is_plain_word(event))?;
+        self.tracepoint_in(&self.target.tracepoints_folder()?, system, event)
+    }
+
+    fn tracepoint_in(&self, folder: &str, system: &str, event: &str) -> Option<Event> {
+        let id = self.target.host()?.number(&format!("{folder}/{system}/{event}/id"))?;
+        let name = format!("{system}:{event}");
+        Some(Event::new(name, Source::Software, &self.target.pmu("tracepoint")?, Packed::words(&[id])))
     }
 
     /// Adds to the error for a name like a tracepoint's, if this machine's tracepoints cannot be listed at all.
     pub(super) fn with_tracefs_help(&self, name: Word, error: Diagnostic) -> Diagnostic {
         let may_be_tracepoint = name.text.contains(':') && !name.text.contains(|c: char| c.is_uppercase() || c == '.');
-        let Some(host) = self.target.host() else { return error };
-        if error.kind() != Code::UnknownEvent || !may_be_tracepoint || !host.is_live() {
-            return error;
-        }
-        if TRACEFS_EVENTS.iter().any(|root| !host.list(root).is_empty()) {
+        let is_unknown_here = error.kind() == Code::UnknownEvent && may_be_tracepoint && self.target.is_live();
+        if !is_unknown_here || self.target.tracepoints_folder().is_some() {
             return error;
         }
         error.with_help(
@@ -128,17 +126,22 @@ impl Resolver<'_> {
     pub(super) fn tracepoints_matching(&self, pattern: &str) -> Option<Vec<Event>> {
         let (systems, names) = pattern.split_once(':')?;
         let (systems, names) = (glob::Pattern::new(systems).ok()?, glob::Pattern::new(names).ok()?);
-        let host = self.target.host()?;
-        TRACEFS_EVENTS.iter().find_map(|root| {
-            let mut events = Vec::new();
-            for system in host.list(root).into_iter().filter(|system| systems.matches(system)) {
-                for name in host.list(&format!("{root}/{system}")).into_iter().filter(|name| names.matches(name)) {
-                    events.extend(self.tracepoint(&format!("{system}:{name}")));
+        let (host, folder) = (self.target.host()?, self.target.tracepoints_folder()?);
+        let mut events = Vec::new();
+        for system in host.list(&folder).into_iter().filter(|system| systems.matches(system)) {
+            for name in host.list(&format!("{folder}/{system}")) {
+                if names.matches(&name) && is_plain_word(&system) && is_plain_word(&name) {
+                    events.extend(self.tracepoint_in(&folder, &system, &name));
                 }
             }
-            (!events.is_empty()).then_some(events)
-        })
+        }
+        (!events.is_empty()).then_some(events)
     }
+}
+
+/// Whether a name from tracefs can stand in a path, and in an event for perf.
+fn is_plain_word(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 
 fn why_refused(address: u64, length: u64, access: Access, is_x86: bool) -> Option<&'static str> {

@@ -28,6 +28,8 @@ pub struct TargetBuilder {
     pub(crate) cpu: Option<String>,
     pub(crate) host: Option<PathBuf>,
     pub(crate) tables: Option<PathBuf>,
+    /// Only the command does, since a program's sandbox may kill it for the attempt.
+    pub(crate) may_mount_tracefs: bool,
 }
 
 impl TargetBuilder {
@@ -62,6 +64,7 @@ impl TargetBuilder {
         };
         let overlay = self.tables.map(|folder| Overlay::load(&folder, &cpu)).transpose()?;
         let mut target = Target::new(model, cpu, host, overlay);
+        target.may_mount_tracefs = self.may_mount_tracefs;
         if !doubt.is_empty() {
             let warning =
                 Diagnostic::warning(Code::AssumedCpu, format!("the CPU is taken as {}: {doubt}", model.title()));

@@ -16,6 +16,7 @@ pub(crate) mod snapshot;
 mod target;
 #[cfg(test)]
 mod tests;
+mod tracefs;
 
 pub(crate) use access::Access;
 pub(crate) use arch::ControlBits;

@@ -25,6 +25,7 @@ pub struct Target {
     pub(super) folders: OnceLock<Vec<String>>,
     pub(super) cores: OnceLock<Vec<Arc<Pmu>>>,
     pub(super) others: Mutex<BTreeMap<String, Arc<Pmu>>>,
+    pub(super) may_mount_tracefs: bool,
     smt: OnceLock<Option<bool>>,
 }
 
@@ -41,6 +42,7 @@ impl Target {
             folders: OnceLock::new(),
             cores: OnceLock::new(),
             others: Mutex::default(),
+            may_mount_tracefs: false,
             smt: OnceLock::new(),
         }
     }

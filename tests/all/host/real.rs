@@ -103,3 +103,17 @@ fn another_cpus_event_on_the_terminal() {
     snapbox::assert_data_eq!(checked.stdout, snapbox::file!["snapshots/check.txt"]);
     assert!(checked.stderr.contains("not opened: the code is for"));
 }
+
+/// Whether tracepoints can be read depends on the machine and the user, and both answers must be true ones.
+#[test]
+fn a_tracepoint_resolves_or_the_help_says_how_and_no_mount_is_left() {
+    let mounts = || std::fs::read_to_string("/proc/self/mounts").unwrap().matches("tracefs").count();
+    let before = mounts();
+    let encoded = run(&["encode", "sched:sched_swit*"]);
+    assert!(
+        encoded.stdout == "sched:sched_switch\n" || encoded.stderr.contains("mount -t tracefs"),
+        "{}",
+        encoded.stderr
+    );
+    assert_eq!(mounts(), before);
+}
