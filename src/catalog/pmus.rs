@@ -95,6 +95,11 @@ pub(crate) struct Alias {
 }
 
 impl Alias {
+    /// The families of PMUs for which the drivers publish this name on a model.
+    pub(crate) fn families_with(model: Model, name: &str) -> impl Iterator<Item = &'static str> {
+        ALIASES.iter().filter(move |row| row.name == name && row.models.contains(model)).map(|row| row.pmu.as_str())
+    }
+
     /// Those that the driver publishes for a family of PMUs on this model.
     pub(crate) fn built_in(model: Model, family: &str) -> impl Iterator<Item = Self> {
         ALIASES.iter().filter(move |row| row.models.contains(model) && row.pmu == family).map(|row| Self {

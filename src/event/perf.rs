@@ -158,8 +158,12 @@ impl Event {
         }
         let mut name = format!("{}{}", self.name, self.variant);
         let is_picked_box = self.pmu.is_one_box() && self.entry.is_none_or(|entry| entry.pmu() != self.pmu.name());
-        if is_picked_box || self.pmu.is_core() && !self.pmu.is_only_core() {
+        let is_shared_alias = self.source == Source::Sysfs && self.pmu.shares_alias(&self.name);
+        if is_picked_box || is_shared_alias || self.pmu.is_core() && !self.pmu.is_only_core() {
             let _ = write!(name, ":{}", self.pmu.name());
+        }
+        if let Some(cpus) = self.option("cpu") {
+            let _ = write!(name, ":cpu={cpus}");
         }
         // After a name, `e` would be read as edge.
         let modifiers = self.modifiers.without("e");

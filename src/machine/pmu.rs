@@ -207,6 +207,11 @@ impl Pmu {
         self.aliases().iter().find(|alias| alias.name.eq_ignore_ascii_case(name)).cloned()
     }
 
+    /// Whether the name of an alias alone would mean another PMU's too, as `c6-residency` does. The cores' come first.
+    pub(crate) fn shares_alias(&self, name: &str) -> bool {
+        !self.is_core() && Alias::families_with(self.model(), name).any(|family| family != self.family)
+    }
+
     fn alias_files(&self) -> Vec<String> {
         let Some(host) = &self.host else { return Vec::new() };
         let mut files = host.list(&format!("{}/{}/events", Host::PMUS, self.folders[0]));

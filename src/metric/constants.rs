@@ -145,6 +145,11 @@ impl<'a> Constants<'a> {
         let mut notes = Vec::new();
         for &constant in used {
             let name = constant.name();
+            if constant == Constant::SystemTscFreq && self.get(constant) == Some(0.0) {
+                let message = format!("{name} is given as 0, so the figures that use it are wrong");
+                let warning = Diagnostic::warning(Code::UnknownConstant, message);
+                notes.push(warning.with_help(format!("add --constant {name}=HERTZ")));
+            }
             let (code, message, help) = match constant {
                 _ if self.is_defined(constant) => continue,
                 Constant::CoreWide if is_core_wide_covered => continue,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use crate::catalog::Model;
 use crate::encode::{resolve, sections};
 use crate::explain::names_of;
@@ -55,6 +57,23 @@ fn the_common_events_of_armv8_work_on_every_arm64_core() {
         let target = Target::for_model(model);
         for (name, code) in [("CPU_CYCLES", 0x11), ("INST_RETIRED", 0x8), ("L2D_CACHE_REFILL", 0x17), ("STALL", 0x3c)] {
             assert_eq!(resolve(&target, name).events[0].config(), code, "{model} {name}");
+        }
+    }
+}
+
+/// perf prints only the label, so `report` must be able to tell the event from that alone.
+#[test]
+fn the_label_of_an_alias_names_just_that_event() {
+    for model in Model::all() {
+        let target = Target::for_model(model);
+        for pmu in target.pmus().iter().filter(|pmu| !pmu.is_core()) {
+            for (alias, terms) in pmu.aliases().iter().cartesian_product(["", ",cpu=1"]) {
+                for event in resolve(&target, &format!("{}/{}{terms}/", pmu.name(), alias.name)).events {
+                    let again = resolve(&target, &event.full_name()).events;
+                    let is_same = matches!(&again[..], [only] if only.counts_same_as(&event));
+                    assert!(is_same, "{model} {} {}", pmu.name(), event.full_name());
+                }
+            }
         }
     }
 }

@@ -96,3 +96,11 @@ fn text_for_a_terminal() {
     });
     assert_data_eq!(shown.join("\n"), file!["snapshots/metric.txt"].raw());
 }
+
+#[test]
+fn a_tsc_frequency_of_zero_is_warned_of() {
+    for (constant, is_warned) in [("system_tsc_freq=0", true), ("system_tsc_freq=2e9", false)] {
+        let answer = run(&["metric", "--cpu", "skx", "--constant", constant, "cpu_operating_frequency"]);
+        assert_eq!(answer.stderr.contains("warning: system_tsc_freq is given as 0"), is_warned, "{}", answer.stderr);
+    }
+}
