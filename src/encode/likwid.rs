@@ -75,7 +75,7 @@ impl Resolver<'_> {
         if let Ok(event) = &event
             && event.name != row.name()
         {
-            self.add_diagnostic(Diagnostic::note(Code::LooseMatch, format!("{name} is read as {}", event.name)));
+            self.note_loose_match(name.text, event);
         }
         Some(event.map(|event| vec![event]))
     }

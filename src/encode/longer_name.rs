@@ -1,7 +1,7 @@
 //! Words after a name that read as modifiers, but also finish a longer name: `L1D_CACHE:RD` for `L1D_CACHE_RD`.
 
 use super::resolver::{Resolved, Resolver};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Code;
 use crate::event::{Event, Source};
 use crate::syntax::{Modifiers, Word};
 
@@ -36,7 +36,7 @@ impl Resolver<'_> {
             return None;
         }
         let name = words[0].through(words[longer.length - 1]);
-        self.add_diagnostic(Diagnostic::note(Code::LooseMatch, format!("{name} is read as {}", longer.events[0].name)));
+        self.note_loose_match(name.text, &longer.events[0]);
         Some(self.with_attributes(longer.events.clone(), &words[longer.length..]))
     }
 

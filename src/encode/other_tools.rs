@@ -29,7 +29,7 @@ impl Resolver<'_> {
         let Some(found) = found else { return self.renamed(name) };
         let found = found.and_then(|events| unambiguous(name, events));
         if let Ok(events) = &found {
-            self.add_diagnostic(Diagnostic::note(Code::LooseMatch, format!("{name} is read as {}", events[0].name)));
+            self.note_loose_match(name.text, &events[0]);
         }
         Some(found)
     }

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use crate::catalog::Generic;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::event::Event;
 use crate::machine::Target;
 
@@ -66,6 +66,11 @@ impl<'t> Resolver<'t> {
 
     pub(super) fn add_diagnostic(&mut self, diagnostic: Diagnostic) {
         self.resolution.add_diagnostic(diagnostic);
+    }
+
+    /// Tells the user which event a name that is not its own has led to.
+    pub(super) fn note_loose_match(&mut self, typed: &str, event: &Event) {
+        self.add_diagnostic(Diagnostic::note(Code::LooseMatch, format!("{typed} is read as {}", event.name)));
     }
 }
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::constants::MIDR_REVISION;
 use super::expression::Symbol;
 use super::figure::{Binding, Figure, FigureId, Formula, MetricSet, Mode, Operand, OperandId};
 use super::parser::parse;
@@ -163,7 +162,7 @@ fn matches_cpu_id(cpu: CpuId, id: &str) -> bool {
             let is_same_core = midr::part(midr) == midr::part(earliest)
                 && (midr::implementer(midr) == midr::implementer(earliest)
                     || Model::of(&cpu) == Model::of(&CpuId::Arm { midr: earliest }));
-            is_same_core && (midr & MIDR_REVISION) >= (earliest & MIDR_REVISION)
+            is_same_core && midr::revision(midr) >= midr::revision(earliest)
         }
         (cpu, other) => Some(cpu) == other,
     }

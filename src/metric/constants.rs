@@ -9,11 +9,10 @@ use strum::{EnumCount, VariantNames};
 use crate::catalog::sheet;
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::machine::{Host, Target, cpuid, cpuinfo_values};
+use crate::table::midr::without_revision;
 use crate::table::{CpuId, number};
 
 const CPU_FOLDER: &str = "sys/devices/system/cpu";
-/// The bits of an Arm id that tell the revisions of one part apart.
-pub(super) const MIDR_REVISION: u32 = 0x00f0_000f;
 
 /// `SmtOn` is `#smt_on` in a formula.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumCount, VariantNames, strum::EnumString, strum::IntoStaticStr)]
@@ -196,7 +195,7 @@ impl<'a> Constants<'a> {
 
 fn slots_of(cpu: CpuId) -> Option<f64> {
     let CpuId::Arm { midr } = cpu else { return None };
-    SLOTS.iter().find(|row| row.midr == midr & !MIDR_REVISION).map(|row| row.slots.into())
+    SLOTS.iter().find(|row| row.midr == without_revision(midr)).map(|row| row.slots.into())
 }
 
 fn online_cpus(host: &Host) -> Option<Vec<u32>> {

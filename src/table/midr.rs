@@ -20,6 +20,11 @@ pub(crate) fn part(midr: u32) -> u32 {
     (midr >> PART_SHIFT) & PART_MASK
 }
 
+/// The variant and the revision together. Of two cores of one part, the later has the larger number.
+pub(crate) fn revision(midr: u32) -> u32 {
+    midr & VARIANT_AND_REVISION
+}
+
 /// Clears the variant and the revision, which do not change a core's events.
 pub(crate) fn without_revision(midr: u32) -> u32 {
     midr & !VARIANT_AND_REVISION

@@ -72,7 +72,9 @@ fn count_cells(reading: &EventCount, details: &CountDetails, picture_width: usiz
     let spread = reading.spread_percent.map(|spread| format!("± {spread:.2}%"));
     let trend = details.trend.as_ref().map(|trend| units::sparkline(trend, picture_width));
     // A name is shown only where the event is written some other way.
-    let differs = |name: &&str| !reading.event.split(['/', ':', ' ']).any(|part| similar_name(part, name));
+    let differs = |name: &&str| {
+        *name != reading.event && !reading.event.split(['/', ':', ' ']).any(|part| similar_name(part, name))
+    };
     vec![
         (Tone::Faint, reading.place.label().unwrap_or_default()),
         count(reading),

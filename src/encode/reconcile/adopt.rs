@@ -81,10 +81,7 @@ impl Resolver<'_> {
         let Some((position, vendors)) = vendors else {
             let typed = spellings.swap_remove(0);
             if let Some(alias) = scaled_alias(pmu, named) {
-                self.add_diagnostic(Diagnostic::note(
-                    Code::LooseMatch,
-                    format!("{} is read as {}", typed.name, alias.name),
-                ));
+                self.note_loose_match(&typed.name, &alias);
                 return Ok(alias);
             }
             // The driver names each energy counter that it has found, and refuses the others.
@@ -105,10 +102,7 @@ impl Resolver<'_> {
         let config = named.modified(spelling, words_of(&vendors));
         let event = as_typed(vendors, named, typed, spelling);
         if position > 0 && named.defaults().len() == 0 && event.source == Source::Vendor {
-            self.add_diagnostic(Diagnostic::note(
-                Code::LooseMatch,
-                format!("{} is read as {}", typed.name, event.name),
-            ));
+            self.note_loose_match(&typed.name, &event);
         }
         Ok(self.modified(event, config, named, head))
     }
