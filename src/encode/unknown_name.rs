@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::attributes::unknown_attribute;
 use super::reconcile::models_with_libpfm_name;
 use super::resolver::Resolver;
-use crate::catalog::{Architectural, Entry, Generic, ModelSet, Tables, models_with, renames, same_name};
+use crate::catalog::{Architectural, Entry, Generic, ModelSet, Recipe, Tables, models_with, renames, same_name};
 use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
 use crate::syntax::Word;
 
@@ -78,6 +78,11 @@ impl Resolver<'_> {
     }
 
     fn hints(&self, name: Word, family: Word, sub_events: &[&str]) -> Vec<String> {
+        if let Some(Recipe { name, .. }) = Recipe::named(name.text) {
+            return vec![format!(
+                "it is a recipe; count it with `pmuevt stat -M {name}`, or see `pmuevt recipe {name}`"
+            )];
+        }
         let mut hints = Vec::new();
         let elsewhere: ModelSet =
             models_with(name.text).iter().chain(models_with_libpfm_name(name.text).iter()).collect();

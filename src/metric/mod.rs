@@ -37,7 +37,6 @@ pub(crate) use figure::{Figure, Formula, Kind, unit_of};
 pub use metrics::Metrics;
 pub(crate) use metrics::Purpose;
 pub(crate) use plan::PerfPlan;
-pub(crate) use recipe::Recipe;
 pub(crate) use section::{Layout, Section};
 pub(crate) use select::Selector;
 pub(crate) use setting::Setting;

@@ -1,4 +1,4 @@
-//! The recipes of data/recipes.
+//! The figures of the recipes in data/recipes.
 
 use std::collections::HashMap;
 
@@ -7,16 +7,8 @@ use itertools::Itertools;
 use super::bind::{Binder, CoreType};
 use super::figure::{Binding, Figure, FigureId, Formula, Kind, Mode};
 use super::section::Section;
-use crate::catalog::{Model, ModelSet, Text, sheet};
+use crate::catalog::{Model, ModelSet, Recipe, Text, sheet};
 use crate::machine::Pmu;
-
-/// A question, and the figures that answer it.
-pub(crate) struct Recipe {
-    pub name: Text,
-    pub question: Text,
-    sections: Text,
-    fallback: Text,
-}
 
 struct FigureRow {
     name: Text,
@@ -35,19 +27,10 @@ struct FormulaRow {
     note: Text,
 }
 
-static RECIPES: &[Recipe] = sheet!("recipes/recipes");
 static FIGURES: &[FigureRow] = sheet!("recipes/figures");
 static FORMULAS: &[FormulaRow] = sheet!("recipes/formulas");
 
 impl Recipe {
-    pub(crate) fn all() -> &'static [Self] {
-        RECIPES
-    }
-
-    pub(crate) fn named(name: &str) -> Option<&'static Self> {
-        RECIPES.iter().find(|recipe| recipe.name.eq_ignore_ascii_case(name))
-    }
-
     /// Whether its figures are the nodes of the CPU's top-down tree, and not rows of our own.
     pub(crate) fn is_top_down(&self) -> bool {
         self.name == "topdown"
@@ -56,7 +39,7 @@ impl Recipe {
     /// The first recipe that has a figure of this name.
     pub(super) fn with_figure(name: &str) -> Option<&'static Self> {
         let figure = FIGURES.iter().find(|row| row.name.eq_ignore_ascii_case(name))?;
-        RECIPES.iter().find(|recipe| recipe.sections().any(|section| section.name == figure.section))
+        Self::all().iter().find(|recipe| recipe.sections().any(|section| section.name == figure.section))
     }
 
     pub(super) fn sections(&self) -> impl Iterator<Item = &'static Section> + use<> {

@@ -7,12 +7,12 @@ use itertools::Itertools;
 use super::bind::{Binder, CoreType};
 use super::constants::Constants;
 use super::figure::{FigureId, Kind, MetricSet};
-use super::recipe::{Recipe, bind_recipes};
+use super::recipe::bind_recipes;
 use super::section::{Section, When};
 use super::vendor::VendorMetrics;
-use crate::catalog::Metric;
+use crate::catalog::{Metric, Recipe};
 use crate::diagnostic::{Code, Diagnostic, Severity, did_you_mean, listed};
-use crate::encode::presets;
+use crate::encode::{presets, resolve};
 use crate::machine::{Pmu, Target};
 
 const MAX_NAME_BYTES: usize = 4 << 10;
@@ -311,9 +311,11 @@ fn unknown_name(target: &Target, name: &str) -> Diagnostic {
         wanted = wanted.replace("topdown", "pipeline");
     }
     let message = format!("{} has no recipe, metric or group `{name}`", target.cpu_model().title());
-    Diagnostic::error(Code::UnknownMetric, message)
-        .with_help(did_you_mean(&wanted, known))
-        .with_help("`pmuevt recipe` and `pmuevt metric` list them")
+    let error = Diagnostic::error(Code::UnknownMetric, message);
+    if !resolve(target, name).events.is_empty() {
+        return error.with_help("it is an event, which `pmuevt stat -e` counts");
+    }
+    error.with_help(did_you_mean(&wanted, known)).with_help("`pmuevt recipe` and `pmuevt metric` list them")
 }
 
 fn for_absent_core(metric: Metric) -> Diagnostic {

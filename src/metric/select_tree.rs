@@ -5,9 +5,8 @@ use itertools::Itertools;
 use super::bind::CoreType;
 use super::figure::FigureId;
 use super::node_facts::MAX_LEVEL;
-use super::recipe::Recipe;
 use super::select::{Obstacle, Selection, Selector, metrics_named};
-use crate::catalog::Metric;
+use crate::catalog::{Metric, Recipe};
 use crate::diagnostic::{Code, Diagnostic, did_you_mean};
 
 /// Level 2 tells memory from the core, and still fits one group on recent CPUs.

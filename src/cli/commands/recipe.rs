@@ -5,11 +5,12 @@ use serde::Serialize;
 use super::metric_options::LevelOption;
 use super::planned;
 use super::planned::PlanOptions;
+use crate::catalog::Recipe;
 use crate::cli::context::Context;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{CsvRows, JsonLines, Page, Render, Tone};
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::metric::{Constants, Recipe};
+use crate::metric::Constants;
 
 const EXAMPLES: &str = "\
 Examples:

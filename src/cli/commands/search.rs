@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::catalog::Recipe;
 use crate::cli::context::Context;
 use crate::cli::input::{Answer, Input};
 use crate::cli::outcome::{Failure, Outcome};
@@ -11,7 +12,6 @@ use crate::cli::render::{CsvRows, JsonLines, ListedJson, Page, Render, Tone, per
 use crate::diagnostic::{Code, Diagnostic};
 use crate::encode::{Listed, presets};
 use crate::machine::Target;
-use crate::metric::Recipe;
 use crate::search::{Hit, Matches, best_described};
 
 const EXAMPLES: &str = "\

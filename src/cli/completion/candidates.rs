@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use clap::{Arg, Command};
 
 use super::line::Line;
-use crate::catalog::{Model, same_name};
+use crate::catalog::{Model, Recipe, same_name};
 use crate::cli::compat::PROGRAMS;
 use crate::cli::context::Context;
 use crate::cli::options::Options;
 use crate::encode::sections;
 use crate::libpfm;
 use crate::machine::Target;
-use crate::metric::{Recipe, metric_groups};
+use crate::metric::metric_groups;
 
 pub(crate) enum Offer {
     Words(Vec<Candidate>),

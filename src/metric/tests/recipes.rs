@@ -1,9 +1,8 @@
 //! Every recipe on every model.
 
-use crate::catalog::Model;
+use crate::catalog::{Model, Recipe};
 use crate::machine::Target;
 use crate::metric::constants::Constants;
-use crate::metric::recipe::Recipe;
 use crate::metric::select::Selector;
 
 #[test]

@@ -1,10 +1,9 @@
 //! What a search finds, and in which order.
 
-use crate::catalog::{Model, renames};
+use crate::catalog::{Model, Recipe, renames};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::encode::sections;
 use crate::machine::Target;
-use crate::metric::Recipe;
 use crate::testing::{rows, seeded};
 
 use proptest::prelude::*;

@@ -24,6 +24,14 @@ fn top_down_is_led_by_slots() {
 }
 
 #[test]
+fn a_recipe_given_as_an_event_and_an_event_given_as_a_metric_get_the_right_option() {
+    for (command, name, help) in [("encode", "dram", "stat -M dram"), ("metric", "L1D.REPLACEMENT", "stat -e")] {
+        let run = run(&[command, name, "--cpu", "skx"]);
+        assert!(run.status == 1 && run.unwrapped_stderr().contains(help), "{}", run.stderr);
+    }
+}
+
+#[test]
 fn an_unknown_name_gets_the_nearest() {
     for (cpu, name, nearest) in [("skx", "tma_retirin", "tma_retiring"), ("zen4", "TopdownL1", "PipelineL1")] {
         let run = run(&["metric", name, "--cpu", cpu]);
