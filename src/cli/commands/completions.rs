@@ -10,7 +10,7 @@ use crate::diagnostic::printable;
 const EXAMPLES: &str = "\
 Examples:
   echo 'source <(pmuevt completions bash)' >> ~/.bashrc
-  echo 'source <(pmuevt completions zsh)' >> ~/.zshrc     after compinit
+  echo 'source <(pmuevt completions zsh)' >> ~/.zshrc
   pmuevt completions fish > ~/.config/fish/completions/pmuevt.fish";
 
 const MAX_HINT_CHARS: usize = 100;

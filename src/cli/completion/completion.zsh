@@ -11,4 +11,10 @@ _pmuevt() {
     esac
 }
 # The file works both from fpath and through `source`.
-if [[ $funcstack[1] == _pmuevt ]]; then _pmuevt "$@"; else compdef _pmuevt pmuevt; fi
+if [[ $funcstack[1] == _pmuevt ]]; then
+    _pmuevt "$@"
+else
+    # A new .zshrc has not started zsh's completion system.
+    (( $+functions[compdef] )) || { autoload -Uz compinit && compinit }
+    compdef _pmuevt pmuevt
+fi
