@@ -19,11 +19,8 @@ impl Resolver<'_> {
     pub(super) fn generic(&mut self, generic: Generic, name: Word) -> Resolved {
         let events = self.on_each_core(|core| from_generic(core, generic))?;
         if events.iter().any(|event| event.is_left_to_kernel()) {
-            let message = format!(
-                "what Linux programs for {} on this CPU is not known, so the name is passed through",
-                generic.name()
-            );
-            self.add_diagnostic(Diagnostic::note(Code::MappingUnknown, message));
+            let message = "what Linux programs for it on this CPU is not known, so the name is passed through";
+            self.add_diagnostic(Diagnostic::note(Code::MappingUnknown, message).about(generic.name()));
         }
         if name.text.to_ascii_uppercase().starts_with("L2") {
             let message = format!("to perf, {name} is another name for {}: the last level, not L2", generic.name());
