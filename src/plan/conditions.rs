@@ -1,6 +1,6 @@
 //! The state of a machine that decides how many counters are free.
 
-use crate::machine::Target;
+use crate::machine::{Pmu, Target};
 
 /// What you know about the machine that a plan is for. The target's host answers for the rest. Without a host,
 /// SMT and the NMI watchdog are taken to be on.
@@ -60,5 +60,10 @@ impl Conditions {
         // A kernel that lacks the file has no such watchdog.
         let setting = target.host()?.read("proc/sys/kernel/nmi_watchdog");
         Some(setting.is_some_and(|setting| setting != "0"))
+    }
+
+    /// Whether the NMI watchdog holds one of a PMU's counters. It is taken to be on if nothing says otherwise.
+    pub(crate) fn watchdog_holds_counter(self, target: &Target, pmu: &Pmu) -> bool {
+        pmu.is_core() && pmu.architecture().watchdog_takes_counter() && self.watchdog_on(target).unwrap_or(true)
     }
 }

@@ -41,8 +41,7 @@ impl Counters {
         let usable = usable_on_core(target, pmu, rules, conditions)?;
         let smt = conditions.smt_on(target).unwrap_or(true);
         let mut counters = Self { is_core: true, ..Self::new(rules, usable, smt) };
-        if conditions.watchdog_on(target).unwrap_or(true)
-            && pmu.architecture().watchdog_takes_counter()
+        if conditions.watchdog_holds_counter(target, pmu)
             && let Ok(cycles) = from_generic(pmu, CYCLES)
         {
             counters.scheduler.pinned.push(counters.demand(&cycles));

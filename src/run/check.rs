@@ -255,9 +255,14 @@ impl Checker<'_> {
             return error("the events take turns on the counters, and the command ended before its turn")
                 .with_help("use a longer command, or check fewer events at once");
         }
-        if event.pmu.is_core() && Conditions::new().watchdog_on(&self.host.here) == Some(true) {
+        if Conditions::new().watchdog_holds_counter(&self.host.here, &event.pmu) {
             return error("the NMI watchdog or another user holds a counter that it needs")
                 .with_help("turn the watchdog off while you measure:\n  sudo sysctl kernel.nmi_watchdog=0");
+        }
+        if event.pmu.is_core() && event.pmu.architecture().firmware_picks_counters() {
+            return error("the firmware gave it no counter").with_help(
+                "the firmware counts only the events that the device tree lists, and others may hold their counters",
+            );
         }
         error("no counter was free for it")
             .with_help("another profiler may have pinned the counters, or the hypervisor may keep them for itself")

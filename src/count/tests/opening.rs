@@ -8,7 +8,7 @@ use crate::machine::Target;
 use crate::plan::{Conditions, plan};
 use crate::run;
 use crate::run::{CheckReport, Verdict, Workload};
-use crate::testing::{events, host};
+use crate::testing::{PARANOID, events, host};
 
 const CAS: &str = "UNC_M_CAS_COUNT.RD";
 
@@ -267,4 +267,15 @@ fn an_alias_that_is_padded_with_nuls_is_read() {
     let path = "sys/bus/event_source/devices/cpu_atom/events/topdown-retiring";
     let target = host("adl", &[(path, "event=0xc2,umask=0x0\0\0\0\n")]);
     assert_eq!(events(&target, "cpu_atom/topdown-retiring/")[0].config(), 0xc2);
+}
+
+#[test]
+fn an_event_that_never_ran_blames_the_watchdog_only_where_that_takes_a_counter() {
+    for (name, cause) in
+        [("skx", "watchdog"), ("architectures/power10", "no counter was free"), ("architectures/u74", "firmware")]
+    {
+        let report = FakeKernel::new(|_| Ok(WAITED)).check(&host(name, &[(PARANOID, "0")]), "instructions");
+        let message = report.events[0].causes[0].message();
+        assert!(message.contains(cause), "{name}: {message}");
+    }
 }

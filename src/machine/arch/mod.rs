@@ -110,6 +110,14 @@ impl Architecture {
         }
     }
 
+    /// Whether the firmware picks an event's counter, and does so only once the event is open.
+    pub(crate) fn firmware_picks_counters(self) -> bool {
+        match self {
+            Self::RiscV => true,
+            Self::X86 | Self::Arm64 | Self::Armv7 | Self::Apple | Self::Power | Self::S390 | Self::Unknown => false,
+        }
+    }
+
     /// The fields of a core PMU that say which event is meant, where `event` says more than that.
     pub(crate) fn selector_fields(self) -> Option<&'static [&'static str]> {
         match self {

@@ -18,11 +18,13 @@ fn problems(target: &Target, kernel: Option<FakeKernel>) -> Vec<String> {
 #[test]
 fn each_host_gets_its_own_problems() {
     let without = |prefix| host("skx", &[QUIET[0], QUIET[1], (&format!("sys/bus/event_source/devices/{prefix}"), "-")]);
-    let hosts: [(_, &[&str]); 9] = [
+    let hosts: [(_, &[&str]); 11] = [
         (host("skx", &QUIET), &[]),
         (host("skx", &[]), &["nmi-watchdog", "paranoid-kernel"]),
         (host("skx", &[QUIET[1], (PARANOID, "1")]), &["paranoid-cpu"]),
         (host("skx", &[QUIET[1], (PARANOID, "3"), (STATUS, "CapEff:\t4000000000")]), &["paranoid"]),
+        (host("architectures/u74", &[QUIET[0]]), &[]),
+        (host("architectures/power10", &[QUIET[0]]), &[]),
         (host("jkt", &QUIET), &["smt-erratum"]),
         (host("vm-skx", &QUIET), &["no-precise", "missing-pmu"]),
         (host("vm-nopmu", &QUIET), &["no-pmu", "missing-pmu"]),
