@@ -19,7 +19,7 @@ impl Resolver<'_> {
     pub(super) fn generic(&mut self, generic: Generic, name: Word) -> Resolved {
         let events = self.on_each_core(|core| from_generic(core, generic))?;
         if events.iter().any(|event| event.is_left_to_kernel()) {
-            let message = "what Linux programs for it on this CPU is not known, so the name is passed through";
+            let message = "a generic name is passed through on this CPU, because what Linux programs is not known";
             self.add_diagnostic(Diagnostic::note(Code::MappingUnknown, message).about(generic.name()));
         }
         if name.text.to_ascii_uppercase().starts_with("L2") {
