@@ -40,7 +40,8 @@ fn nearest_names<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> V
 
 /// Scores names by the letter pairs that they share with `wrong`. That is cheap, and ignores the order of words.
 fn shortlist<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<(f64, &'a str)> {
-    let mut is_in_wrong = [false; 1 << (2 * ASCII_BITS)];
+    // On the stack, this table would cost page faults in each caller that it is inlined into, with or without an error.
+    let mut is_in_wrong = vec![false; 1 << (2 * ASCII_BITS)];
     for pair in letter_pairs(wrong) {
         is_in_wrong[pair] = true;
     }
