@@ -13,6 +13,14 @@ use crate::sample::Sample;
 /// The most counts in one run or interval: 256 events on each of 1,024 CPUs.
 pub(crate) const MAX_COUNTS: usize = 1 << 18;
 
+/// How the lines start with which perf says that it gives up.
+const PERF_FAILURES: [&str; 4] = [
+    "No supported events found",
+    "event syntax error:",
+    "Access to performance monitoring",
+    "The sys_perf_event_open()",
+];
+
 /// Takes lines, and gives samples as they become complete.
 #[derive(Default)]
 pub(crate) struct PerfReader {
@@ -23,6 +31,8 @@ pub(crate) struct PerfReader {
     our_json: OurJsonReader,
     our_text: OurTextReader,
     last_line_number: usize,
+    /// The first line in which perf gave up.
+    perf_failure: Option<String>,
 }
 
 impl PerfReader {
@@ -47,6 +57,9 @@ impl PerfReader {
 
     fn feed_from_perf(&mut self, line_number: usize, text: &str) {
         self.last_line_number = line_number;
+        if self.perf_failure.is_none() && PERF_FAILURES.iter().any(|start| text.starts_with(start)) {
+            self.perf_failure = Some(text.trim_end().to_owned());
+        }
         for repaired in self.repairer.repair(text, self.assembler.context().is_in_run()) {
             let shares = match self.shares.table_line(&repaired) {
                 Some(shares) => shares,
@@ -72,12 +85,19 @@ impl PerfReader {
         // An empty line ends whatever is waiting for its other half.
         self.feed_from_perf(self.last_line_number, "");
         self.assembler.finish();
-        if self.assembler.runs.is_empty() {
-            let help = "perf stat prints them on standard error, and leaves them out with --metric-only. Try:\n  \
-                        perf stat -o counts.txt -e cache-misses -- ./program";
-            return Err(Diagnostic::error(Code::NoCounts, "there are no counts from perf stat in it").with_help(help));
+        if !self.assembler.runs.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let error = Diagnostic::error(Code::NoCounts, "there are no counts from perf stat in it");
+        Err(match &self.perf_failure {
+            Some(failure) => error
+                .with_help(format!("perf failed: {failure}"))
+                .with_help("on the machine where it ran, this gives the cause:\n  pmuevt check EVENT..."),
+            None => error.with_help(
+                "perf stat prints them on standard error, and leaves them out with --metric-only. Try:\n  \
+                 perf stat -o counts.txt -e cache-misses -- ./program",
+            ),
+        })
     }
 
     pub(crate) fn next_sample(&mut self) -> Option<Sample> {

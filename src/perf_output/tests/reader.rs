@@ -184,6 +184,16 @@ fn samples_come_out_while_the_input_goes_on() {
 }
 
 #[test]
+fn where_perf_gave_up_the_error_quotes_it() {
+    for failure in ["No supported events found.", "event syntax error: 'cycels'"] {
+        let mut reader = PerfReader::default();
+        reader.feed(1, "Error:").and_then(|()| reader.feed(2, failure)).unwrap();
+        let error = reader.finish().unwrap_err().to_string();
+        assert!(error.contains(&format!("perf failed: {failure}")), "{error}");
+    }
+}
+
+#[test]
 fn thousands_of_rows_with_no_heading_are_perfs_only_if_they_look_it() {
     let lines = |line: fn(usize) -> String| (0..9_000).map(line).collect::<String>();
     let du = lines(|n| format!("{n}\tfile-{n}.txt\n"));
