@@ -122,6 +122,8 @@ impl Layer {
         let for_perf = Modifier::among(Encoder::Perf, event.perf_modifiers).filter(move |modifier| match self {
             Self::Pmu => false,
             _ if is_hardware && modifier.role == Role::Hypervisor => pmu.is(PmuFlags::HYPERVISOR),
+            Self::Perf | Self::PerfExtended if is_hardware && modifier.role == Role::User => pmu.is(PmuFlags::USER),
+            Self::Perf | Self::PerfExtended if is_hardware && modifier.role == Role::Kernel => pmu.is(PmuFlags::KERNEL),
             Self::Perf => modifier.is_level() || matches!(modifier.role, Role::Guest | Role::Host),
             Self::PerfExtended | Self::Any => true,
         });

@@ -135,3 +135,12 @@ fn an_added_core_can_be_forced_and_a_misspelt_mode_is_refused() {
     assert_eq!(cores(&forced).iter().map(|pmu| pmu.name()).collect::<Vec<_>>(), ["lunarlake_atom"]);
     assert!(settings("PMUEVT_LIBPFM", "corected").is_err());
 }
+
+#[test]
+fn a_hardware_event_of_perf_takes_only_the_levels_of_the_core_pmu() {
+    let (mainframe, server) = (Target::for_cpu("z16").unwrap(), Target::for_cpu("skx").unwrap());
+    let takes = |target, text| library(target, Mode::Exact).perf_event(text).is_ok();
+    assert!(!takes(&mainframe, "perf::cycles:k"));
+    assert!(takes(&mainframe, "perf::cycles:u") && takes(&mainframe, "perf::task-clock:k"));
+    assert!(takes(&server, "perf::cycles:k"));
+}
