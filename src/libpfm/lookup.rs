@@ -174,7 +174,7 @@ pub(crate) fn events_of(prefix: &str, cpu: &CpuId) -> impl Iterator<Item = &'sta
 pub(crate) fn with_code(config: [u64; 3], cpu: &CpuId, is_device: impl Fn(Device) -> bool) -> Vec<Named> {
     let mut found = Vec::new();
     for pmu in hardware_pmus(cpu).filter(|&pmu| is_device(Device::of(pmu, false))) {
-        for event in pmu.events() {
+        for event in pmu.events().filter(|event| may_have_number(pmu, event, config[0])) {
             let names = choices(event)
                 .filter(|&umask| may_give(pmu, event, umask, config))
                 .map(|umask| name_with(event, umask));
@@ -183,6 +183,14 @@ pub(crate) fn with_code(config: [u64; 3], cpu: &CpuId, is_device: impl Fn(Device
     }
     found.sort_by_key(|named| named.encoded.request().typed.alias().is_some());
     found
+}
+
+/// Whether any of an event's names can give the event number of a code. An alias has that of the event that it names.
+fn may_have_number(pmu: Pmu, event: &Event, config: u64) -> bool {
+    let reached = event.alias_parts().and_then(|(name, _)| pmu.event(Namesakes::of(name))).unwrap_or(event);
+    pmu.encoder() == Encoder::Netburst
+        || reached.code & EVENT_MASK == config & EVENT_MASK
+        || reached.umasks().iter().any(|umask| umask.flags.has(Flags::REPLACES_EVENT))
 }
 
 /// A cheap test of the bits, which saves encoding most of the names that cannot give a code.

@@ -173,6 +173,14 @@ pub(super) struct Request {
     pub vendor: Option<Arc<VendorEvent>>,
 }
 
+impl Event {
+    /// If it is an alias: the name of the event that it stands for, and the words after that name.
+    pub(super) fn alias_parts(&self) -> Option<(&'static str, Option<&'static str>)> {
+        let alias = self.alias()?;
+        Some(alias.split_once(SEPARATORS).map_or((alias, None), |(name, rest)| (name, Some(rest))))
+    }
+}
+
 impl Request {
     fn new(pmu: Pmu, layer: Layer, event: &'static Event, split: &SplitText) -> Self {
         Self {
@@ -207,8 +215,7 @@ impl Request {
 
     fn read(&mut self, split: &SplitText) -> Result<(), Refusal> {
         // libpfm follows one alias, and then uses the code of the event that it reaches even if that is an alias too.
-        if let Some(alias) = self.typed.alias() {
-            let (name, words) = alias.split_once(SEPARATORS).map_or((alias, None), |(name, rest)| (name, Some(rest)));
+        if let Some((name, words)) = self.typed.alias_parts() {
             self.event = self.pmu.event(Namesakes::of(name)).ok_or_else(|| split.not_found())?;
             self.code = self.event.code;
             if let Some(words) = words {

@@ -14,7 +14,7 @@ fn each_name_is_found_by_its_code() {
         pmus.retain(|pmu| pmu.kind() == Kind::Core || !pmu.name().ends_with(|c: char| ('1'..='9').contains(&c)));
         let events = pmus.into_iter().flat_map(|pmu| pmu.events().map(move |event| (pmu, event)));
         let names = events.flat_map(|(pmu, event)| event.umasks().iter().map(move |umask| (pmu, event, umask)));
-        for (pmu, event, umask) in names.step_by(11) {
+        for (pmu, event, umask) in names {
             let Some(named) = on_pmu(pmu, &format!("{}:{}", event.name(), umask.name())) else { continue };
             let found = with_code(named.config, &target.cpu(), |device| device == named.device);
             assert!(found.iter().any(|other| other.name() == named.name()), "{cpu} {}", named.name());
