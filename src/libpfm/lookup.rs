@@ -174,7 +174,7 @@ pub(crate) fn events_of(prefix: &str, cpu: &CpuId) -> impl Iterator<Item = &'sta
 pub(crate) fn with_code(config: [u64; 3], cpu: &CpuId, is_device: impl Fn(Device) -> bool) -> Vec<Named> {
     let mut found = Vec::new();
     for pmu in hardware_pmus(cpu).filter(|&pmu| is_device(Device::of(pmu, false))) {
-        for event in pmu.events().filter(|event| may_have_number(pmu, event, config[0])) {
+        for event in pmu.events() {
             let names = choices(event)
                 .filter(|&umask| may_give(pmu, event, umask, config))
                 .map(|umask| name_with(event, umask));
@@ -185,27 +185,24 @@ pub(crate) fn with_code(config: [u64; 3], cpu: &CpuId, is_device: impl Fn(Device
     found
 }
 
-/// Whether any of an event's names can give the event number of a code. An alias has that of the event that it names.
-fn may_have_number(pmu: Pmu, event: &Event, config: u64) -> bool {
-    let reached = event.alias_parts().and_then(|(name, _)| pmu.event(Namesakes::of(name))).unwrap_or(event);
-    pmu.encoder() == Encoder::Netburst
-        || reached.code & EVENT_MASK == config & EVENT_MASK
-        || reached.umasks().iter().any(|umask| umask.flags.has(Flags::REPLACES_EVENT))
-}
-
 /// A cheap test of the bits, which saves encoding most of the names that cannot give a code.
 fn may_give(pmu: Pmu, event: &Event, umask: Option<&Umask>, config: [u64; 3]) -> bool {
     /// The bits of a umask that no encoder but NetBurst's moves or drops.
     const COMPARED_UMASK_BITS: u64 = 0x3f;
 
-    // The code that the table has for an alias means nothing.
-    if pmu.encoder() == Encoder::Netburst || event.alias().is_some() || umask.and_then(Umask::alias).is_some() {
+    if pmu.encoder() == Encoder::Netburst {
         return true;
     }
-    let has_number = event.code & EVENT_MASK == config[0] & EVENT_MASK;
+    // The code that the table has for an alias means nothing, so only the event that it reaches can be tested.
+    let reached = event.alias_parts().and_then(|(name, _)| pmu.event(Namesakes::of(name))).unwrap_or(event);
+    let has_number = reached.code & EVENT_MASK == config[0] & EVENT_MASK;
+    let replaces_number = |umask: &Umask| umask.flags.has(Flags::REPLACES_EVENT);
+    if event.alias().is_some() || umask.and_then(Umask::alias).is_some() {
+        return has_number || reached.umasks().iter().any(replaces_number);
+    }
     let Some(umask) = umask else { return has_number };
     let set_bits = (config[0] >> UMASK_SHIFT) | config[1];
-    (has_number || umask.flags.has(Flags::REPLACES_EVENT)) && umask.bits & COMPARED_UMASK_BITS & !set_bits == 0
+    (has_number || replaces_number(umask)) && umask.bits & COMPARED_UMASK_BITS & !set_bits == 0
 }
 
 /// The PMUs of any CPU that know every word of a string that has no prefix: one box of each kind.
