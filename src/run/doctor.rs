@@ -170,7 +170,7 @@ impl Doctor<'_> {
         let is_on = Conditions::default().watchdog_on(self.target) == Some(true);
         self.fact("Watchdog", Code::Watchdog, if is_on { "the NMI watchdog is on" } else { "the NMI watchdog is off" });
         let core = &self.target.cores()[0];
-        if core.is_present() && Conditions::default().watchdog_holds_counter(self.target, core) {
+        if core.is_present() && Conditions::default().watchdog(is_on).watchdog_holds_counter(self.target, core) {
             let warning = Diagnostic::warning(
                 Code::NmiWatchdog,
                 "the NMI watchdog holds a counter, so a full group may never run",
