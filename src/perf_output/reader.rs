@@ -13,7 +13,7 @@ use crate::sample::Sample;
 /// The most counts in one run or interval: 256 events on each of 1,024 CPUs.
 pub(crate) const MAX_COUNTS: usize = 1 << 18;
 
-/// How the lines start with which perf says that it gives up.
+/// When perf gives up, it prints a line that starts with one of these.
 const PERF_FAILURES: [&str; 4] = [
     "No supported events found",
     "event syntax error:",
