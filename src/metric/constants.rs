@@ -1,7 +1,6 @@
 //! The `#constants` of formulas: facts about the machine and the run.
 
-use std::collections::BTreeMap;
-use std::hash::Hash;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexSet;
@@ -10,8 +9,8 @@ use strum::{EnumCount, VariantNames};
 
 use crate::catalog::sheet;
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::machine::{Host, Pmu, Target, cpuid, cpuinfo_values};
-use crate::record::{Coverage, Setup};
+use crate::machine::{CpuPosition, Host, Pmu, Target, cpuid, cpuinfo_values};
+use crate::record::{Coverage, Sample, Setup};
 use crate::table::midr::without_revision;
 use crate::table::{CpuId, number};
 
@@ -73,7 +72,11 @@ pub(crate) struct Constants {
     saved_boxes: Arc<BTreeMap<String, usize>>,
     /// Each is read when a formula first asks for it. Copies share what has been read.
     from_host: Arc<[OnceLock<Option<f64>>; Constant::COUNT]>,
+    topology: Arc<OnceLock<Option<Vec<PlacedCpu>>>>,
 }
+
+/// An online CPU, with its position and its NUMA node.
+pub(super) type PlacedCpu = (u32, CpuPosition, Option<i32>);
 
 impl Target {
     /// A copy with a fact about the machine that formulas need, as the command's `--constant` gives one.
@@ -111,8 +114,8 @@ impl Constants {
         for (name, &value) in &target.given_constants {
             defined[Constant::named(name).expect("only known names are kept") as usize] = Some(value);
         }
-        let (saved_boxes, from_host) = Default::default();
-        Self { target: target.clone(), coverage: Coverage::Tasks, defined, saved_boxes, from_host }
+        let (saved_boxes, from_host, topology) = Default::default();
+        Self { target: target.clone(), coverage: Coverage::Tasks, defined, saved_boxes, from_host, topology }
     }
 
     /// Those of a run. What the user has given holds over what the run says, and that over the target's host.
@@ -157,6 +160,33 @@ impl Constants {
 
     pub(crate) fn with_coverage(&self, coverage: Coverage) -> Self {
         Self { coverage, ..self.clone() }
+    }
+
+    /// A copy that takes the sockets and dies from counts that are split by them, if nothing else gives their number.
+    pub(super) fn with_parts_of(&self, sample: &Sample) -> Self {
+        let mut constants = self.clone();
+        let dies = sample.rows.iter().filter_map(|row| Some((row.place.socket?, row.place.die))).unique().collect_vec();
+        if dies.is_empty() || !sample.run.ids.is_empty() || sample.is_cut {
+            return constants;
+        }
+        let packages = dies.iter().unique_by(|(socket, _)| socket).count();
+        for (constant, count) in [(Constant::NumPackages, packages), (Constant::NumDies, dies.len())] {
+            if self.get(constant).is_none() {
+                constants.defined[constant as usize] = Some(count as f64);
+            }
+        }
+        constants
+    }
+
+    /// None unless the host says where each of its CPUs is.
+    pub(super) fn topology(&self) -> Option<&[PlacedCpu]> {
+        let read = || {
+            let host = self.target.host()?;
+            let nodes = host.nodes_of_cpus();
+            let place = |cpu| Some((cpu, host.position_of(cpu)?, nodes.get(&cpu).copied()));
+            host.online_cpus()?.into_iter().map(place).collect()
+        };
+        self.topology.get_or_init(read).as_deref()
     }
 
     pub(super) fn get(&self, constant: Constant) -> Option<f64> {
@@ -224,9 +254,12 @@ impl Constants {
         let count = match constant {
             Constant::NumCpusOnline => host.online_cpus()?.len(),
             Constant::NumCpus => host.present_cpus()?.len(),
-            Constant::NumCores => count_distinct(host, |cpu| host.siblings_of(cpu))?,
-            Constant::NumDies => count_distinct(host, |cpu| host.position_of(cpu).map(|at| (at.socket, at.die)))?,
-            Constant::NumPackages => count_distinct(host, |cpu| host.position_of(cpu).map(|at| at.socket))?,
+            Constant::NumCores => {
+                let siblings = host.online_cpus()?.into_iter().map(|cpu| host.siblings_of(cpu));
+                siblings.collect::<Option<HashSet<_>>>()?.len()
+            }
+            Constant::NumDies => self.topology()?.iter().unique_by(|(_, at, _)| (at.socket, at.die)).count(),
+            Constant::NumPackages => self.topology()?.iter().unique_by(|(_, at, _)| at.socket).count(),
             Constant::Slots => number(&self.target.cores()[0].read("caps/slots")?)? as usize,
             Constant::HasPmem => {
                 return Some(f64::from(host.list("sys/firmware/acpi/tables").iter().any(|table| table == "NFIT")));
@@ -243,12 +276,6 @@ impl Constants {
 fn slots_of(cpu: CpuId) -> Option<f64> {
     let CpuId::Arm { midr } = cpu else { return None };
     SLOTS.iter().find(|row| row.midr == without_revision(midr)).map(|row| row.slots.into())
-}
-
-/// How many different answers the online CPUs give. None if any gives none.
-fn count_distinct<T: Clone + Eq + Hash>(host: &Host, answer: impl Fn(u32) -> Option<T>) -> Option<usize> {
-    let answers: Option<Vec<_>> = host.online_cpus()?.into_iter().map(answer).collect();
-    Some(answers?.into_iter().unique().count())
 }
 
 /// In hertz. Older parts have it only in their name: `Xeon(R) Gold 6148 CPU @ 2.40GHz`.

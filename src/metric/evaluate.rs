@@ -10,6 +10,7 @@ use indexmap::IndexSet;
 
 use super::basis::Basis;
 use super::constants::{Constant, Constants};
+use super::extent::Extent;
 use super::figure::{Binding, FigureId, Formula, Kind, MetricSet, Mode, OperandId};
 use crate::catalog::PmuKind;
 
@@ -70,6 +71,7 @@ type Outcome = Result<FigureResult, NoValue>;
 pub(super) struct Evaluation<'a> {
     set: &'a MetricSet,
     pub constants: &'a Constants,
+    pub extent: Extent<'a>,
     counts: OperandCounts,
     elapsed_seconds: Option<f64>,
     has_repeated_events: bool,
@@ -90,6 +92,7 @@ impl<'a> Evaluation<'a> {
         Self {
             set,
             constants,
+            extent: Extent::default(),
             has_repeated_events: counts.iter().flatten().any(|count| count.by_group.len() > 1),
             counts,
             elapsed_seconds,
@@ -152,7 +155,7 @@ impl<'a> Evaluation<'a> {
             Binding::Boxes(operand) => self.boxes(operand),
             Binding::Figure(figure) => Ok(self.result(figure)?.number),
             Binding::Elapsed => self.elapsed_seconds.ok_or(NoValue::NotMeasured),
-            Binding::Constant(constant) => self.constants.get(constant).ok_or(NoValue::NotMeasured),
+            Binding::Constant(constant) => self.extent.constant(constant, self.constants).ok_or(NoValue::NotMeasured),
             Binding::Number(number) => Ok(number),
             Binding::Lacking(_) => Ok(0.0),
             Binding::Unusable(_) => Err(NoValue::NotMeasured),

@@ -14,6 +14,7 @@ mod constants;
 mod corrections;
 mod evaluate;
 mod expression;
+mod extent;
 mod figure;
 pub(crate) mod listing;
 mod metrics;

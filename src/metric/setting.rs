@@ -19,6 +19,7 @@ pub(crate) struct Setting {
 
 impl Setting {
     pub(super) fn new(set: &MetricSet, constants: &Constants, sample: &Sample, figures: [&[FigureId]; 2]) -> Self {
+        let constants = &constants.with_parts_of(sample);
         let operands = operands_of(set, &sample.columns);
         let counted: HashSet<_> = operands.iter().flatten().copied().collect();
         let [asked, offered] = figures;

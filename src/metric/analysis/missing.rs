@@ -262,7 +262,10 @@ impl Analysis<'_> {
         if needs.elapsed_time && self.rows.sample.elapsed.is_none() {
             missing.push("duration_time");
         }
-        let unknown = needs.constants.into_iter().filter(|&constant| self.setting.constants.get(constant).is_none());
+        let unknown = needs
+            .constants
+            .into_iter()
+            .filter(|&constant| view.evaluation.value_of(&Binding::Constant(constant)).is_err());
         missing.extend(unknown.map(|constant| constant.name()));
         if missing.is_empty() {
             return "its events were not counted in the same place and mode".to_owned();

@@ -12,8 +12,9 @@ use super::operands::Matcher;
 use super::views::{Analysis, Source, View, Viewpoint};
 use crate::event::Modes;
 use crate::metric::evaluate::{Evaluation, OperandCounts};
+use crate::metric::extent::Extent;
 use crate::metric::figure::FigureId;
-use crate::record::Place;
+use crate::record::{Place, Watched};
 
 impl<'a> Analysis<'a> {
     /// In each set of modes, the wholes come before the parts. Cgroups can nest, so each is a whole to itself.
@@ -35,7 +36,7 @@ impl<'a> Analysis<'a> {
         for &modes in &self.modes {
             for (whole, parts) in &wholes {
                 let counts = self.matcher(modes).counts_of_whole(whole, parts);
-                viewpoints.push(Viewpoint::Whole(self.new_view(whole, modes, counts)));
+                viewpoints.push(Viewpoint::Whole(self.new_view(whole, None, modes, counts)));
             }
             let parts = places.iter().filter(|place| place.is_part());
             viewpoints.extend(parts.map(|&place| Viewpoint::Part { place, modes }));
@@ -46,7 +47,10 @@ impl<'a> Analysis<'a> {
     pub(super) fn view_from(&self, viewpoint: &Viewpoint<'a>) -> Rc<View<'a>> {
         match *viewpoint {
             Viewpoint::Whole(ref view) => Rc::clone(view),
-            Viewpoint::Part { place, modes } => self.new_view(place, modes, self.matcher(modes).counts_in(place)),
+            Viewpoint::Part { place, modes } => {
+                let cpus = (!place.is_thread()).then_some(place.as_ref());
+                self.new_view(place, cpus, modes, self.matcher(modes).counts_in(place))
+            }
         }
     }
 
@@ -78,8 +82,17 @@ impl<'a> Analysis<'a> {
         })
     }
 
-    fn new_view(&self, place: &Arc<Place>, modes: Modes, counts: OperandCounts) -> Rc<View<'a>> {
+    fn new_view(
+        &self,
+        place: &Arc<Place>,
+        part: Option<&'a Place>,
+        modes: Modes,
+        counts: OperandCounts,
+    ) -> Rc<View<'a>> {
         let mut evaluation = Evaluation::new(self.set, &self.setting.constants, counts, self.rows.sample.elapsed);
+        let run = &self.rows.sample.run;
+        let watched_cpus = if run.watched == Some(Watched::Cpus) { run.ids.as_slice() } else { &[] };
+        evaluation.extent = Extent { part, watched_cpus };
         if let Some(shares) = self.printed_shares.get(place).filter(|_| modes == self.modes_of_shares()) {
             evaluation.printed.clone_from(shares);
         }

@@ -37,7 +37,7 @@ fn the_way_down_follows_the_largest_high_share_and_ends_above_a_tie() {
     let report = with(550);
     let node = report.object("tma_memory_bound");
     assert_eq!((&node["parent"], &node["level"]), (&json!("tma_backend_bound"), &json!(2)));
-    assert_eq!(node["sample_with"], json!(["MEM_LOAD_RETIRED.L2_MISS"]));
+    assert_eq!(node["sample_with"], json!(["TOPDOWN.MEMORY_BOUND_SLOTS", "MEM_LOAD_RETIRED.L2_MISS"]));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::common::{Run, pmuevt, run};
+use crate::common::{HostFolder, Run, pmuevt, run};
 
 const FLOPS: &str = "flops_of_8=8 * FP_ARITH_INST_RETIRED.8_FLOPS";
 
@@ -78,4 +78,64 @@ fn a_corrected_metric_has_its_known_value() {
         let found = objects.find(|object| object["name"] == name).unwrap_or_else(|| panic!("{}", run.stdout));
         assert!((found["value"].as_f64().unwrap() - value).abs() < 1e-6, "{found}");
     }
+}
+
+/// Each is 2 GHz or 100 ns for the counts of `uncore_counts`, on any number of sockets.
+const UNCORE_FIGURES: [(&str, f64); 6] = [
+    ("tma_info_system_uncore_frequency", 2.0),
+    ("uncore_frequency", 2.0),
+    ("UNCORE_FREQ", 2.0),
+    ("tma_info_system_mem_read_latency", 100.0),
+    ("tma_info_system_mem_dram_read_latency", 100.0),
+    ("llc_demand_data_read_miss_latency", 100.0),
+];
+
+/// Ten seconds of a Sapphire Rapids with four CHAs in each socket, as perf prints them after `prefix`.
+fn uncore_counts(prefix: &str, sockets: u64) -> String {
+    let counts = [
+        (20_000_000_000, "uncore_cha_0/event=0x1/"),
+        (80_000_000_000, "UNC_CHA_CLOCKTICKS"),
+        (200_000, "UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD"),
+        (1000, "UNC_CHA_TOR_INSERTS.IA_MISS_DRD"),
+        (200_000, "UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD_DDR"),
+        (1000, "UNC_CHA_TOR_INSERTS.IA_MISS_DRD_DDR"),
+    ];
+    counts.map(|(count, event)| format!("{prefix} {} {event}\n", count * sockets)).concat()
+}
+
+fn uncore_values(machine: &str, watched: &str, counts: &str, name: &str) -> Vec<f64> {
+    let input = format!("Performance counter stats for '{watched}':\n{counts}10.0 seconds time elapsed\n");
+    let run = Run::of(pmuevt(&["report", machine, "--constant=source_count=4", "--json", "-M", name]).stdin(input));
+    let objects = run.objects();
+    objects.iter().filter(|object| object["name"] == name).filter_map(|object| object["value"].as_f64()).collect()
+}
+
+#[test]
+fn a_figure_of_the_uncore_does_not_depend_on_how_many_sockets_were_summed() {
+    let host = HostFolder::new("spr");
+    let two_sockets = format!("--host={}", host.path());
+    let by_socket = uncore_counts("S0 1", 1) + &uncore_counts("S1 1", 1);
+    let by_cpu = uncore_counts("CPU0", 1) + &uncore_counts("CPU2", 1);
+    for (machine, watched, counts, places) in [
+        (two_sockets.as_str(), "system wide", uncore_counts("", 2), 1),
+        (&two_sockets, "system wide", by_socket.clone(), 3),
+        (&two_sockets, "system wide", by_cpu, 3),
+        (&two_sockets, "CPU(s) 0", uncore_counts("", 1), 1),
+        (&two_sockets, "CPU(s) 0,2", uncore_counts("", 2), 1),
+        ("--cpu=spr", "system wide", by_socket, 3),
+    ] {
+        for (name, truth) in UNCORE_FIGURES {
+            let values = uncore_values(machine, watched, &counts, name);
+            let are_true = values.iter().all(|value| (value / truth - 1.0).abs() < 1e-9);
+            assert!(are_true && values.len() == places, "{name} is {values:?} for {watched}:\n{counts}");
+        }
+    }
+}
+
+#[test]
+fn without_the_machine_a_clock_that_is_too_fast_for_one_socket_gives_no_latency() {
+    let latency = |sockets| {
+        uncore_values("--cpu=spr", "system wide", &uncore_counts("", sockets), "tma_info_system_mem_read_latency")
+    };
+    assert_eq!((latency(1), latency(2)), (vec![100.0], vec![]));
 }
