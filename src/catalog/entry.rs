@@ -36,24 +36,28 @@ pub(crate) struct EntryError {
 }
 
 impl Entry {
+    #[inline]
     pub(crate) fn name(self) -> &'static str {
         self.image.text(self.record.name)
     }
 
     /// The PMU's name in sysfs, mostly without a box number; empty for every core PMU.
+    #[inline]
     pub(crate) fn pmu(self) -> &'static str {
         let listed = self.image.text(self.record.pmu);
         if listed.is_empty() {
             return listed;
         }
-        let renamed = UNITS.iter().find(|row| row.models.contains(self.model) && row.listed == listed);
+        let renamed = UNITS.iter().find(|row| row.listed == listed && row.models.contains(self.model));
         renamed.map_or(listed, |row| row.pmu.as_str())
     }
 
+    #[inline]
     pub(crate) fn is_core(self) -> bool {
         self.record.pmu.len == 0 || self.pmu().starts_with("cpu_")
     }
 
+    #[inline]
     pub(crate) fn terms(self) -> impl Iterator<Item = (&'static str, u64)> + Clone {
         self.image.terms(self.record.terms)
     }

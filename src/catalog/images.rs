@@ -47,10 +47,12 @@ impl Image {
         }))
     }
 
+    #[inline]
     pub(super) fn text(&self, span: Span) -> &'static str {
         if span.len == 0 { "" } else { &self.pool[span.range()] }
     }
 
+    #[inline]
     pub(super) fn terms(&'static self, run: Span) -> impl Iterator<Item = (&'static str, u64)> + Clone {
         self.terms[run.range()].iter().map(|term| (self.text(term.name), term.value))
     }

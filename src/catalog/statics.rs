@@ -16,6 +16,7 @@ impl Text {
         Self { start, len }
     }
 
+    #[inline]
     pub(crate) fn as_str(self) -> &'static str {
         &POOL[self.start as usize..][..self.len as usize]
     }
@@ -24,12 +25,14 @@ impl Text {
 impl std::ops::Deref for Text {
     type Target = str;
 
+    #[inline]
     fn deref(&self) -> &str {
         self.as_str()
     }
 }
 
 impl PartialEq<&str> for Text {
+    #[inline]
     fn eq(&self, other: &&str) -> bool {
         self.len as usize == other.len() && self.as_str() == *other
     }

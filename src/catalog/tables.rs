@@ -5,7 +5,7 @@ use super::images::{BUILT_IN, Image};
 use super::load::Overlay;
 use super::metric::Metric;
 use super::model::{Model, ModelSet};
-use crate::table::{FOLDED, TableRecord, name_key};
+use crate::table::{EventRecord, FOLDED, TableRecord, name_key};
 
 /// Whether two spellings are the same name: case does not matter, and `:` is `.`.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
@@ -42,8 +42,20 @@ pub(crate) fn models_with(name: &str) -> ModelSet {
 /// One table of an image.
 type Part = (&'static Image, &'static TableRecord);
 
+fn events_of((image, table): Part) -> impl Iterator<Item = &'static EventRecord> {
+    image.events[table.events.range()].iter()
+}
+
 fn metrics_of((image, table): Part) -> impl Iterator<Item = Metric> {
     image.metrics[table.metrics.range()].iter().map(move |record| Metric { image, record })
+}
+
+fn has_newer(overlay: &'static Image, entry: Entry) -> bool {
+    overlay.with_key(0, name_key(entry.name())).any(|record| {
+        let newer = Entry { image: overlay, record, model: entry.model };
+        let is_for_other_core = entry.is_core() && !newer.pmu().is_empty() && newer.pmu() != entry.pmu();
+        same_name(newer.name(), entry.name()) && !is_for_other_core
+    })
 }
 
 /// A model's built-in table, those of its host's system PMUs, and what `--tables` lays over them.
@@ -135,14 +147,9 @@ impl Tables {
     }
 
     /// Whether the overlay has an event in place of this built-in one.
+    #[inline]
     pub(crate) fn hides(self, entry: Entry) -> bool {
-        self.overlay.is_some_and(|image| {
-            image.with_key(0, name_key(entry.name())).any(|record| {
-                let newer = Entry { image, record, model: self.model };
-                let is_for_other_core = entry.is_core() && !newer.pmu().is_empty() && newer.pmu() != entry.pmu();
-                same_name(newer.name(), entry.name()) && !is_for_other_core
-            })
-        })
+        self.overlay.is_some_and(|overlay| has_newer(overlay, entry))
     }
 
     /// Calls `found` for each event of this name: one, or one for each core type of a hybrid.
@@ -177,17 +184,14 @@ impl Tables {
         self.overlay.into_iter().map(|image| (image, &image.tables[0]))
     }
 
-    /// The overlay's events, and those of some built-in tables that it does not hide.
-    fn entries_with(
+    /// The overlay's events, and those of some built-in tables that it does not hide. `pick` chooses among the records.
+    fn entries_with<R: Iterator<Item = &'static EventRecord>>(
         self,
         built_in: impl Iterator<Item = Part>,
-        wants_number: impl Fn(u8) -> bool + Copy,
+        pick: impl Fn(Part) -> R + Copy,
     ) -> impl Iterator<Item = Entry> {
-        let entries_of = move |(image, table): Part| {
-            let numbered = image.numbers[table.events.range()].iter().zip(&image.events[table.events.range()]);
-            let wanted = numbered.filter(move |&(&number, _)| wants_number(number));
-            wanted.map(move |(_, record)| Entry { image, record, model: self.model })
-        };
+        let entries_of =
+            move |part: Part| pick(part).map(move |record| Entry { image: part.0, record, model: self.model });
         self.loaded().flat_map(entries_of).chain(built_in.flat_map(entries_of).filter(move |&entry| !self.hides(entry)))
     }
 
@@ -198,12 +202,15 @@ impl Tables {
 
     /// All events, each table's in the order of their names.
     pub(crate) fn entries(self) -> impl Iterator<Item = Entry> {
-        self.entries_numbered(|_| true)
+        self.entries_with(self.built_in(), events_of)
     }
 
-    /// Those of `entries` whose event number has a wanted low byte. The others are not read.
-    pub(crate) fn entries_numbered(self, is_wanted: impl Fn(u8) -> bool + Copy) -> impl Iterator<Item = Entry> {
-        self.entries_with(self.built_in(), is_wanted)
+    /// Those of `entries` whose event number has this low byte. The others are not read.
+    pub(crate) fn entries_numbered(self, number: u8) -> impl Iterator<Item = Entry> {
+        self.entries_with(self.built_in(), move |(image, table)| {
+            let events = &image.events[table.events.range()];
+            memchr::memchr_iter(number, &image.numbers[table.events.range()]).map(|position| &events[position])
+        })
     }
 
     pub(crate) fn metrics(self) -> impl Iterator<Item = Metric> {
@@ -212,7 +219,7 @@ impl Tables {
 
     /// The events that the overlay and the system PMUs add to the model's table, which is the first built-in one.
     pub(crate) fn added_entries(self) -> impl Iterator<Item = Entry> {
-        self.entries_with(self.built_in().skip(1), |_| true)
+        self.entries_with(self.built_in().skip(1), events_of)
     }
 
     pub(crate) fn added_metrics(self) -> impl Iterator<Item = Metric> {

@@ -1,14 +1,15 @@
 //! The command line: every command, and the function that runs it.
 
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Args, FromArgMatches, Subcommand};
 
 use super::commands::{
     check, completions, cpus, decode, doctor, encode, header, list, man, metric, peaks, perf, plan, pmus, recipe,
     report, search, show, snapshot, stat, translate, verify,
 };
-use super::compat::{Session, Unparsed, check_events, evt2raw, showevtinfo};
+use super::compat::{Session, Unparsed, check_events, command_position, evt2raw, showevtinfo};
 use super::context::Context;
 use super::options::Options;
 use super::outcome::Outcome;
@@ -21,14 +22,38 @@ Examples:
   pmuevt stat -M topdown -- ./program           find out why a program is slow
   pmuevt stat -M dram -- ./program              measure the DRAM traffic";
 
-/// Translates CPU performance-counter events, and says whether they count
-#[derive(Parser)]
-#[command(name = "pmuevt", bin_name = "pmuevt", version, max_term_width = 120, after_help = EXAMPLES)]
 pub(super) struct Cli {
-    #[command(subcommand)]
     pub command: Command,
-    #[command(flatten)]
     pub options: Options,
+}
+
+impl Cli {
+    pub(super) fn parse(arguments: &[OsString]) -> Result<Self, clap::Error> {
+        let mut model = Self::model(arguments.get(command_position(arguments)).map(OsString::as_os_str));
+        let mut matches = model.try_get_matches_from_mut(arguments)?;
+        let options = Options::from_arg_matches(&matches);
+        let cli =
+            options.and_then(|options| Ok(Self { options, command: Command::from_arg_matches_mut(&mut matches)? }));
+        cli.map_err(|error| error.format(&mut model))
+    }
+
+    /// If a word names a command, the model has no other. clap copies the common options into each that it has.
+    fn model(word: Option<&OsStr>) -> clap::Command {
+        let root = Options::augment_args(clap::Command::new("pmuevt"))
+            .next_help_heading(None)
+            .bin_name("pmuevt")
+            .version(env!("CARGO_PKG_VERSION"))
+            .about(env!("CARGO_PKG_DESCRIPTION"))
+            .max_term_width(120)
+            .after_help(EXAMPLES)
+            .subcommand_required(true)
+            .arg_required_else_help(true);
+        let all = Command::augment_subcommands(clap::Command::new("pmuevt"));
+        match word.and_then(|word| all.find_subcommand(word)) {
+            Some(named) => root.subcommand(named),
+            None => root.subcommands(all.get_subcommands()),
+        }
+    }
 }
 
 #[derive(Subcommand)]
@@ -115,8 +140,8 @@ impl Command {
             Self::Report(args) => report::run(args, context),
             Self::Perf(args) => perf::run(args, context),
             Self::Header => header::run(),
-            Self::Completions(args) => completions::run(args, Cli::command),
-            Self::Man => man::run(Cli::command()),
+            Self::Completions(args) => completions::run(args, || Cli::model(None)),
+            Self::Man => man::run(Cli::model(None)),
             Self::CheckEvents(args) => Session::run("check_events", executable, &args, context, check_events::run),
             Self::Showevtinfo(args) => Session::run("showevtinfo", executable, &args, context, showevtinfo::run),
             Self::Evt2raw(args) => Session::run("evt2raw", executable, &args, context, evt2raw::run),

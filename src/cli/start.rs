@@ -5,8 +5,6 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use super::command::{Cli, Command};
 use super::commands::encode;
 use super::compat;
@@ -33,10 +31,10 @@ pub fn main() -> ExitCode {
 }
 
 fn parse(arguments: &[OsString]) -> Cli {
-    Cli::try_parse_from(arguments).unwrap_or_else(|error| {
+    Cli::parse(arguments).unwrap_or_else(|error| {
         // clap's message repeats the argument, escape sequences and all.
-        let harmless = arguments.iter().map(|word| printable(&word.to_string_lossy()).into_owned());
-        Cli::try_parse_from(harmless).err().unwrap_or(error).exit()
+        let harmless = arguments.iter().map(|word| printable(&word.to_string_lossy()).into_owned().into());
+        Cli::parse(&harmless.collect::<Vec<_>>()).err().unwrap_or(error).exit()
     })
 }
 
@@ -94,7 +92,7 @@ mod tests {
             for rest in std::iter::repeat_n(words, length).multi_cartesian_product() {
                 let line: Vec<_> = ["pmuevt", "encode"].into_iter().chain(rest).map(OsString::from).collect();
                 if let Some(cli) = plain_encode(&line) {
-                    assert_eq!(fields(cli), fields(Cli::try_parse_from(&line).unwrap()), "{line:?}");
+                    assert_eq!(fields(cli), fields(Cli::parse(&line).unwrap()), "{line:?}");
                     compared += 1;
                 }
             }

@@ -48,7 +48,7 @@ impl Resolver<'_> {
             let events = self.with_attributes(vec![self.blank_event(counter)?], &words[1..]);
             return Some(events.map(|events| events.into_iter().map(|event| self.finish_raw(event, name)).collect()));
         }
-        let events = self.in_likwid(name, Some(counter))?;
+        let events = self.in_likwid(name, Some(counter)).or_else(|| self.likwid_offcore(name.text))?;
         Some(events.and_then(|events| self.with_attributes(events, &words[1..])))
     }
 

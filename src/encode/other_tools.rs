@@ -96,13 +96,12 @@ impl Resolver<'_> {
     }
 
     /// LIKWID's `OFFCORE_RESPONSE_0_OPTIONS` takes its mask from MATCH0 and MATCH1.
-    fn likwid_offcore(&self, name: &str) -> Option<Resolved> {
+    pub(super) fn likwid_offcore(&self, name: &str) -> Option<Resolved> {
         let register = ["OFFCORE_RESPONSE_0_OPTIONS", "OFFCORE_RESPONSE_1_OPTIONS"]
             .iter()
             .position(|known| similar_name(known, name))?;
         let events = self.target.cores().iter().map(|core| {
-            let offcore = core.entries().filter(|entry| entry.terms().any(|(term, _)| term == "offcore_rsp"));
-            let entry = offcore.min_by_key(|entry| entry.second_offcore_code().is_none())?;
+            let entry = core.offcore_entry()?;
             let code = if register == 1 {
                 entry.second_offcore_code()?
             } else {

@@ -52,13 +52,13 @@ impl Event {
         let (pmu, name) = (self.pmu.name(), &*self.name);
         let has_terms = self.label.is_some() || !self.options.is_empty();
         if let Some(text) = self.breakpoint_text() {
-            return if has_terms { self.with_slashes(&text, Vec::new()) } else { self.with_modifiers(text) };
+            return if has_terms { self.with_slashes(&text, &[]) } else { self.with_modifiers(text) };
         }
         if self.is_taken_by_name() && (self.pmu.is_software() || self.pmu.is_only_core()) {
-            return if has_terms { self.with_slashes(name, Vec::new()) } else { self.with_modifiers(name.to_owned()) };
+            return if has_terms { self.with_slashes(name, &[]) } else { self.with_modifiers(name.to_owned()) };
         }
         if self.is_left_to_kernel() || style != Style::Terms && self.keeps_alias() {
-            return self.with_slashes(pmu, vec![name.to_owned()]);
+            return self.with_slashes(pmu, &[name.to_owned()]);
         }
         if style != Style::Terms && !has_terms && self.fits_raw() {
             let has_control_bits = style == Style::Register && !self.is_known_by_whole_config();
@@ -70,7 +70,7 @@ impl Event {
         if self.pmu.has_unknown_name() {
             return self.without_pmu_name(name);
         }
-        self.with_slashes(pmu, [self.terms()].into_iter().chain(name).collect())
+        self.with_slashes(pmu, &[self.terms(), name.unwrap_or_default()])
     }
 
     /// `r11/name=CPU_CYCLES/`, which perf takes whatever the core PMU is called.
@@ -81,7 +81,7 @@ impl Event {
         if terms.is_empty() && self.label.is_none() && self.options.is_empty() {
             return self.with_modifiers(code);
         }
-        self.with_slashes(&code, terms)
+        self.with_slashes(&code, &terms)
     }
 
     /// perf prints this beside the count. It must differ from a name for which perf would have used a wrong code.
@@ -98,11 +98,22 @@ impl Event {
         if self.modifiers.is_empty() { text } else { format!("{text}:{}", self.modifiers) }
     }
 
-    /// `head/terms/modifiers`, with the user's options and label after the terms.
-    fn with_slashes(&self, head: &str, mut terms: Vec<String>) -> String {
-        terms.extend_from_slice(&self.options);
-        terms.extend(self.label.as_deref().and_then(name_term));
-        [head, "/", &terms.join(","), "/", &self.modifiers.to_string()].concat()
+    /// `head/terms/modifiers`, with the user's options and label after the terms. An empty term is left out.
+    fn with_slashes(&self, head: &str, terms: &[String]) -> String {
+        let label = self.label.as_deref().and_then(name_term);
+        let mut text = String::with_capacity(head.len() + USUAL_TERMS_BYTES);
+        text.extend([head, "/"]);
+        for term in terms.iter().chain(&self.options).chain(&label).filter(|term| !term.is_empty()) {
+            text.extend([term, ","]);
+        }
+        if text.ends_with(',') {
+            text.pop();
+        }
+        text.push('/');
+        if !self.modifiers.is_empty() {
+            let _ = write!(text, "{}", self.modifiers);
+        }
+        text
     }
 
     fn fits_raw(&self) -> bool {

@@ -115,6 +115,7 @@ impl Event {
     }
 
     /// `perf_event_attr.config`, without the x86 control bits that the kernel sets itself.
+    #[inline]
     pub fn config(&self) -> u64 {
         self.words()[0]
     }
@@ -182,6 +183,7 @@ impl Event {
         matches!(self.code, EventCode::LeftToKernel(_))
     }
 
+    #[inline]
     pub(crate) fn packed(&self) -> Packed {
         match self.code {
             EventCode::Config(packed) => packed,
@@ -200,6 +202,7 @@ impl Event {
     }
 
     /// `config`, `config1` and so on.
+    #[inline]
     pub(crate) fn words(&self) -> Config {
         self.packed().config
     }

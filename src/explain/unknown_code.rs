@@ -208,7 +208,7 @@ fn other_pmus(target: &Target, code: &Event) -> Option<String> {
         return None;
     }
     let mut found = Vec::new();
-    let numbered = Tables::of(code.pmu.model()).entries_numbered(|number| number == code.config() as u8);
+    let numbered = Tables::of(code.pmu.model()).entries_numbered(code.config() as u8);
     for entry in numbered.filter(|entry| !entry.is_deprecated()) {
         if let Some(pmu) = target.pmu(entry.pmu()).filter(|pmu| pmu.name() != code.pmu.name())
             && let Ok(event) = from_entry(&pmu, entry)
@@ -232,9 +232,7 @@ fn other_cpus(code: &Event) -> Option<String> {
     }
     let mut found = Vec::new();
     for model in Model::all().filter(|model| model.architecture() == code.pmu.architecture()) {
-        for entry in
-            Tables::of(model).entries_numbered(|number| number == code.config() as u8).filter(|entry| entry.is_core())
-        {
+        for entry in Tables::of(model).entries_numbered(code.config() as u8).filter(|entry| entry.is_core()) {
             for core in CORES[model.position()].get_or_init(|| Target::for_model(model).cores().to_vec()) {
                 if core.has(entry) && core.format().pack(entry.terms()).is_ok_and(|other| other.config == code.words())
                 {

@@ -13,10 +13,12 @@ pub(super) fn events() -> &'static [Event] {
     image!("libpfm/events")
 }
 
+#[inline]
 fn text(span: Span) -> &'static str {
     &POOL[span.range()]
 }
 
+#[inline]
 fn is_named(stored: Span, name: &str) -> bool {
     stored.len as usize == name.len() && (text(stored) == name || text(stored).eq_ignore_ascii_case(name))
 }
@@ -54,6 +56,7 @@ impl Event {
         (self.alias.len > 0).then(|| text(self.alias))
     }
 
+    #[inline]
     pub(crate) fn umasks(&self) -> &'static [Umask] {
         let umasks: &[Umask] = image!("libpfm/umasks");
         &umasks[self.umasks.range()]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::arch::{identify, identify_pasted};
-use super::host::Host;
+use super::host::{Host, MAX_FILE_BYTES, is_special};
 use super::platform::Platform;
 use super::snapshot;
 use super::target::{Choice, Target};
@@ -114,7 +114,7 @@ impl Target {
     pub(crate) fn for_other_cpu(&self, name: &str, host: Option<Host>) -> Result<Self, Diagnostic> {
         let builder = TargetBuilder { tables: self.shared.choice.tables.clone(), ..TargetBuilder::default() }.cpu(name);
         let other = builder.build_on(host)?;
-        Ok(Self { given_constants: self.given_constants.clone(), ..other })
+        Ok(Self { given_constants: self.given_constants.clone(), model_of_peaks: self.model_of_peaks, ..other })
     }
 
     pub(crate) fn with_host(host: Host) -> Self {
@@ -166,14 +166,20 @@ fn open_host(path: &Path) -> Result<Host, Diagnostic> {
         return Ok(Host::Live);
     }
     let host = Host::Folder(path.to_owned());
-    if let Some(file) = snapshot::paths(&host).find(|file| host.is_oversized(file)) {
-        let message = format!("{file} in {} is larger than the limit of 16 MiB", path.display());
-        return Err(Diagnostic::error(Code::TooLong, message));
+    for file in snapshot::paths_in_use(&host) {
+        let Some(metadata) = host.metadata(&file) else { continue };
+        if is_special(&metadata) {
+            return Err(Diagnostic::error(
+                Code::BadHost,
+                format!("{} is not a regular file", path.join(file).display()),
+            ));
+        }
+        if metadata.len() > MAX_FILE_BYTES {
+            let message = format!("{file} in {} is larger than the limit of 16 MiB", path.display());
+            return Err(Diagnostic::error(Code::TooLong, message));
+        }
     }
-    match host.special_file() {
-        Some(file) => Err(Diagnostic::error(Code::BadHost, format!("{} is not a regular file", file.display()))),
-        None => Ok(host),
-    }
+    Ok(host)
 }
 
 fn cpu_named(name: &str, tables: Option<&Path>) -> Result<Candidate, Diagnostic> {

@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use itertools::Itertools;
-
 use super::format::{Config, Format};
 use crate::catalog::{Entry, Tables};
 
@@ -15,9 +13,18 @@ pub(crate) type Coded = (Config, Entry);
 #[derive(Default)]
 pub(super) struct KnownCodes {
     all: OnceLock<Vec<Coded>>,
-    by_number: Mutex<BTreeMap<u8, Arc<[Coded]>>>,
+    /// None stands for all numbers, where the low byte of a config is not the event's alone.
+    by_number: Mutex<BTreeMap<Option<u8>, Arc<[Coded]>>>,
+    offcore: OnceLock<Offcore>,
+}
+
+/// What a core's offcore events have in common.
+#[derive(Default)]
+pub(super) struct Offcore {
     /// The low byte of each code on the second offcore register, with that of its code on the first.
-    offcore_numbers: OnceLock<Vec<(u8, u8)>>,
+    numbers: Vec<(u8, u8)>,
+    /// The first that takes `offcore_rsp`, and has a code for the second register if any has.
+    pub example: Option<Entry>,
 }
 
 /// A PMU's entries, and how it packs them.
@@ -38,31 +45,41 @@ impl<'a, F: Fn(Entry) -> bool> Codes<'a, F> {
 
     /// A part of `all` that has each entry with the event number of a config, on either offcore register.
     pub(super) fn numbered_like(&self, config: u64) -> Arc<[Coded]> {
-        let mask = if self.format.starts_with_event() { u8::MAX } else { 0 };
-        let number = config as u8 & mask;
+        let number = self.format.starts_with_event().then_some(config as u8);
         let mut by_number = self.known.by_number.lock().unwrap_or_else(PoisonError::into_inner);
         let coded = by_number.entry(number).or_insert_with(|| {
-            let mut is_wanted = [mask == 0; 1 << u8::BITS];
-            is_wanted[usize::from(number)] = true;
-            for &(second, first) in self.offcore_numbers() {
-                is_wanted[usize::from(first)] |= second == number;
-            }
-            self.packed(|tables| tables.entries_numbered(|own| is_wanted[usize::from(own)])).into()
+            let Some(number) = number else { return self.all().into() };
+            let on_second =
+                self.offcore().numbers.iter().filter(|&&(second, first)| second == number && first != number);
+            let numbers = on_second.map(|&(_, first)| first).chain([number]);
+            self.packed(|tables| numbers.clone().flat_map(move |number| tables.entries_numbered(number))).into()
         });
         Arc::clone(coded)
     }
 
-    fn offcore_numbers(&self) -> &[(u8, u8)] {
-        self.known.offcore_numbers.get_or_init(|| {
+    pub(super) fn offcore(&self) -> &'a Offcore {
+        self.known.offcore.get_or_init(|| {
+            let mut offcore = Offcore::default();
             if !self.format.fields().iter().any(|field| field.name.ends_with("_rsp")) {
-                return Vec::new();
+                return offcore;
             }
-            let numbers = |entry: Entry| {
-                let second = entry.second_offcore_code()?;
-                let (_, first) = entry.terms().find(|(term, _)| *term == "event")?;
-                Some((second as u8, first as u8))
-            };
-            self.tables.entries().filter_map(numbers).dedup().sorted().dedup().collect()
+            for entry in self.tables.entries() {
+                let second = entry.second_offcore_code();
+                let is_better = |known: Entry| known.second_offcore_code().is_none() && second.is_some();
+                if offcore.example.is_none_or(is_better)
+                    && entry.terms().any(|(term, _)| term == "offcore_rsp")
+                    && (self.is_on_pmu)(entry)
+                {
+                    offcore.example = Some(entry);
+                }
+                if let Some(second) = second
+                    && let Some((_, first)) = entry.terms().find(|(term, _)| *term == "event")
+                    && !offcore.numbers.contains(&(second as u8, first as u8))
+                {
+                    offcore.numbers.push((second as u8, first as u8));
+                }
+            }
+            offcore
         })
     }
 

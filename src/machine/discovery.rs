@@ -35,6 +35,7 @@ impl Target {
     }
 
     /// The core PMUs: one, or one for each core type. There is one even where the host has none.
+    #[inline]
     pub(crate) fn cores(&self) -> &[Arc<Pmu>] {
         self.shared.cores.get_or_init(|| {
             let mut cores = self.cores_of_host();

@@ -194,7 +194,10 @@ impl Format {
         if self.fields.is_empty() {
             return Vec::new();
         }
-        let (_, stray) = self.unpack(packed);
+        let mut stray = packed.config;
+        for field in &self.fields {
+            stray[field.bits.word] &= !field.bits.mask;
+        }
         (0..WORDS.len()).filter(|&word| stray[word] != 0).map(|word| Bits { word, mask: stray[word] }).collect()
     }
 

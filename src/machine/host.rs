@@ -1,15 +1,12 @@
 //! A machine's /proc and /sys: this machine's, a folder that holds a copy, or a snapshot's.
 
 use std::collections::BTreeMap;
+use std::fs::Metadata;
 use std::io::Read;
-use std::path::{Path, PathBuf};
-
-use itertools::Itertools;
-
-use super::names::family_of;
+use std::path::PathBuf;
 
 /// This is more than /proc/cpuinfo takes on the largest machines.
-const MAX_FILE_BYTES: u64 = 16 << 20;
+pub(super) const MAX_FILE_BYTES: u64 = 16 << 20;
 /// This is more than the kernel's NR_CPUS.
 pub(crate) const MAX_CPUS: u32 = 1 << 14;
 
@@ -43,7 +40,7 @@ impl Host {
         }
         let path = self.on_disk(path);
         // Reading a FIFO or a device may never end. It counts as an empty file, which is reported as garbled.
-        if !self.is_live() && is_special(&path) {
+        if !self.is_live() && is_special(&path.metadata().ok()?) {
             return Some(String::new());
         }
         let mut bytes = Vec::with_capacity(128);
@@ -55,20 +52,9 @@ impl Host {
         Some(trimmed(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')))
     }
 
-    /// A FIFO or a device where the CPU or a PMU is described. To stay quick, it looks at one box of each family.
-    pub(super) fn special_file(&self) -> Option<PathBuf> {
-        let mut folders = vec!["proc/sys/kernel".to_owned(), "sys/devices/system/cpu".to_owned()];
-        for pmu in self.list(Self::PMUS).iter().unique_by(|pmu| family_of(pmu)) {
-            folders.extend(["", "format", "events"].map(|folder| format!("{}/{pmu}/{folder}", Self::PMUS)));
-        }
-        let entries = folders.iter().filter_map(|folder| self.on_disk(folder).read_dir().ok()).flatten().flatten();
-        let doubtful = entries.filter(|entry| !entry.file_type().is_ok_and(|kind| kind.is_file() || kind.is_dir()));
-        doubtful.map(|entry| entry.path()).chain([self.on_disk("proc/cpuinfo")]).find(|path| is_special(path))
-    }
-
-    /// Whether a file is too large to be read.
-    pub(super) fn is_oversized(&self, path: &str) -> bool {
-        self.on_disk(path).metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES)
+    /// None if there is no such file.
+    pub(super) fn metadata(&self, path: &str) -> Option<Metadata> {
+        self.on_disk(path).metadata().ok()
     }
 
     /// A file that holds one decimal number.
@@ -97,8 +83,9 @@ impl Host {
     }
 }
 
-fn is_special(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+/// Whether a file is a FIFO or a device.
+pub(super) fn is_special(file: &Metadata) -> bool {
+    !file.is_file() && !file.is_dir()
 }
 
 /// Reads the kernel's form of a list of CPUs, such as `0-3,8`.

@@ -32,4 +32,4 @@ pub(crate) use permissions::{Permissions, Privilege};
 pub(crate) use pmu::{Pmu, PmuBox, TYPE_RAW, TYPE_SOFTWARE};
 pub use snapshot::Snapshot;
 pub use target::Target;
-pub(crate) use topology::CpuPosition;
+pub(crate) use topology::CpuGroup;

@@ -42,6 +42,7 @@ pub(crate) struct Pmu {
     host: Option<Arc<Host>>,
     folders: Vec<String>,
     boxes: OnceLock<Vec<PmuBox>>,
+    alias_files: OnceLock<Vec<String>>,
     aliases: OnceLock<Vec<Alias>>,
     codes: KnownCodes,
     /// The codes of its architectural and generic events and of its aliases, which `explain::names_of` remembers here.
@@ -74,6 +75,7 @@ impl Pmu {
             platform: platform.clone(),
             is_only_core: false,
             boxes: OnceLock::new(),
+            alias_files: OnceLock::new(),
             aliases: OnceLock::new(),
             codes: KnownCodes::default(),
             common_codes: OnceLock::new(),
@@ -229,13 +231,15 @@ impl Pmu {
         self.read(&format!("events/{alias}.snapshot")).is_some_and(|flag| flag != "0")
     }
 
-    fn alias_files(&self) -> Vec<String> {
-        let Some(host) = &self.host else { return Vec::new() };
-        let mut files = host.list(&format!("{}/{}/events", Host::PMUS, self.folders[0]));
-        let is_attribute =
-            |file: &str| [".scale", ".unit", ".per-pkg", ".snapshot"].iter().any(|end| file.ends_with(end));
-        files.retain(|file| is_plain_name(file) && !is_attribute(file));
-        files
+    fn alias_files(&self) -> &[String] {
+        self.alias_files.get_or_init(|| {
+            let Some(host) = &self.host else { return Vec::new() };
+            let mut files = host.list(&format!("{}/{}/events", Host::PMUS, self.folders[0]));
+            let is_attribute =
+                |file: &str| [".scale", ".unit", ".per-pkg", ".snapshot"].iter().any(|end| file.ends_with(end));
+            files.retain(|file| is_plain_name(file) && !is_attribute(file));
+            files
+        })
     }
 
     /// A garbled scale makes the terms unreadable too, so that no wrong number follows from it.
@@ -252,6 +256,7 @@ impl Pmu {
     }
 
     /// Whether an event of the vendor's table can be on this PMU.
+    #[inline]
     pub(crate) fn has(&self, entry: Entry) -> bool {
         match entry.pmu() {
             "" => self.is_core(),
@@ -278,6 +283,11 @@ impl Pmu {
     /// Some of `codes`, among which is each event that has the event number of a config, on either offcore register.
     pub(crate) fn codes_numbered_like(&self, config: u64) -> Arc<[Coded]> {
         self.code_finder().numbered_like(config)
+    }
+
+    /// One of its events that take `offcore_rsp`, with a code for the second offcore register if any has one.
+    pub(crate) fn offcore_entry(&self) -> Option<Entry> {
+        self.code_finder().offcore().example
     }
 
     /// The vendor's entries that have a code, those that are not deprecated first.

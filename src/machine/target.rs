@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use super::host::Host;
 use super::hypervisor::Hypervisor;
 use super::platform::Platform;
@@ -27,6 +29,8 @@ pub struct Target {
     pub(super) shared: Arc<Shared>,
     /// Facts about the machine that the user has given for the formulas, by name.
     pub(crate) given_constants: BTreeMap<&'static str, f64>,
+    /// The model on which the peaks among those were measured, if their file says.
+    pub(crate) model_of_peaks: Option<Model>,
 }
 
 /// What the clones of a target have in common.
@@ -35,7 +39,7 @@ pub(super) struct Shared {
     pub(super) notes: Vec<Diagnostic>,
     pub(super) folders: OnceLock<Vec<String>>,
     pub(super) cores: OnceLock<Vec<Arc<Pmu>>>,
-    pub(super) others: Mutex<BTreeMap<String, Arc<Pmu>>>,
+    pub(super) others: Mutex<FxHashMap<String, Arc<Pmu>>>,
     pub(super) choice: Choice,
     smt: OnceLock<Option<bool>>,
     is_guest: OnceLock<bool>,
@@ -71,7 +75,7 @@ impl Target {
             smt: OnceLock::new(),
             is_guest: OnceLock::new(),
         };
-        Self { shared: Arc::new(shared), given_constants: BTreeMap::new() }
+        Self { shared: Arc::new(shared), given_constants: BTreeMap::new(), model_of_peaks: None }
     }
 
     pub(crate) fn cpu(&self) -> CpuId {

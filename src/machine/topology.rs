@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::host::Host;
 
 const CPU_FOLDER: &str = "sys/devices/system/cpu";
@@ -15,7 +17,31 @@ pub(crate) struct CpuPosition {
     pub core: i32,
 }
 
+/// The online CPUs that share a die and a NUMA node.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct CpuGroup {
+    pub socket: i32,
+    pub die: i32,
+    /// A kernel without NUMA has all in node 0.
+    pub node: i32,
+    pub cpus: Vec<u32>,
+}
+
 impl Host {
+    /// None unless the host says where each of its CPUs is.
+    pub(crate) fn cpu_groups(&self) -> Option<Vec<CpuGroup>> {
+        let (nodes, mut groups) = (self.nodes_of_cpus(), Vec::<CpuGroup>::new());
+        for cpu in self.online_cpus()? {
+            let CpuPosition { socket, die, .. } = self.position_of(cpu)?;
+            let node = nodes.get(&cpu).copied().unwrap_or(0);
+            match groups.iter_mut().find(|group| (group.socket, group.die, group.node) == (socket, die, node)) {
+                Some(group) => group.cpus.push(cpu),
+                None => groups.push(CpuGroup { socket, die, node, cpus: vec![cpu] }),
+            }
+        }
+        Some(groups)
+    }
+
     pub(crate) fn online_cpus(&self) -> Option<Vec<u32>> {
         self.cpus(&format!("{CPU_FOLDER}/online")).filter(|cpus| !cpus.is_empty())
     }

@@ -9,7 +9,7 @@ use strum::{EnumCount, VariantNames};
 
 use crate::catalog::sheet;
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::machine::{CpuPosition, Host, Pmu, Target, cpuid, cpuinfo_values};
+use crate::machine::{CpuGroup, Host, Pmu, Target, cpuid, cpuinfo_values};
 use crate::record::{Coverage, Sample, Setup};
 use crate::table::midr::without_revision;
 use crate::table::{CpuId, number};
@@ -72,11 +72,8 @@ pub(crate) struct Constants {
     saved_boxes: Arc<BTreeMap<String, usize>>,
     /// Each is read when a formula first asks for it. Copies share what has been read.
     from_host: Arc<[OnceLock<Option<f64>>; Constant::COUNT]>,
-    topology: Arc<OnceLock<Option<Vec<PlacedCpu>>>>,
+    topology: Arc<OnceLock<Option<Vec<CpuGroup>>>>,
 }
-
-/// An online CPU, with its position and its NUMA node.
-pub(super) type PlacedCpu = (u32, CpuPosition, Option<i32>);
 
 impl Target {
     /// A copy with a fact about the machine that formulas need, as the command's `--constant` gives one.
@@ -112,7 +109,10 @@ impl Constants {
     pub(crate) fn new(target: &Target) -> Self {
         let mut defined = [None; Constant::COUNT];
         for (name, &value) in &target.given_constants {
-            defined[Constant::named(name).expect("only known names are kept") as usize] = Some(value);
+            let constant = Constant::named(name).expect("only known names are kept");
+            if !constant.is_peak() || foreign_peaks(target).is_none() {
+                defined[constant as usize] = Some(value);
+            }
         }
         let (saved_boxes, from_host, topology) = Default::default();
         Self { target: target.clone(), coverage: Coverage::Tasks, defined, saved_boxes, from_host, topology }
@@ -125,6 +125,9 @@ impl Constants {
             if let Some(constant) = Constant::named(name) {
                 constants.defined[constant as usize].get_or_insert(value);
             }
+        }
+        if !setup.topology.is_empty() {
+            constants.topology = Arc::new(Some(setup.topology.clone()).into());
         }
         Self { saved_boxes: Arc::new(setup.boxes.clone()), ..constants }
     }
@@ -178,15 +181,9 @@ impl Constants {
         constants
     }
 
-    /// None unless the host says where each of its CPUs is.
-    pub(super) fn topology(&self) -> Option<&[PlacedCpu]> {
-        let read = || {
-            let host = self.target.host()?;
-            let nodes = host.nodes_of_cpus();
-            let place = |cpu| Some((cpu, host.position_of(cpu)?, nodes.get(&cpu).copied()));
-            host.online_cpus()?.into_iter().map(place).collect()
-        };
-        self.topology.get_or_init(read).as_deref()
+    /// None unless the run or the host says where each CPU is.
+    pub(crate) fn topology(&self) -> Option<&[CpuGroup]> {
+        self.topology.get_or_init(|| self.target.host()?.cpu_groups()).as_deref()
     }
 
     pub(super) fn get(&self, constant: Constant) -> Option<f64> {
@@ -258,8 +255,8 @@ impl Constants {
                 let siblings = host.online_cpus()?.into_iter().map(|cpu| host.siblings_of(cpu));
                 siblings.collect::<Option<HashSet<_>>>()?.len()
             }
-            Constant::NumDies => self.topology()?.iter().unique_by(|(_, at, _)| (at.socket, at.die)).count(),
-            Constant::NumPackages => self.topology()?.iter().unique_by(|(_, at, _)| at.socket).count(),
+            Constant::NumDies => self.topology()?.iter().unique_by(|group| (group.socket, group.die)).count(),
+            Constant::NumPackages => self.topology()?.iter().unique_by(|group| group.socket).count(),
             Constant::Slots => number(&self.target.cores()[0].read("caps/slots")?)? as usize,
             Constant::HasPmem => {
                 return Some(f64::from(host.list("sys/firmware/acpi/tables").iter().any(|table| table == "NFIT")));
@@ -271,6 +268,14 @@ impl Constants {
         };
         (count > 0).then_some(count as f64)
     }
+}
+
+/// A warning if the target's peaks were measured on another model, whose roofs would make each share wrong.
+pub(super) fn foreign_peaks(target: &Target) -> Option<Diagnostic> {
+    let ours = target.cpu_model();
+    let theirs = target.model_of_peaks.filter(|&theirs| theirs != ours && !ours.is_fallback())?;
+    let message = format!("the peaks are those of {}, and are not used for {}", theirs.title(), ours.title());
+    Some(Diagnostic::warning(Code::OtherCpu, message).with_help("run `pmuevt peaks --json` on the machine that counts"))
 }
 
 fn slots_of(cpu: CpuId) -> Option<f64> {

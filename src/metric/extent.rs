@@ -6,7 +6,7 @@
 use itertools::Itertools;
 
 use super::constants::{Constant, Constants};
-use crate::machine::CpuPosition;
+use crate::machine::CpuGroup;
 use crate::record::Place;
 
 /// The default is the whole machine.
@@ -14,13 +14,13 @@ use crate::record::Place;
 pub(super) struct Extent<'a> {
     /// None unless the counts are of one socket, core or other set of CPUs.
     pub part: Option<&'a Place>,
-    /// The CPUs that were watched. None means all.
-    pub watched_cpus: &'a [u32],
+    /// The CPUs that were watched, if those were only some.
+    pub chosen_cpus: &'a [u32],
 }
 
 impl Extent<'_> {
     pub(super) fn constant(self, constant: Constant, of_machine: &Constants) -> Option<f64> {
-        if self.part.is_none() && self.watched_cpus.is_empty() {
+        if self.part.is_none() && self.chosen_cpus.is_empty() {
             return of_machine.get(constant);
         }
         match constant {
@@ -38,30 +38,38 @@ impl Extent<'_> {
         if is_in_one || of_machine.get(Constant::NumPackages) == Some(1.0) {
             return Some(1.0);
         }
-        Some(self.positions(of_machine)?.iter().unique_by(|at| at.socket).count() as f64)
+        Some(self.groups(of_machine)?.iter().unique_by(|group| group.socket).count() as f64)
     }
 
     fn dies(self, of_machine: &Constants) -> Option<f64> {
         if self.part.is_some_and(|part| part.die.or(part.cpu).is_some()) {
             return Some(1.0);
         }
-        if let Some(positions) = self.positions(of_machine) {
-            return Some(positions.iter().unique_by(|at| (at.socket, at.die)).count() as f64);
+        if let Some(groups) = self.groups(of_machine) {
+            return Some(groups.iter().unique_by(|group| (group.socket, group.die)).count() as f64);
         }
         let in_package = of_machine.get(Constant::NumDies)? / of_machine.get(Constant::NumPackages)?;
         Some(self.packages(of_machine)? * in_package)
     }
 
     fn cpus(self, of_machine: &Constants) -> Option<f64> {
-        let Some(part) = self.part else { return Some(self.watched_cpus.len() as f64) };
+        let Some(part) = self.part else { return Some(self.chosen_cpus.len() as f64) };
         if part.cpu.is_some() {
             return Some(1.0);
         }
-        if let Some(positions) = self.positions(of_machine) {
-            return Some(positions.len() as f64);
+        if part.core.is_some() && self.chosen_cpus.is_empty() {
+            // The cores of a hybrid differ in their threads, and then the mean is no whole number.
+            let threads = of_machine.get(Constant::NumCpusOnline)? / of_machine.get(Constant::NumCores)?;
+            return (threads.fract() == 0.0).then_some(threads);
         }
-        let is_whole_dies = part.core.or(part.cluster).or(part.cache).or(part.node).is_none();
-        self.share_of(Constant::NumCpusOnline, of_machine).filter(|_| is_whole_dies && self.watched_cpus.is_empty())
+        if part.core.or(part.cluster).or(part.cache).is_some() {
+            return None;
+        }
+        if !self.needs_topology() {
+            return self.share_of(Constant::NumCpusOnline, of_machine);
+        }
+        Some(self.groups(of_machine)?.iter().flat_map(|group| &group.cpus).filter(|cpu| self.watches(cpu)).count()
+            as f64)
     }
 
     /// What falls to the dies that are covered. All dies of a machine are alike.
@@ -69,23 +77,28 @@ impl Extent<'_> {
         Some(of_machine.get(constant)? * self.dies(of_machine)? / of_machine.get(Constant::NumDies)?)
     }
 
-    /// Where each of the CPUs is, if the host can say.
-    fn positions(self, of_machine: &Constants) -> Option<Vec<CpuPosition>> {
-        let anywhere = Place::default();
-        let part = self.part.unwrap_or(&anywhere);
-        if part.cluster.or(part.cache).is_some() {
+    /// A saved run has the topology only in these cases, and must give the same figures as the machine did.
+    fn needs_topology(self) -> bool {
+        !self.chosen_cpus.is_empty() || self.part.is_some_and(|part| part.node.is_some())
+    }
+
+    fn watches(self, cpu: &u32) -> bool {
+        self.chosen_cpus.is_empty() || self.chosen_cpus.contains(cpu)
+    }
+
+    /// Those that have a CPU which is covered.
+    fn groups(self, of_machine: &Constants) -> Option<Vec<&CpuGroup>> {
+        if !self.needs_topology() {
             return None;
         }
-        let mut positions = Vec::new();
-        for (cpu, at, node) in of_machine.topology()? {
-            let levels = [(part.socket, at.socket), (part.die, at.die), (part.core, at.core)];
+        let is_in_part = |group: &CpuGroup, part: &Place| {
+            let levels = [(part.socket, group.socket), (part.die, group.die), (part.node, group.node)];
             // perf gives -1 for a level that the kernel lacks.
-            let is_in_part = levels.iter().all(|&(wanted, id)| wanted.is_none_or(|wanted| wanted.max(0) == id))
-                && (part.node.is_none() || part.node == *node);
-            if is_in_part && (self.watched_cpus.is_empty() || self.watched_cpus.contains(cpu)) {
-                positions.push(*at);
-            }
-        }
-        (!positions.is_empty()).then_some(positions)
+            levels.iter().all(|&(wanted, id)| wanted.is_none_or(|wanted| wanted.max(0) == id))
+        };
+        let mut groups = of_machine.topology()?.iter().collect_vec();
+        groups.retain(|group| self.part.is_none_or(|part| is_in_part(group, part)));
+        groups.retain(|group| group.cpus.iter().any(|cpu| self.watches(cpu)));
+        (!groups.is_empty()).then_some(groups)
     }
 }

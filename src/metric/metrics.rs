@@ -5,10 +5,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::analysis::{Analysis, Wanted};
-use super::constants::Constants;
+use super::constants::{Constants, foreign_peaks};
 use super::figure::FigureId;
 use super::select::{Obstacle, Selection, Selector};
-use super::setting::Setting;
+use super::setting::{Candidates, Setting};
 use super::values::{Values, notes_on_parts};
 use crate::count::{Counts, obstacle};
 use crate::diagnostic::{Code, Diagnostic};
@@ -140,7 +140,8 @@ impl Metrics {
     /// Keeps the names that work, and has an error in `diagnostics` for each other.
     fn select(constants: Constants, names: &[impl AsRef<str>], in_the_way: Obstacle) -> Self {
         let mut selector = Selector::new(constants);
-        let selection = selector.select(names, in_the_way);
+        let mut selection = selector.select(names, in_the_way);
+        selection.diagnostics.extend(foreign_peaks(&selector.constants.target));
         Self {
             selector,
             selection,
@@ -182,7 +183,9 @@ impl Metrics {
         };
         let defaults = self.default_metrics.iter().flatten().copied().filter(|figure| !mixes_core_types(figure));
         let offered: Vec<_> = self.nodes.iter().flatten().copied().chain(defaults).collect();
-        Setting::new(set, &self.selector.constants, sample, [&self.selection.to_count(), &offered])
+        let of_recipes = if self.offers_recipes { self.selector.recipe_figures.as_slice() } else { &[] };
+        let candidates = Candidates { asked: &self.selection.to_count(), of_recipes, offered: &offered };
+        Setting::new(set, &self.selector.constants, sample, candidates)
     }
 
     pub(crate) fn analyse<'a>(&'a self, setting: &'a Setting, sample: &'a Sample) -> Analysis<'a> {

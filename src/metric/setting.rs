@@ -2,8 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
+
 use super::constants::Constants;
-use super::figure::{FigureId, MetricSet, OperandId};
+use super::figure::{FigureId, Kind, MetricSet, OperandId};
+use super::recipe::Ceiling;
 use crate::event::CodeKey;
 use crate::record::{Column, Coverage, Sample};
 
@@ -11,18 +14,29 @@ pub(crate) struct Setting {
     pub(super) constants: Constants,
     /// For each column, the operands that have its code.
     pub(super) operands: Vec<Vec<OperandId>>,
-    /// Metrics that nobody asked for, and whose events are all there.
-    pub(super) allowed: Vec<FigureId>,
+    /// The figures to give where they have a value: the recipes', and then the metrics.
+    pub(super) shown: Vec<FigureId>,
+    /// Those of them that the hardware sets a limit to.
+    pub(super) ceilings: Vec<(FigureId, &'static Ceiling)>,
     /// The metrics that have all their events only if SMT was off, where that is not known.
     pub(super) allowed_without_smt: Vec<FigureId>,
 }
 
+/// The figures that may be given.
+pub(super) struct Candidates<'a> {
+    pub asked: &'a [FigureId],
+    /// These are given wherever they have a value.
+    pub of_recipes: &'a [FigureId],
+    /// Metrics that nobody asked for. They are given if all their events are there.
+    pub offered: &'a [FigureId],
+}
+
 impl Setting {
-    pub(super) fn new(set: &MetricSet, constants: &Constants, sample: &Sample, figures: [&[FigureId]; 2]) -> Self {
+    pub(super) fn new(set: &MetricSet, constants: &Constants, sample: &Sample, figures: Candidates) -> Self {
         let constants = &constants.with_parts_of(sample);
         let operands = operands_of(set, &sample.columns);
         let counted: HashSet<_> = operands.iter().flatten().copied().collect();
-        let [asked, offered] = figures;
+        let Candidates { asked, of_recipes, offered } = figures;
         let complete = |figures: &[FigureId], constants: &Constants| -> Vec<_> {
             let has_events = |&figure: &FigureId| {
                 let operands = set.nearest_needs(&[figure], constants, |operand| counted.contains(&operand)).operands;
@@ -55,8 +69,25 @@ impl Setting {
             allowed_without_smt = complete(&all, &constants.with_smt(Some(false)));
             allowed_without_smt.retain(|figure| !with_smt.contains(figure));
         }
-        Self { allowed: complete(offered, &constants), allowed_without_smt, constants, operands }
+        let shown = figures_to_show(set, &[asked, of_recipes, &complete(offered, &constants)].concat());
+        let ceiling_of = |&id: &FigureId| Some((id, Ceiling::of(&set[id].name, constants.target.cpu_model())?));
+        Self {
+            ceilings: shown.iter().filter_map(ceiling_of).collect(),
+            shown,
+            allowed_without_smt,
+            constants,
+            operands,
+        }
     }
+}
+
+/// A recipe and a table can have a figure of the same name. The first of the candidates is given.
+fn figures_to_show(set: &MetricSet, candidates: &[FigureId]) -> Vec<FigureId> {
+    let candidates = candidates.iter().copied().filter(|&id| set[id].kind != Kind::Step);
+    let mut shown: Vec<_> = candidates.unique_by(|&id| (&set[id].name, set[id].core_name())).collect();
+    // The recipes' figures keep the order of their sheet, and the metrics that in which they were asked for.
+    shown.sort_by_key(|&id| if set[id].section.is_some() { (false, Some(id)) } else { (true, None) });
+    shown
 }
 
 /// The operands of each column: those with its code, on its PMU or on the family of its box.

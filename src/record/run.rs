@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::place::Place;
 use super::time_of_day::TimeOfDay;
 use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::machine::CpuGroup;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -69,6 +70,9 @@ pub(crate) struct Setup {
     /// How many boxes each uncore PMU has.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub boxes: BTreeMap<String, usize>,
+    /// Where the CPUs are, if the counts are by node or of only some CPUs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub topology: Vec<CpuGroup>,
     /// The event behind each label that does not name its event, as after `name=`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub codes: BTreeMap<String, String>,
@@ -144,6 +148,11 @@ impl Ending {
 }
 
 impl Run {
+    /// The CPUs that were watched, if those were only some.
+    pub(crate) fn chosen_cpus(&self) -> &[u32] {
+        if self.watched == Some(Watched::Cpus) { &self.ids } else { &[] }
+    }
+
     /// What a heading says in place of a model.
     pub(crate) const UNKNOWN_CPU: &str = "an unknown CPU";
 

@@ -16,8 +16,8 @@ const ROUNDING: f64 = 1e-9;
 impl Comparison {
     /// Holds the changes against limits, as a CI job does. If all pass, it gives a note or a warning on each.
     ///
-    /// A limit holds for the whole run, and for each cgroup and region. On a hybrid it holds for a count's total, and
-    /// for a figure on each core type. A change passes if it is within its limit, or within the spread of the runs.
+    /// A limit holds for the whole run, and for each cgroup and region. On a hybrid it holds for the total, or for each
+    /// core type if the figure is a ratio. A change passes if it is within its limit, or within the spread of the runs.
     ///
     /// ```
     /// use pmuevt::{Direction, Limit, Target};
@@ -87,6 +87,11 @@ impl Comparison {
     fn meaning_of(&self, limit: &Limit) -> impl Fn(&Measured) -> bool {
         let named = self.numbers().filter(|number| number.name.eq_ignore_ascii_case(&limit.name));
         let mut subjects = named.map(|number| number.subject.clone()).unique().collect_vec();
+        // Which core types a program visits is chance, so a figure that has a total is judged by that alone.
+        let is_total = |subject: &Subject| matches!(subject, Subject::Figure { core_type: None, .. });
+        if limit.scope.is_none() && subjects.iter().any(is_total) {
+            subjects.retain(|subject| subject.core_type().is_none());
+        }
         let (event, modes) = self.event_named(&limit.name).unzip();
         let modes = modes.unwrap_or(Modes::ALL);
         subjects.extend(event);

@@ -167,7 +167,9 @@ impl<R: Read> Reports<R> {
         let machine = self.machine.insert(machine);
         let mut sample = machine.settler.settle(&machine.target, draft)?;
         if !std::mem::replace(&mut machine.is_described, true) {
-            describe_machine(&mut machine.setup, &machine.target, &sample.columns);
+            let is_by_node = sample.rows.iter().any(|row| row.place.node.is_some());
+            let needs_topology = is_by_node || !sample.run.chosen_cpus().is_empty();
+            describe_machine(&mut machine.setup, &machine.target, &sample.columns, needs_topology);
         }
         machine.complete(Arc::make_mut(&mut sample.run));
         if sample.time.is_some() {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::metric::{Kind, Value, ValueKey};
@@ -91,7 +92,7 @@ pub(super) struct Series {
     max_totals: usize,
     /// The positions in `totals` for each column and place. An event can be there twice.
     positions: HashMap<(usize, Arc<Place>), Vec<usize>>,
-    figure_trends: HashMap<ValueKey, Trend>,
+    figure_trends: FxHashMap<ValueKey, Trend>,
     core_seconds: BTreeMap<String, f64>,
     /// Whether the last interval lacks rows, and is left out.
     pub is_cut: bool,

@@ -10,14 +10,17 @@ use crate::perf_output::identify;
 use crate::record::{Column, Meaning, Setup};
 use crate::table::CpuId;
 
-pub(crate) fn describe_machine(setup: &mut Setup, target: &Target, columns: &[Column]) {
+/// `needs_topology` holds for counts by node, and for those of only some CPUs.
+pub(crate) fn describe_machine(setup: &mut Setup, target: &Target, columns: &[Column], needs_topology: bool) {
     setup.cpu = (target.cpu() != CpuId::Unknown).then(|| target.cpu().to_string());
     setup.model = Some(target.model().to_owned());
     let events = columns.iter().filter_map(Column::event).collect_vec();
     let has_formulas = !setup.metrics.is_empty();
     // Reading the topology of a large machine takes a while, and perf's few default metrics do not use it.
     if has_formulas || !target.given_constants.is_empty() || events.iter().any(|event| !event.pmu.is_software()) {
-        setup.constants = Constants::of_run(target, setup).known();
+        let constants = Constants::of_run(target, setup);
+        setup.constants = constants.known();
+        setup.topology = constants.topology().filter(|_| needs_topology).unwrap_or_default().to_vec();
     }
     let pmus = events.iter().map(|event| event.pmu.as_ref()).unique_by(|pmu| pmu.name()).collect_vec();
     for pmu in pmus.iter().filter(|pmu| pmu.kind() == PmuKind::Uncore) {

@@ -66,7 +66,8 @@ impl Measurement {
             Diagnostic::unless_error(job.run.diagnostics.iter().filter(is_new).chain(causes).cloned().collect())?;
         }
         if interval.is_some() {
-            describe_machine(&mut job.run.setup, &job.host.target, &pass.columns);
+            let needs_topology = job.needs_topology();
+            describe_machine(&mut job.run.setup, &job.host.target, &pass.columns, needs_topology);
         }
         job.begin(&mut pass)?;
         let interval = interval.map(|length| (length, Instant::now() + delay));
@@ -92,7 +93,8 @@ impl Iterator for Counting {
         let Some(mut pass) = self.pass.take() else { return self.sum_intervals() };
         let Some((length, deadline)) = &mut self.interval else {
             let mut mean = self.repeat(pass)?;
-            describe_machine(&mut Arc::make_mut(&mut mean.run).setup, &self.job.host.target, &mean.columns);
+            let setup = &mut Arc::make_mut(&mut mean.run).setup;
+            describe_machine(setup, &self.job.host.target, &mean.columns, self.job.needs_topology());
             return Some(self.builder.whole_run(mean));
         };
         *deadline += *length;

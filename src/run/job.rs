@@ -108,6 +108,10 @@ impl Job {
         Ok((job, metrics))
     }
 
+    pub(super) fn needs_topology(&self) -> bool {
+        self.split == Some(Split::Node) || !self.run.chosen_cpus().is_empty()
+    }
+
     pub(super) fn open(&self, pass: usize) -> Result<Pass, Diagnostic> {
         let groups = &self.passes[pass];
         let counted_command = self.command.as_ref().filter(|_| self.subject == Subject::Command);

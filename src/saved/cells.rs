@@ -17,7 +17,8 @@ pub(crate) const INTERVAL_TITLES: [&str; 3] = ["time", "seconds", "place"];
 pub(crate) fn grouped(value: f64, decimals: usize) -> String {
     let plain = format!("{:.decimals$}", value.abs());
     let whole = plain.find('.').unwrap_or(plain.len());
-    let mut text = String::from(if value < 0.0 { "-" } else { "" });
+    let mut text = String::with_capacity(2 * plain.len());
+    text.push_str(if value < 0.0 { "-" } else { "" });
     for (position, digit) in plain.char_indices() {
         if position > 0 && position < whole && (whole - position).is_multiple_of(3) {
             text.push(',');
@@ -29,13 +30,15 @@ pub(crate) fn grouped(value: f64, decimals: usize) -> String {
 
 /// With at least `fewest` decimals, and up to `most` where they are not zeros.
 fn trimmed(value: f64, fewest: usize, most: usize) -> String {
+    let most = if value.fract() == 0.0 { fewest } else { most };
     let mut text = grouped(value, most.max(fewest));
     for _ in fewest..most {
         if text.ends_with('0') {
             text.pop();
         }
     }
-    text.trim_end_matches('.').to_owned()
+    text.truncate(text.trim_end_matches('.').len());
+    text
 }
 
 /// We group digits with commas in every locale.

@@ -5,6 +5,7 @@ use std::io::Read;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::Model;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::lines::Lines;
 use crate::machine::Target;
@@ -41,10 +42,12 @@ pub struct Peak {
 pub struct Peaks {
     pub(crate) peaks: Vec<Peak>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// That of the machine, if their file names one that has a table.
+    model: Option<Model>,
 }
 
 impl Peaks {
-    /// Reads what `pmuevt peaks --json` wrote. Objects of other kinds are passed over.
+    /// Reads what `pmuevt peaks --json` wrote. Diagnostics in it are passed over.
     ///
     /// # Errors
     /// If the file cannot be read, is not JSON Lines, or has a peak that is not a number above 0.
@@ -58,9 +61,12 @@ impl Peaks {
             text += &line.text?;
             text.push('\n');
         }
-        let mut peaks = Vec::new();
+        let (mut peaks, mut model) = (Vec::new(), None);
         for object in serde_json::Deserializer::from_str(&text).into_iter::<serde_json::Value>() {
             let object = object.map_err(|error| unreadable(format!("it is not JSON: {error}")))?;
+            if object["kind"] == "machine" {
+                model = object["model"].as_str().and_then(Model::named).map(|(model, _)| model);
+            }
             if object["kind"] != "peak" {
                 continue;
             }
@@ -70,7 +76,7 @@ impl Peaks {
             }
             peaks.push(peak);
         }
-        Ok(Self { peaks, diagnostics: Vec::new() })
+        Ok(Self { peaks, diagnostics: Vec::new(), model: model.filter(|model| !model.is_fallback()) })
     }
 
     /// Every peak, those of one thread first.
@@ -99,6 +105,7 @@ impl Peaks {
 
 impl Target {
     /// A copy whose recipes `roofline` and `dram` also say how near a program is to these peaks.
+    /// Peaks that were read with the name of another model are not used, and those recipes say so.
     ///
     /// # Errors
     /// If they have neither a bandwidth of DRAM nor `gflops_double`.
@@ -109,6 +116,7 @@ impl Target {
             return Err(unreadable("it has no peak of DRAM's bandwidth or of gflops_double".to_owned()));
         }
         let mut target = self.clone();
+        target.model_of_peaks = peaks.model;
         if let Some([of_one, of_all]) = gflops {
             target = target.with_constant("core_peak_gflops", of_one)?.with_constant("peak_gflops", of_all)?;
         }

@@ -167,7 +167,12 @@ fn unindexed_subjects(target: &Target) -> Vec<Subject> {
         let is_core = target.cores().iter().any(|core| core.name() == section.pmu);
         for listed in section.events {
             let key = (listed.name.clone(), (!is_core).then(|| section.pmu.clone()));
-            by_name.entry(key).or_insert((section.kind, Vec::new())).1.push((section.pmu.clone(), listed));
+            // A listing is large, and few names have a second.
+            by_name
+                .entry(key)
+                .or_insert_with(|| (section.kind, Vec::with_capacity(1)))
+                .1
+                .push((section.pmu.clone(), listed));
         }
     }
     subjects.extend(by_name.into_values().map(|(kind, listings): (SectionKind, _)| Subject::Listed(kind, listings)));

@@ -72,11 +72,13 @@ impl Modifiers {
         Self { letters: self.letters & !gone.letters, precise: if gone.precise > 0 { 0 } else { self.precise } }
     }
 
+    #[inline]
     pub(crate) fn only(self, letters: &str) -> Self {
         let kept = Self::default().with(letters);
         Self { letters: self.letters & kept.letters, precise: if kept.precise > 0 { self.precise } else { 0 } }
     }
 
+    #[inline]
     pub(crate) fn has(self, letter: char) -> bool {
         bit_of(letter).is_some_and(|bit| self.letters & bit != 0)
     }
@@ -131,6 +133,7 @@ impl fmt::Display for Modifiers {
 }
 
 /// A letter's bit in `Modifiers::letters`.
+#[inline]
 fn bit_of(letter: char) -> Option<u16> {
     Some(1 << LETTERS.iter().position(|&listed| char::from(listed) == letter)?)
 }

@@ -23,15 +23,18 @@ impl<'a> Word<'a> {
     }
 
     /// Some bytes of this word.
+    #[inline]
     pub(crate) fn part(self, range: Range<usize>) -> Self {
         Self { input: self.input, start: self.start + range.start, text: &self.text[range] }
     }
 
+    #[inline]
     pub(crate) fn from(self, start: usize) -> Self {
         self.part(start..self.text.len())
     }
 
     /// From the start of this word to the end of a later one.
+    #[inline]
     pub(crate) fn through(self, last: Self) -> Self {
         Self::whole(self.input).part(self.start..last.span().end)
     }
@@ -60,10 +63,12 @@ impl<'a> Word<'a> {
         words
     }
 
+    #[inline]
     pub(crate) fn follows_dot(self) -> bool {
         self.input[..self.start].ends_with('.')
     }
 
+    #[inline]
     pub(crate) fn is(self, text: &str) -> bool {
         self.text.eq_ignore_ascii_case(text)
     }

@@ -33,10 +33,7 @@ pub(crate) fn arrange_for_clap(mut arguments: Vec<OsString>) -> Vec<OsString> {
     if let Some(program) = link.filter(|name| is_program(name)) {
         arguments.insert(1, program.to_owned());
     }
-    let mut command = 1;
-    while let Some(length) = arguments.get(command).and_then(|word| length_of_our_option(word)) {
-        command += length;
-    }
+    let command = command_position(&arguments);
     if !arguments.get(command).is_some_and(|word| is_program(word)) {
         return arguments;
     }
@@ -59,6 +56,15 @@ pub(crate) fn arrange_for_clap(mut arguments: Vec<OsString>) -> Vec<OsString> {
     arguments.push("--".into());
     arguments.extend(for_libpfm);
     arguments
+}
+
+/// Where the command's name stands, if only the options for every command come before it.
+pub(crate) fn command_position(arguments: &[OsString]) -> usize {
+    let mut position = 1;
+    while let Some(length) = arguments.get(position).and_then(|word| length_of_our_option(word)) {
+        position += length;
+    }
+    position
 }
 
 fn is_program(name: &OsStr) -> bool {

@@ -8,5 +8,5 @@ mod pattern;
 mod session;
 pub(crate) mod showevtinfo;
 
-pub(crate) use arguments::{PROGRAMS, Unparsed, arrange_for_clap};
+pub(crate) use arguments::{PROGRAMS, Unparsed, arrange_for_clap, command_position};
 pub(crate) use session::Session;

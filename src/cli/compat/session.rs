@@ -14,8 +14,8 @@ use crate::diagnostic::{Code, Diagnostic, Severity, printable};
 use crate::libpfm::{Library, Mode, Pmu, Refusal, Settings};
 use crate::machine::Target;
 
-/// Holds the header of some 550 PMUs, so that it takes one system call.
-const BUFFER_BYTES: usize = 64 << 10;
+/// Each page of a larger buffer would cost more in its first use than the system calls that it saves.
+const BUFFER_BYTES: usize = 16 << 10;
 
 /// One run of one of the programs.
 pub(crate) struct Session<'a> {

@@ -3,6 +3,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::detail::{Detail, SCREEN_LINES};
 use super::grid::{Grid, Line, Part, Title};
@@ -190,11 +191,11 @@ struct InPlace<'a> {
     values: Vec<&'a Value>,
 }
 
-type Places<'a> = IndexMap<&'a Place, InPlace<'a>>;
+type Places<'a> = IndexMap<&'a Place, InPlace<'a>, FxBuildHasher>;
 
 /// With the number of those that are left out. A whole run's table has only the places of its split.
 fn places_to_show<'a>(page: &Page, detail: &Detail, report: &'a Report) -> (Places<'a>, usize) {
-    let (sample, mut places) = (&report.sample, Places::new());
+    let (sample, mut places) = (&report.sample, Places::default());
     for rows in sample.rows.chunk_by(|a, b| a.place == b.place) {
         places.entry(&*rows[0].place).or_default().rows.extend(rows);
     }

@@ -1,8 +1,7 @@
 //! How much of a report a terminal shows. Files and pipes get all of it.
 
-use std::collections::HashSet;
-
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::page::Page;
 use crate::event::{CodeKey, Event};
@@ -19,12 +18,12 @@ const FRAME_LINES: usize = 4;
 pub(crate) struct Detail {
     pub(super) is_verbose: bool,
     /// The events that the user named.
-    asked_for: HashSet<CodeKey>,
+    asked_for: FxHashSet<CodeKey>,
 }
 
 impl Detail {
     pub(crate) fn new(is_verbose: bool) -> Self {
-        Self { is_verbose, asked_for: HashSet::new() }
+        Self { is_verbose, asked_for: FxHashSet::default() }
     }
 
     pub(crate) fn ask_for(&mut self, events: &[Event]) {

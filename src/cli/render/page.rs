@@ -117,8 +117,12 @@ impl Page {
 
     /// Fills the line with spaces up to a column.
     pub(crate) fn pad_to(&mut self, column: usize) -> &mut Self {
-        self.text.extend(std::iter::repeat_n(' ', column.saturating_sub(self.column)));
-        self.column = self.column.max(column);
+        const SPACES: &str = "                                ";
+        while self.column < column {
+            let count = SPACES.len().min(column - self.column);
+            self.text.push_str(&SPACES[..count]);
+            self.column += count;
+        }
         self
     }
 

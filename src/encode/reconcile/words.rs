@@ -25,13 +25,13 @@ impl<'t> Resolver<'t> {
         let mut interpretations =
             self.interpret(head, &[]).map_err(|refusal| self.refused_with_prefix(&refusal, head))?;
         let pmu = interpretations[0].named.pmu();
+        if interpretations.iter().any(|interpretation| interpretation.named.is_native) {
+            interpretations.retain(|interpretation| interpretation.named.is_native);
+            return self.adopt_all(&interpretations, head, &[]);
+        }
         // `--cpu` gives one CPU of a model, where libpfm may tell several apart.
         let model = pmu.first_cpu().map(|cpu| Model::of(&cpu)).filter(|model| !model.is_fallback());
-        if interpretations.iter().all(|interpretation| !interpretation.named.is_native) {
-            interpretations.retain(|interpretation| Some(interpretation.core.model()) == model);
-        } else {
-            interpretations.retain(|interpretation| interpretation.named.is_native);
-        }
+        interpretations.retain(|interpretation| Some(interpretation.core.model()) == model);
         if interpretations.is_empty() {
             let prefix = head.part(0..pmu.name().len());
             let message = format!("{prefix} ({}) is not a PMU of {}", pmu.title(), self.target.cpu_model().title());

@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::views::Analysis;
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::metric::figure::{Kind, Mode};
-use crate::metric::recipe::Ceiling;
 use crate::metric::verdict::{is_possible_share, level_one_closes};
 
 const MOST_LISTED: usize = 3;
@@ -35,10 +34,9 @@ impl Analysis<'_> {
 
     /// Figures past what the hardware can do. These hold for an interval as for a run.
     pub(crate) fn past_ceilings(&self) -> Option<Diagnostic> {
-        let model = self.target.cpu_model();
-        self.whole_views().cartesian_product(&self.shown).find_map(|(view, &id)| {
-            let (name, number) = (&self.set[id].name, view.evaluation.result(id).ok()?.number);
-            let ceiling = Ceiling::of(name, model).filter(|ceiling| number > ceiling.most as f64)?;
+        self.whole_views().cartesian_product(&self.setting.ceilings).find_map(|(view, &(id, ceiling))| {
+            let name = &self.set[id].name;
+            view.evaluation.result(id).ok().filter(|result| result.number > ceiling.most as f64)?;
             let when = self.rows.sample.time.map(|time| format!(" at {:.3} s", time.as_secs_f64())).unwrap_or_default();
 
             let message = format!("{name}{when} is implausible: it is {}", ceiling.reason);

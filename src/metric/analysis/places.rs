@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
 
 use super::operands::Matcher;
 use super::views::{Analysis, Source, View, Viewpoint};
@@ -14,13 +15,14 @@ use crate::event::Modes;
 use crate::metric::evaluate::{Evaluation, OperandCounts};
 use crate::metric::extent::Extent;
 use crate::metric::figure::FigureId;
-use crate::record::{Place, Watched};
+use crate::record::Place;
 
 impl<'a> Analysis<'a> {
     /// In each set of modes, the wholes come before the parts. Cgroups can nest, so each is a whole to itself.
     pub(super) fn find_viewpoints(&self) -> Vec<Viewpoint<'a>> {
-        let places: IndexSet<_> = self.rows.places().chain(self.printed_shares.keys().copied()).collect();
-        let mut wholes: IndexMap<Arc<Place>, Vec<_>> = IndexMap::new();
+        let places: IndexSet<_, FxBuildHasher> =
+            self.rows.places().chain(self.printed_shares.keys().copied()).collect();
+        let mut wholes: IndexMap<Arc<Place>, Vec<_>, FxBuildHasher> = IndexMap::default();
         for &place in &places {
             let parts = wholes.entry(Arc::new(place.whole())).or_default();
             if place.is_part() && !self.rows.sample.is_cut {
@@ -90,9 +92,7 @@ impl<'a> Analysis<'a> {
         counts: OperandCounts,
     ) -> Rc<View<'a>> {
         let mut evaluation = Evaluation::new(self.set, &self.setting.constants, counts, self.rows.sample.elapsed);
-        let run = &self.rows.sample.run;
-        let watched_cpus = if run.watched == Some(Watched::Cpus) { run.ids.as_slice() } else { &[] };
-        evaluation.extent = Extent { part, watched_cpus };
+        evaluation.extent = Extent { part, chosen_cpus: self.rows.sample.run.chosen_cpus() };
         if let Some(shares) = self.printed_shares.get(place).filter(|_| modes == self.modes_of_shares()) {
             evaluation.printed.clone_from(shares);
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use crate::count::is_kernel_only;
 use crate::event::Modes;
@@ -15,18 +16,26 @@ pub(super) struct Rows<'a> {
     pub sample: &'a Sample,
     /// Those of each column.
     operands: &'a [Vec<OperandId>],
-    by_place: IndexMap<&'a Arc<Place>, Vec<&'a Row>>,
+    by_place: IndexMap<&'a Arc<Place>, Vec<&'a Row>, FxBuildHasher>,
+    /// The columns whose event opened somewhere.
+    opened: Vec<&'a Column>,
 }
 
 impl<'a> Rows<'a> {
     pub(super) fn new(sample: &'a Sample, operands: &'a [Vec<OperandId>]) -> Self {
-        let mut by_place: IndexMap<_, Vec<_>> = IndexMap::new();
+        let mut by_place: IndexMap<_, Vec<_>, _> = IndexMap::default();
         let is_usable =
             |row: &&Row| !operands[row.column].is_empty() && !is_blind_zero(row, &sample.columns[row.column]);
         for row in sample.rows.iter().filter(is_usable) {
             by_place.entry(&row.place).or_default().push(row);
         }
-        Self { sample, operands, by_place }
+        let mut has_opened = vec![false; sample.columns.len()];
+        for (row, _) in sample.counts() {
+            has_opened[row.column] |= row.state != State::Unsupported;
+        }
+        let opened =
+            sample.columns.iter().zip(has_opened).filter_map(|(column, has_opened)| has_opened.then_some(column));
+        Self { sample, operands, by_place, opened: opened.collect() }
     }
 
     pub(super) fn operands_of(&self, row: &Row) -> &'a [OperandId] {
@@ -53,22 +62,15 @@ impl<'a> Rows<'a> {
         self.iter().filter(|(row, _)| row.amount().is_some())
     }
 
-    /// The columns whose event opened somewhere.
-    fn opened(&self) -> Vec<&'a Column> {
-        let opened = self.iter().filter(|(row, _)| row.state != State::Unsupported);
-        opened.map(|(row, _)| row.column).dedup().unique().map(|column| &self.sample.columns[column]).collect()
-    }
-
     /// Each set of modes that some count is for.
     pub(super) fn modes(&self) -> Vec<Modes> {
-        self.opened().iter().filter_map(|column| column.key()?.modes).sorted().dedup().collect()
+        self.opened.iter().filter_map(|column| column.key()?.modes).sorted().dedup().collect()
     }
 
     /// The sets of modes that a reader must tell apart. A software event in all modes that stands beside `cycles:u`
     /// makes no set of its own, since nobody would take it for a count of user mode.
     pub(super) fn chosen_modes(&self) -> Vec<Modes> {
-        let opened = self.opened();
-        let keys = || opened.iter().filter_map(|column| Some((column.is_core(), column.key()?)));
+        let keys = || self.opened.iter().filter_map(|column| Some((column.is_core(), column.key()?)));
         let narrowed = keys().filter(|(_, key)| key.modes > Some(Modes::ALL)).map(|(_, key)| &key.code).collect_vec();
         let chosen = keys().filter(|(is_core, key)| *is_core || narrowed.contains(&&key.code));
         chosen.filter_map(|(_, key)| key.modes).sorted().dedup().collect()

@@ -1,18 +1,17 @@
 //! Works out every figure that a sample allows, in each place and in each set of modes.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::rows::Rows;
 use crate::event::Modes;
 use crate::machine::Target;
 use crate::metric::evaluate::Evaluation;
-use crate::metric::figure::{FigureId, Kind, MetricSet};
+use crate::metric::figure::{FigureId, MetricSet};
 use crate::metric::select::Selection;
 use crate::metric::setting::Setting;
 use crate::metric::value::Value;
@@ -60,7 +59,7 @@ pub(crate) struct Analysis<'a> {
     /// The figures that the user named.
     pub(super) asked: &'a [FigureId],
     /// Those of them that did not come with a whole level of the tree.
-    named: HashSet<FigureId>,
+    named: FxHashSet<FigureId>,
     pub(super) wanted: Wanted<'a>,
     /// The figures to give where they have a value: the recipes', and then the metrics.
     pub(super) shown: Vec<FigureId>,
@@ -103,7 +102,7 @@ impl<'a> Analysis<'a> {
             asked: &wanted.selection.figures,
             named: wanted.selection.named().collect(),
             wanted,
-            shown: Vec::new(),
+            shown: setting.shown.clone(),
             printed_shares: IndexMap::new(),
             wrong_shares: IndexSet::new(),
             foreign_shares: Vec::new(),
@@ -117,7 +116,6 @@ impl<'a> Analysis<'a> {
             shown_and_behind: OnceCell::new(),
             merges_core_types: sample.columns.iter().any(|column| merges(&column.meaning)),
         };
-        analysis.shown = analysis.figures_to_show(&setting.allowed);
         analysis.take_printed_shares();
         analysis.viewpoints = analysis.find_viewpoints();
         for viewpoint in &analysis.viewpoints {
@@ -126,24 +124,6 @@ impl<'a> Analysis<'a> {
             }
         }
         analysis
-    }
-
-    /// A recipe and a table can have a figure of the same name. The one that was asked for is given, else the recipe's.
-    fn figures_to_show(&self, allowed: &[FigureId]) -> Vec<FigureId> {
-        let of_recipes =
-            self.set.figures().filter(|(_, figure)| self.wanted.offers_recipes && figure.section.is_some());
-        let candidates = self
-            .wanted
-            .selection
-            .to_count()
-            .into_iter()
-            .chain(of_recipes.map(|(id, _)| id))
-            .chain(allowed.iter().copied());
-        let candidates = candidates.filter(|&id| self.set[id].kind != Kind::Step);
-        let mut shown: Vec<_> = candidates.unique_by(|&id| (&self.set[id].name, self.set[id].core_name())).collect();
-        // The recipes' figures keep the order of their sheet, and the metrics that in which they were asked for.
-        shown.sort_by_key(|&id| if self.set[id].section.is_some() { (false, Some(id)) } else { (true, None) });
-        shown
     }
 
     /// In each view, the recipes' figures and then the metrics.

@@ -76,6 +76,17 @@ fn a_hybrid_is_judged_by_its_total() {
 }
 
 #[test]
+fn a_figure_that_adds_up_over_core_types_is_judged_by_its_total() {
+    let run = |on_big: u32, on_small: u32| {
+        format!(
+            "{on_big} cpu_core/LONGEST_LAT_CACHE.MISS/\n{on_small} cpu_atom/LONGEST_LAT_CACHE.MISS/\n1 seconds time elapsed"
+        )
+    };
+    assert_eq!(verdict("adl", &run(600, 400), &run(100, 900), "llc_misses=2%"), "within-limit");
+    assert_eq!(verdict("adl", &run(600, 400), &run(100, 1000), "llc_misses=2%"), "past-limit");
+}
+
+#[test]
 fn a_limit_needs_a_name_a_number_and_a_percent_sign() {
     for text in
         ["", ",", "cycles", "cycles=2", "=2%", "cycles=%", "cycles=-2%", "cycles=nan%", "cycles=2%,cs=3", "a=2,5%"]

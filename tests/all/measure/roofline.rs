@@ -87,3 +87,13 @@ fn a_file_without_sound_peaks_is_refused() {
         assert!(refused.status == 2 && refused.unwrapped_stderr().contains(cause), "{}", refused.stderr);
     }
 }
+
+#[test]
+fn the_peaks_of_another_model_are_not_used() {
+    for (model, is_used) in [("amdzen4", true), ("skylakex", false)] {
+        let peaks = PEAKS.replace(r#""machine""#, &format!(r#""machine","model":"{model}""#));
+        let report = report("roofline", &peaks, &counts(8_000_000_000, Some(1)));
+        let has_share = report.0.iter().any(|object| object["name"] == "share_of_roof");
+        assert_eq!((has_share, has_code(&report, "other-cpu")), (is_used, !is_used), "{model}");
+    }
+}

@@ -116,8 +116,10 @@ fn a_figure_of_the_uncore_does_not_depend_on_how_many_sockets_were_summed() {
     let two_sockets = format!("--host={}", host.path());
     let by_socket = uncore_counts("S0 1", 1) + &uncore_counts("S1 1", 1);
     let by_cpu = uncore_counts("CPU0", 1) + &uncore_counts("CPU2", 1);
+    let by_node = uncore_counts("N0 1", 1) + &uncore_counts("N1 1", 1);
     for (machine, watched, counts, places) in [
-        (two_sockets.as_str(), "system wide", uncore_counts("", 2), 1),
+        (two_sockets.as_str(), "system wide", by_node, 3),
+        (&two_sockets, "system wide", uncore_counts("", 2), 1),
         (&two_sockets, "system wide", by_socket.clone(), 3),
         (&two_sockets, "system wide", by_cpu, 3),
         (&two_sockets, "CPU(s) 0", uncore_counts("", 1), 1),

@@ -110,6 +110,7 @@ enum Timing {
 enum Watch {
     Command,
     Cpus(Option<Split>),
+    SomeCpus(Option<Split>),
     Threads,
     Cgroups(Option<Split>),
 }
@@ -146,6 +147,9 @@ fn counted(machine: (&str, &str, &[&str]), watch: Watch, timing: Timing, seed: u
     measurement = match watch {
         Watch::Command => measurement,
         Watch::Cpus(split) => split.into_iter().fold(measurement.scope(Scope::AllCpus), Measurement::split),
+        Watch::SomeCpus(split) => {
+            split.into_iter().fold(measurement.scope(Scope::Cpus(vec![0, 1])), Measurement::split)
+        }
         Watch::Threads => measurement.scope(Scope::ThisProcess).split(Split::Thread),
         Watch::Cgroups(split) => {
             split.into_iter().fold(measurement.scope(Scope::AllCpus).for_each_cgroup(&["^/$"]), Measurement::split)
@@ -215,6 +219,15 @@ proptest! {
             }
         }
         assert_round_trip(&rest);
+    }
+}
+
+#[test]
+fn a_figure_that_depends_on_the_topology_is_read_back() {
+    let machine = ("spr", "page-faults", &["mine=instructions / #num_cpus_online / #num_dies / #num_cores"][..]);
+    for split in [None, Some(Split::Cpu), Some(Split::Core), Some(Split::Socket), Some(Split::Node)] {
+        assert_round_trip(&counted(machine, Watch::Cpus(split), Timing::Once, 1));
+        assert_round_trip(&counted(machine, Watch::SomeCpus(split), Timing::Once, 1));
     }
 }
 
