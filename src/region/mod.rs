@@ -1,6 +1,6 @@
 //! Named regions of a program: the markers, and the side of `stat` that they talk to.
 //!
-//! docs/regions.md gives the protocol. `pmuevt.h` speaks it too, so a change here is a change there.
+//! protocol.md, beside this file, gives the protocol. `pmuevt.h` speaks it too, so a change here is a change there.
 
 #[cfg(target_os = "linux")]
 mod layout;

@@ -5,7 +5,7 @@
  *     pmuevt_region_end("solve");
  *
  * Without `pmuevt stat` the markers do nothing. They may be called from any thread, but not from a signal handler.
- * pmuevt's docs/regions.md gives the protocol, of which this is version 1.
+ * pmuevt's src/region/protocol.md gives the protocol, of which this is version 1.
  *
  * SPDX-License-Identifier: MIT
  * Copyright (c) 2026 The pmuevt developers

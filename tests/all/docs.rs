@@ -65,7 +65,7 @@ fn every_example_shows_what_its_command_prints() {
             commands += 1;
         }
     }
-    assert!(commands > 25, "only {commands} examples were found");
+    assert!(commands > 20, "only {commands} examples were found");
 }
 
 #[test]
