@@ -1,5 +1,6 @@
 //! A measurement that is under way: its repeats, passes and intervals, and the reports on them.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,6 +15,9 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::record::{Ending, Repeats, Row, Run, Sample};
 use crate::report::{Report, ReportBuilder, describe_machine};
 
+/// More rows than this take so long to report that the next interval could be missed.
+const MAX_UNREPORTED_ROWS: usize = 256;
+
 /// A [`Measurement`] that has started. It gives a report on each interval, if there are any, and then one on the whole.
 ///
 /// Dropping it closes the counters, and leaves the command running.
@@ -27,6 +31,10 @@ pub struct Counting {
     interval: Option<(Duration, Instant)>,
     /// How many more intervals there may be.
     intervals_left: u64,
+    /// Intervals that have been counted, and still await their reports.
+    unreported: VecDeque<Sample>,
+    /// How long an interval may wait for its report.
+    latency: Duration,
     /// The last interval's run, until the intervals have been summed.
     to_sum: Option<Run>,
     /// If the program has marked regions, this sample of the whole run stands in for that sum.
@@ -79,6 +87,8 @@ impl Measurement {
             repeats,
             interval,
             intervals_left,
+            unreported: VecDeque::new(),
+            latency: Duration::ZERO,
             to_sum: None,
             with_regions: None,
             exit_status: None,
@@ -90,32 +100,35 @@ impl Iterator for Counting {
     type Item = Report;
 
     fn next(&mut self) -> Option<Report> {
-        let Some(mut pass) = self.pass.take() else { return self.sum_intervals() };
-        let Some((length, deadline)) = &mut self.interval else {
-            let mut mean = self.repeat(pass)?;
+        if self.interval.is_none() {
+            let first = self.pass.take()?;
+            let mut mean = self.repeat(first)?;
             let setup = &mut Arc::make_mut(&mut mean.run).setup;
             describe_machine(setup, &self.job.host.target, &mean.columns, self.job.needs_topology());
             return Some(self.builder.whole_run(mean));
-        };
-        *deadline += *length;
-        // After a stop, such as by Ctrl-Z, the intervals that were missed are not made up for.
-        if *deadline <= Instant::now() {
-            *deadline = Instant::now() + *length;
         }
-        let (ending, sample) = self.job.sample(&mut pass, Some(*deadline));
-        self.intervals_left -= 1;
-        if ending.is_some() || self.intervals_left == 0 {
-            self.exit_status = shell_status(sample.run.ending);
-            let run = Run { core_seconds: pass.core_seconds(), ..Run::clone(&sample.run) };
-            self.with_regions = pass.finish(self.to_sum.insert(run));
-        } else {
-            self.pass = Some(pass);
+        if self.unreported.is_empty() {
+            while let Some(sample) = self.count_interval() {
+                self.unreported.push_back(sample);
+                if !self.may_count_another() {
+                    break;
+                }
+            }
         }
-        Some(self.builder.interval(sample))
+        match self.unreported.pop_front() {
+            Some(sample) => Some(self.builder.interval(sample)),
+            None => self.sum_intervals(),
+        }
     }
 }
 
 impl Counting {
+    /// Lets a report on an interval come up to this much later. Code that has slept runs from cold caches, so several
+    /// reports in a row cost little more than one.
+    pub(crate) fn with_latency(self, latency: Duration) -> Self {
+        Self { latency, ..self }
+    }
+
     /// Once the command has ended, its status as a shell gives it. Of several runs, it is that of the last that failed.
     pub fn exit_status(&self) -> Option<u8> {
         self.exit_status
@@ -133,6 +146,34 @@ impl Counting {
     pub fn stop(mut self) -> Option<Report> {
         self.job.waiter.is_interrupted = true;
         self.last().map(|report| Report { starts_run: true, ..report })
+    }
+
+    /// None when counting is over.
+    fn count_interval(&mut self) -> Option<Sample> {
+        let (length, deadline) = self.interval.as_mut()?;
+        let mut pass = self.pass.take()?;
+        *deadline += *length;
+        // After a stop, such as by Ctrl-Z, the intervals that were missed are not made up for.
+        if *deadline <= Instant::now() {
+            *deadline = Instant::now() + *length;
+        }
+        let (ending, sample) = self.job.sample(&mut pass, Some(*deadline));
+        self.intervals_left -= 1;
+        if ending.is_some() || self.intervals_left == 0 {
+            self.exit_status = shell_status(sample.run.ending);
+            let run = Run { core_seconds: pass.core_seconds(), ..Run::clone(&sample.run) };
+            self.with_regions = pass.finish(self.to_sum.insert(run));
+        } else {
+            self.pass = Some(pass);
+        }
+        Some(sample)
+    }
+
+    /// Whether the intervals that await their reports can wait for one more.
+    fn may_count_another(&self) -> bool {
+        let waiting = self.unreported.len();
+        let is_in_time = self.interval.is_some_and(|(length, _)| length * (waiting as u32) < self.latency);
+        is_in_time && (waiting + 1) * self.unreported[0].rows.len() <= MAX_UNREPORTED_ROWS
     }
 
     /// A command may outlast the intervals that were asked for, and the sum then waits for its end.

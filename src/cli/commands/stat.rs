@@ -14,6 +14,9 @@ use crate::run::{Measurement, exit_status_of_error};
 
 pub(crate) use super::stat_options::Args;
 
+/// Somebody who follows a file does not notice this delay.
+const LATENCY_OF_FILES: Duration = Duration::from_millis(200);
+
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let is_html = context.allow_html(args.html)?;
     let mut detail = Detail::new(args.verbose > 0);
@@ -30,6 +33,9 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
             return Ok(status);
         }
     };
+    if destination.is_file() && prometheus.is_none() {
+        counting = counting.with_latency(LATENCY_OF_FILES);
+    }
     let is_appended = destination.has_text();
     let mut printer = Printer::new(destination.into_output(context.format()), true).with_html(is_html);
     printer.detail = detail;

@@ -75,6 +75,11 @@ impl Destination {
         self.start = (!has_at(length - 1, "\n")).then_some(Start::EndLine);
     }
 
+    /// Whether it is a regular file, where no program waits for each line.
+    pub(crate) fn is_file(&self) -> bool {
+        self.file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|metadata| metadata.is_file()))
+    }
+
     /// Whether the answer is added to a file that is not empty.
     pub(crate) fn has_text(&self) -> bool {
         self.earlier != Earlier::Nothing

@@ -45,6 +45,17 @@ fn the_spread_is_the_standard_error_of_the_mean() {
 }
 
 #[test]
+fn intervals_that_wait_for_their_reports_all_come_and_in_order() {
+    let target = host("skx", &[]);
+    let events = target.encode("cycles").unwrap();
+    let watch = target.measurement().events(events).scope(Scope::AllCpus).interval(Duration::from_millis(1));
+    let kernel = FakeKernel::new(|_| Ok(all_the_time(1)));
+    let counting = watch.interval_count(10).start_on(kernel.host(&target)).unwrap();
+    let times = counting.with_latency(Duration::from_millis(3)).map(|report| report.time()).collect_vec();
+    assert!(times.len() == 11 && times[..10].is_sorted() && times[0].is_some() && times[10].is_none(), "{times:?}");
+}
+
+#[test]
 fn boxes_and_sockets_are_summed_and_scaled_once() {
     let report = modelled("skx", "uncore_imc/cas_count_read/", "dram", |_| all_the_time(1 << 14));
     let (reads, writes) = report.counts().collect_tuple().expect("the reads are counted once");
