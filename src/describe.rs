@@ -74,6 +74,8 @@ pub struct EventFacts {
     pub precise: Option<String>,
     /// Each tool that has a name for it, with that name.
     pub spellings: Vec<(&'static str, String)>,
+    /// The same with a name for each box, where a tool cannot name a family and `spellings` has the first.
+    pub(crate) spellings_by_box: Vec<(&'static str, Vec<String>)>,
     /// The other names of its code.
     pub same_code: Vec<String>,
     /// Its errata and traps.
@@ -168,6 +170,7 @@ impl EventFacts {
         let other_names = aliases.iter().filter(|alias| alias.name != event.name || !event.variant.is_empty());
         let mut advice = advice(target, &event);
         advice.extend(hardware_entry.and_then(errata));
+        let spellings_by_box = spellings(target, &event, &aliases);
         Self {
             entry,
             hardware_entry,
@@ -175,7 +178,8 @@ impl EventFacts {
             omits: meanings(&event, MeaningKind::Omits),
             counters: allowed.or_else(|| counters_in_table(entry?)),
             precise: precise(&event, entry),
-            spellings: spellings(target, &event, &aliases),
+            spellings: spellings_by_box.iter().map(|(tool, names)| (*tool, names[0].clone())).collect(),
+            spellings_by_box,
             same_code: other_names.map(|alias| alias.name.to_string()).collect(),
             advice,
             event,

@@ -10,18 +10,19 @@ use crate::machine::{Config, Pmu, Target};
 /// Each tool that has a name for the event's code, with that name. For a family of boxes, libpfm and LIKWID name the first.
 ///
 /// VTune and ocperf read Intel's own tables. The other spellings are checked against their tools' tables.
+/// Each has one item, or one for each box where the tool cannot name a family.
 /// `names` is what [`names_of`] gives for the event.
-pub(crate) fn spellings(target: &Target, event: &Event, names: &[Event]) -> Vec<(&'static str, String)> {
+pub(crate) fn spellings(target: &Target, event: &Event, names: &[Event]) -> Vec<(&'static str, Vec<String>)> {
     let vendors = names.iter().find(|named| named.name == event.name && named.source == Source::Vendor);
     let entry = vendors.or(names.first()).and_then(|named| named.entry);
     let intels = if event.pmu.model().is_intel() && event.source != Source::Software { entry } else { None };
-    let in_tool = |tool| exact_spelling(target, event, tool)?.into_iter().next();
+    let in_tool = |tool| exact_spelling(target, event, tool).filter(|items| !items.is_empty());
     let spellings = [
-        ("perf", in_perf(event, entry, names)),
+        ("perf", in_perf(event, entry, names).map(|name| vec![name])),
         ("libpfm", in_tool(Tool::Libpfm)),
-        ("VTune", intels.map(|entry| entry.name().to_owned())),
-        ("LIKWID", in_tool(Tool::Likwid).filter(|text| !text.starts_with(GENERIC_EVENT))),
-        ("ocperf", intels.map(|entry| entry.name().to_lowercase())),
+        ("VTune", intels.map(|entry| vec![entry.name().to_owned()])),
+        ("LIKWID", in_tool(Tool::Likwid).filter(|items| !items[0].starts_with(GENERIC_EVENT))),
+        ("ocperf", intels.map(|entry| vec![entry.name().to_lowercase()])),
         ("pcm", in_tool(Tool::Pcm)),
     ];
     spellings.into_iter().filter_map(|(tool, name)| Some((tool, name?))).collect()

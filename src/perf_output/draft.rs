@@ -1,5 +1,6 @@
 //! A sample as a file has it, before it is known which CPU its events are for.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -54,7 +55,17 @@ impl Draft {
             ..Sample::default()
         };
         let mut draft = Self { sample, ..Self::default() };
-        let place_of = |PrintedPlace { part, cgroup }| Arc::new(place_named(part.as_deref(), cgroup));
+        draft.sample.rows.reserve_exact(printed.readings.len() + printed.printed_shares.len());
+        // The rows of a place share it, since there can be 100,000 places.
+        let mut places = HashSet::<Arc<Place>>::new();
+        let mut place_of = |PrintedPlace { part, cgroup }| {
+            let place = place_named(part.as_deref(), cgroup);
+            places.get(&place).cloned().unwrap_or_else(|| {
+                let place = Arc::new(place);
+                places.insert(Arc::clone(&place));
+                place
+            })
+        };
         for row in printed.readings {
             draft.rows_with_comments.extend(row.has_comment.then_some(draft.sample.rows.len()));
             let label = Label { text: row.event, unit: row.unit.unwrap_or_default() };

@@ -115,3 +115,9 @@ impl fmt::Display for Arithmetic {
         }
     }
 }
+
+/// How many steps of so many bytes cover a range.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(super) fn steps_in(range: &std::ops::Range<*mut u8>, step: u64) -> u64 {
+    (range.end.addr() - range.start.addr()) as u64 / step
+}

@@ -111,9 +111,8 @@ fn write_event(page: &mut Page, facts: &EventFacts) {
         write_advice(page, advice);
     }
     write_field(page, "same code", &listed(&facts.same_code, MAX_SAME_CODE_NAMES));
-    for (tool, name) in &facts.spellings {
-        let names_one_box = event.pmu.box_count() > 1 && ["libpfm", "LIKWID"].contains(tool);
-        let remark = if names_one_box { " (the first box)" } else { "" };
+    for (tool, names) in &facts.spellings_by_box {
+        let (name, remark) = (&names[0], if names.len() > 1 { " (the first box)" } else { "" });
         write_field(page, &format!("in {tool}"), &format!("{name}{remark}"));
     }
     diagram::draw(page, event);

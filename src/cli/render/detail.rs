@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::page::Page;
 use crate::event::{CodeKey, Event};
-use crate::metric::Layout;
+use crate::metric::{Layout, Value};
 use crate::record::Column;
 use crate::report::Report;
 
@@ -13,6 +13,11 @@ use crate::report::Report;
 pub(super) const SCREEN_LINES: usize = 23;
 /// The heading and the title of the counts, each with a blank line.
 const FRAME_LINES: usize = 4;
+
+/// Whether a figure is given only because the counts of others happen to allow it.
+pub(super) fn is_extra(figure: &Value) -> bool {
+    figure.section.is_some() && figure.node.is_none() && !figure.is_named
+}
 
 #[derive(Default)]
 pub(crate) struct Detail {
@@ -41,6 +46,11 @@ impl Detail {
         // An interval in which nothing ran has no figures, and must not bring other columns.
         let has_figures = report.time().is_some() || report.values().iter().len() > 0;
         self.is_brief(page) && has_figures && (!report.sample.run.setup.metrics.is_empty() || has_tree())
+    }
+
+    /// Whether the figures that nobody asked for are left out, since they would push a tree off the screen.
+    pub(super) fn makes_room_for_tree(&self, page: &Page, report: &Report) -> bool {
+        self.is_brief(page) && !report.values.trees.is_empty() && !report.sample.run.setup.metrics.is_empty()
     }
 
     /// Whether the figures and the counts would fit a screen only without the titles of the figures' sections.

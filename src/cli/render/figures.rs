@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
+use super::detail::{Detail, is_extra};
 use super::page::{Page, Tone};
 use super::tree::write_tree;
 use super::units;
@@ -20,9 +21,10 @@ pub(super) const WHOLE_MACHINE: &str = "for all processes on whole sockets";
 
 type Cells = Vec<(Tone, String)>;
 
-/// What was asked for comes before what the counts happen to allow. `is_tight` saves lines, by leaving out the titles
-/// of sections and the bars.
-pub(super) fn write_figures(page: &mut Page, report: &Report, is_shown: &dyn Fn(&Place) -> bool, is_tight: bool) {
+/// What was asked for comes before what the counts happen to allow. A tight answer leaves out the titles of
+/// sections and the bars.
+pub(super) fn write_figures(page: &mut Page, report: &Report, is_shown: &dyn Fn(&Place) -> bool, detail: &Detail) {
+    let (is_tight, is_for_tree) = (detail.is_tight(page, report), detail.makes_room_for_tree(page, report));
     let mut shown = HashSet::new();
     let mut figures_of_tree: HashMap<_, _> = report.values.trees.iter().map(|tree| (&tree.scope, Vec::new())).collect();
     for figure in report.values() {
@@ -34,7 +36,7 @@ pub(super) fn write_figures(page: &mut Page, report: &Report, is_shown: &dyn Fn(
         let names = write_tree(page, &report.sample.run, tree, &figures_of_tree[&tree.scope]);
         shown.extend(names.into_iter().map(|name| (name, &tree.scope)));
     }
-    let figures = report.values().iter().filter(|figure| is_shown(&figure.place));
+    let figures = report.values().iter().filter(|figure| is_shown(&figure.place) && !(is_for_tree && is_extra(figure)));
     let rest: Vec<_> = figures.filter(|figure| !shown.contains(&(figure.name(), &figure.scope))).collect();
     let mut sections: Vec<_> = Section::all().iter().map(Some).chain([None]).collect();
     sections.sort_by_cached_key(|&section| !rest.iter().any(|figure| figure.section == section && figure.is_named));

@@ -62,9 +62,30 @@ impl JsonLines<'_> {
     }
 }
 
-pub(crate) struct CsvRows(csv::Writer<Vec<u8>>);
+/// As `JsonLines`, for rows.
+pub(crate) struct CsvRows<'a> {
+    writer: csv::Writer<Vec<u8>>,
+    sink: &'a mut dyn Write,
+    written: io::Result<()>,
+}
 
-impl CsvRows {
+impl<'a> CsvRows<'a> {
+    fn new(sink: &'a mut dyn Write) -> Self {
+        Self { writer: Self::new_writer(), sink, written: Ok(()) }
+    }
+
+    fn new_writer() -> csv::Writer<Vec<u8>> {
+        csv::WriterBuilder::new().flexible(true).from_writer(Vec::new())
+    }
+
+    /// Passes on the rows so far.
+    fn drain(&mut self) {
+        let bytes = std::mem::replace(&mut self.writer, Self::new_writer()).into_inner().expect("memory takes any row");
+        if self.written.is_ok() {
+            self.written = self.sink.write_all(&bytes);
+        }
+    }
+
     pub(crate) fn push<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) {
         let cells = cells.into_iter().map(|cell| {
             let cell = printable(cell.as_ref());
@@ -72,7 +93,10 @@ impl CsvRows {
             let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
             if is_formula { format!("'{cell}") } else { cell.into_owned() }
         });
-        self.0.write_record(cells).expect("memory takes any row");
+        self.writer.write_record(cells).expect("memory takes any row");
+        if self.writer.get_ref().len() > BUFFER_BYTES {
+            self.drain();
+        }
     }
 }
 
@@ -110,11 +134,13 @@ impl Output {
 
     /// Writes an answer. Its diagnostics go to standard error, unless the format has a place for them.
     pub(crate) fn emit(&mut self, answer: &impl Render) -> Result<(), Failure> {
-        let bytes = match self.format {
+        match self.format {
             Format::Text => {
                 let mut page = Page::continuing(self.look, self.has_written);
                 answer.text(&mut page);
-                page.into_string().into_bytes()
+                let text = page.into_string();
+                self.sink.write_all(text.as_bytes())?;
+                self.has_written |= !text.is_empty();
             }
             Format::Json => {
                 let mut lines = JsonLines { sink: &mut self.sink, written: Ok(()) };
@@ -122,9 +148,7 @@ impl Output {
                 return Ok(lines.written?);
             }
             Format::Csv => self.csv(answer)?,
-        };
-        self.sink.write_all(&bytes)?;
-        self.has_written |= !bytes.is_empty();
+        }
         if !answer.diagnostics().is_empty() {
             // On a terminal, the diagnostics must appear after the answer that they are about.
             self.flush()?;
@@ -141,16 +165,17 @@ impl Output {
         Ok(())
     }
 
-    fn csv<R: Render>(&self, answer: &R) -> Result<Vec<u8>, Failure> {
+    fn csv<R: Render>(&mut self, answer: &R) -> Result<(), Failure> {
         if R::COLUMNS.is_empty() {
             return Err(Failure::usage("--csv is for commands that print a table; try --json"));
         }
-        let mut rows = CsvRows(csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()));
-        if !self.has_written {
+        let mut rows = CsvRows::new(&mut self.sink);
+        if !std::mem::replace(&mut self.has_written, true) {
             rows.push(R::COLUMNS);
         }
         answer.csv(&mut rows);
-        Ok(rows.0.into_inner().map_err(csv::IntoInnerError::into_error)?)
+        rows.drain();
+        Ok(rows.written?)
     }
 
     pub(crate) fn flush(&mut self) -> io::Result<()> {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::by_place::{PlaceTable, has_table};
 use super::changes::Changes;
 use super::counts::write_counts;
-use super::detail::Detail;
+use super::detail::{Detail, is_extra};
 use super::figures::write_figures;
 use super::html::Plots;
 use super::output::{CsvRows, Format, JsonLines, Output, Render};
@@ -256,7 +256,7 @@ impl Render for Answer<'_> {
         } else {
             write_regions(page, report);
             let is_listed = |place: &Place| !(has_table && report.sample.run.is_split_into(place));
-            write_figures(page, report, &is_listed, self.detail.is_tight(page, report));
+            write_figures(page, report, &is_listed, self.detail);
         }
         if has_table {
             PlaceTable::default().write(page.end(), self.detail, report);
@@ -321,12 +321,14 @@ impl Render for Tail<'_> {
             write_counts(page, report, &is_listed);
         }
         if detail.hides_counts(page, report) && report.sample.counts().any(|(_, column)| !detail.is_asked_for(column)) {
-            page.line(Tone::Faint, "-v shows the counts behind these figures.");
+            let has_more = detail.makes_room_for_tree(page, report) && report.values().iter().any(is_extra);
+            let more = if has_more { ", and more figures" } else { "" };
+            page.line(Tone::Faint, &format!("-v shows the counts behind these figures{more}."));
         }
         // Figures that are long themselves would only push the counts away in turn.
         if counts > LONG_TABLE_ROWS && (1..=LONG_TABLE_ROWS / 10).contains(&figures) {
             page.end().line(Tone::Heading, "The results again");
-            write_figures(page, report, &|_| true, false);
+            write_figures(page, report, &|_| true, &Detail::new(true));
         }
         if starts_run && !report.sample.run.diagnostics.is_empty() {
             write_object(page, "end", &EndObject::of_diagnostics(&report.sample.run));

@@ -13,8 +13,9 @@ fn each_tools_spelling_is_the_same_event() {
         let event = &resolve(&target, name).events[0];
         let all = spellings(&target, event, &crate::explain::aliases::names_of(&target, event));
         assert!(all.len() >= 4, "{all:?}");
-        for (tool, spelling) in all {
-            let back = &resolve(&target, &spelling).events[0];
+        for (tool, names) in all {
+            let spelling = &names[0];
+            let back = &resolve(&target, spelling).events[0];
             // libpfm and LIKWID name the first box of a family.
             let names_box = ["libpfm", "LIKWID"].contains(&tool) && !event.pmu.is_core();
             let pmu = if names_box { "uncore_imc_0" } else { event.pmu() };

@@ -258,7 +258,10 @@ impl Analysis<'_> {
     fn what_is_lacking(&self, view: &View, figures: &[FigureId]) -> String {
         let has_count = |operand| view.evaluation.count(operand).is_ok();
         let needs = self.set.nearest_needs(figures, &self.setting.constants, has_count);
+        let is_unexplained = |&operand: &OperandId| view.evaluation.count(operand).err() == Some(NoValue::NotMeasured);
+        let has_other_warning = !needs.operands.iter().any(is_unexplained);
         let mut missing = self.without_count(view, needs.operands);
+        let events = missing.len();
         if needs.elapsed_time && self.rows.sample.elapsed.is_none() {
             missing.push("duration_time");
         }
@@ -269,6 +272,10 @@ impl Analysis<'_> {
         missing.extend(unknown.map(|constant| constant.name()));
         if missing.is_empty() {
             return "its events were not counted in the same place and mode".to_owned();
+        }
+        // The events that did not open or never ran are listed once, with the cause.
+        if has_other_warning && missing.len() == events && events > 2 {
+            return "some of the events have no count".to_owned();
         }
         format!("there is no value for {}", listed(missing.into_iter().unique(), MOST_LISTED))
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::workload::work::{
     Arithmetic, CHAIN_LENGTH, CHASE_LENGTH, JUMP_PADDING, Load, Operation, Precision, RANDOM_FACTOR, Retired,
-    SCATTER_STEP,
+    SCATTER_STEP, steps_in,
 };
 
 /// Linux lets a program clean and invalidate its own lines.
@@ -111,10 +111,6 @@ macro_rules! sweep {
 /// What `sweep!` retires, if its body has so many instructions.
 fn swept(steps: u64, passes: u64, body: u64) -> Retired {
     Retired::rounds(passes * steps, body + 3).plus(Retired::rounds(passes, 3))
-}
-
-fn steps_in(range: &Range<*mut u8>, step: u64) -> u64 {
-    (range.end.addr() - range.start.addr()) as u64 / step
 }
 
 pub(crate) unsafe fn read(range: Range<*mut u8>, passes: u64) -> Option<Retired> {

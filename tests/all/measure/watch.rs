@@ -96,3 +96,18 @@ fn a_terminal_gets_the_figures_of_the_heaviest_places_within_its_size() {
     }
     assert_eq!(shown("-M ipc -v").matches(" 9,000,000,000").count(), 40);
 }
+
+#[test]
+fn figures_that_nobody_asked_for_do_not_push_a_tree_off_a_terminal() {
+    let folder = tempfile::tempdir().unwrap();
+    let counts = "1000 slots\n700 topdown-be-bound\n70 topdown-fe-bound\n30 topdown-bad-spec\n200 topdown-retiring\n\
+                  1 INT_MISC.UOP_DROPPING\n200 instructions\n160 cycles\n";
+    std::fs::write(folder.path().join("counts"), counts).unwrap();
+    for (options, has_ipc) in
+        [("-M topdown:1", false), ("-M topdown:1 -v", true), ("-M topdown:1,ipc", true), ("", true)]
+    {
+        let shown = Run::on_terminal(&format!("pmuevt report --cpu spr {options} counts"), folder.path()).stdout;
+        assert!(shown.contains("tma_backend_bound") && shown.contains("insn_per_cycle") == has_ipc, "{shown}");
+        assert_eq!(shown.contains("and more figures"), !has_ipc, "{shown}");
+    }
+}

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::describe::EventFacts;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::encode::{Listed, Section, Tool, exact_spelling};
+use crate::encode::{Listed, Section};
 use crate::event::{Event, Source, Style};
 use crate::explain::{known_errata, registers};
 use crate::machine::Target;
@@ -134,14 +134,7 @@ impl EventJson {
         ];
         self.facts.retain(|(_, text)| !text.is_empty());
         self.caveats = facts.advice.iter().filter(|advice| advice.kind() != Code::RawCode).map(caveat).collect();
-        for (tool, first_item) in facts.spellings {
-            let every_box = match tool {
-                "libpfm" => exact_spelling(target, event, Tool::Libpfm),
-                "LIKWID" => exact_spelling(target, event, Tool::Likwid),
-                _ => None,
-            };
-            self.spellings.push((tool, Items::of(&every_box.unwrap_or(vec![first_item]))));
-        }
+        self.spellings = facts.spellings_by_box.iter().map(|(tool, items)| (*tool, Items::of(items))).collect();
     }
 }
 
