@@ -48,7 +48,7 @@ impl Entry {
         if listed.is_empty() {
             return listed;
         }
-        let renamed = UNITS.iter().find(|row| row.listed == listed && row.models.contains(self.model));
+        let renamed = UNITS.iter().find(|row| row.models.contains(self.model) && row.listed == listed);
         renamed.map_or(listed, |row| row.pmu.as_str())
     }
 

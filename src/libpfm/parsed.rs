@@ -58,6 +58,8 @@ pub(crate) struct Spelling {
     pub name: String,
     /// Whether aliases are expanded in it, so that the modifiers that they carry are not part of the name.
     is_expanded: bool,
+    /// libpfm's code for this name alone.
+    pub config: [u64; 3],
 }
 
 /// A modifier that the string has, or that an alias in it stands for.
@@ -164,7 +166,7 @@ impl Named {
     /// The names from the typed one to the fully expanded one.
     pub(crate) fn spellings(&self) -> Vec<Spelling> {
         let (request, selection) = (self.encoded.request(), &self.encoded.selection);
-        let mut spellings = vec![Spelling { name: self.name(), is_expanded: false }];
+        let mut spellings = vec![Spelling { name: self.name(), is_expanded: false, config: self.bare_config(false) }];
         let is_plain = request.typed.alias().is_none()
             && selection.defaults.is_empty()
             && request.umasks().count() <= 1
@@ -173,7 +175,8 @@ impl Named {
         if !is_plain && selection.raw_umask().is_none() {
             let given = joined(self.event(), request.umasks().map(|(umask, _)| umask.name()));
             let whole = joined(self.event(), self.encoded.umasks().into_iter().map(Umask::name));
-            spellings.extend([given, whole].map(|name| Spelling { name, is_expanded: true }));
+            let config = self.bare_config(true);
+            spellings.extend([given, whole].map(|name| Spelling { name, is_expanded: true, config }));
             spellings.dedup_by(|later, first| later.name == first.name);
         }
         spellings
@@ -204,10 +207,9 @@ impl Named {
         as_config(self.encoded.request(), registers)
     }
 
-    /// What libpfm gives for a spelling alone, to compare with the vendor's code for it.
-    pub(crate) fn config_of(&self, spelling: &Spelling) -> [u64; 3] {
-        let is_dropped =
-            |term: &Term| matches!(term.kind, TermKind::Modifier(..)) && (spelling.is_expanded || !term.is_implied);
+    /// What libpfm gives without the typed modifiers, and if `is_expanded` without those that aliases carry.
+    fn bare_config(&self, is_expanded: bool) -> [u64; 3] {
+        let is_dropped = |term: &Term| matches!(term.kind, TermKind::Modifier(..)) && (is_expanded || !term.is_implied);
         if !self.encoded.request().terms.iter().any(is_dropped) {
             return self.config;
         }
@@ -221,7 +223,7 @@ impl Named {
         let modifiers = self.encoded.request().modifiers();
         let moved =
             modifiers.filter(|(modifier, _, term)| is_field(modifier) && (spelling.is_expanded || !term.is_implied));
-        let bare = self.config_of(spelling);
+        let bare = spelling.config;
         std::array::from_fn(|word| {
             let changed = self.config[word] ^ bare[word];
             let mask = moved.clone().fold(changed, |mask, (modifier, ..)| mask | self.bits_of(modifier)[word]);

@@ -58,7 +58,10 @@ impl LikwidCounter {
 
     /// `PMC0`, `FIXC1`, `MBOX1`, `CBOX12C0`, `MBOX3FIX`, `UBOXFIX`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        // Every word after a name is tried, and most are sub-events that their first letter rules out.
+        // Every word after a name is tried, and most are ruled out by their length, a separator or their first letter.
+        if text.len() < "PMC0".len() || !text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return None;
+        }
         let first_letter = text.bytes().next()?.to_ascii_uppercase();
         let mut kinds = KINDS.iter().filter(|(kind, _)| kind.as_bytes()[0] == first_letter);
         let (kind, pmus, rest) = kinds.find_map(|&(kind, pmus)| {

@@ -90,7 +90,7 @@ impl Resolver<'_> {
                 let help = "`pmuevt list --pmu power` lists those that it has";
                 return Err(Diagnostic::error(Code::NotInLinux, message).with_help(help));
             }
-            let (libpfms, correction) = (named.config_of(&typed), named.correction());
+            let (libpfms, correction) = (typed.config, named.correction());
             let name = self.unambiguous_name(named, typed.name.clone());
             let event = Event::new(name, Source::Libpfm, pmu, Packed::words(&correction.unwrap_or(libpfms)));
             let (warning, config) = match correction {
@@ -103,9 +103,9 @@ impl Resolver<'_> {
         let (vendors, typed, spelling) = (vendors?, &spellings[0], &spellings[position]);
         // The vendor's side is a whole family if it is another PMU, so libpfm's is compared as one too.
         let family = if vendors.pmu.name() == pmu.name() { None } else { self.target.pmu(pmu.family()) };
-        self.resolution.add_diagnostics(differs(&vendors, family.as_ref().unwrap_or(pmu), named.config_of(spelling)));
+        self.resolution.add_diagnostics(differs(&vendors, family.as_ref().unwrap_or(pmu), spelling.config));
         let config = named.modified(spelling, words_of(&vendors));
-        let event = as_typed(vendors, named, typed, spelling);
+        let event = as_typed(vendors, typed, spelling);
         if position > 0 && named.defaults().len() == 0 && event.source == Source::Vendor {
             self.note_loose_match(&typed.name, &event);
         }
@@ -193,7 +193,7 @@ impl Resolver<'_> {
     fn adopt_counterpart(&mut self, core: &Arc<Pmu>, named: &Named, head: Word) -> Option<Event> {
         let (vendors, spelling) = self.counterpart(core, named)?;
         let config = named.modified(&spelling, words_of(&vendors));
-        Some(self.modified(as_typed(vendors, named, &named.spellings()[0], &spelling), config, named, head))
+        Some(self.modified(as_typed(vendors, &named.spellings()[0], &spelling), config, named, head))
     }
 
     fn adopt_architectural(&mut self, named: &Named, head: Word) -> Resolved {
@@ -228,8 +228,8 @@ impl Resolver<'_> {
 
 /// The vendor's event for a spelling. An alias that carries modifiers, such as `STALL_CYCLES` for `ALL:c=1:i=1`,
 /// is another event: it keeps its own name, with the vendor's code beneath it.
-fn as_typed(vendors: Event, named: &Named, typed: &Spelling, spelling: &Spelling) -> Event {
-    let (with, without, mut config) = (named.config_of(typed), named.config_of(spelling), words_of(&vendors));
+fn as_typed(vendors: Event, typed: &Spelling, spelling: &Spelling) -> Event {
+    let (with, without, mut config) = (typed.config, spelling.config, words_of(&vendors));
     if with == without {
         return vendors;
     }

@@ -57,8 +57,8 @@ fn modifiers_move_onto_the_vendors_code() {
     let spellings = named.spellings();
     let names: Vec<_> = spellings.iter().map(|spelling| spelling.name.as_str()).collect();
     assert_eq!(names, ["UOPS_RETIRED:STALL_CYCLES", "UOPS_RETIRED:ALL"]);
-    assert_eq!(named.config_of(&spellings[0]), [0x180_01c2, 0, 0]);
-    assert_eq!(named.config_of(&spellings[1]), [0x1c2, 0, 0]);
+    assert_eq!(spellings[0].config, [0x180_01c2, 0, 0]);
+    assert_eq!(spellings[1].config, [0x1c2, 0, 0]);
     assert_eq!(named.modified(&spellings[0], [0x280_02c2, 0, 0]), [0x2a0_02c2, 0, 0]);
     assert_eq!(named.modified(&spellings[1], [0x2c2, 0, 0]), [0x1a0_02c2, 0, 0]);
 }

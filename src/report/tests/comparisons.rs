@@ -70,3 +70,16 @@ fn noise_is_called_a_change_in_about_one_pair_of_twenty() {
     }
     assert!(share_of_changes(5, 3.0) > 0.95);
 }
+
+#[test]
+fn the_error_of_a_whole_is_that_of_its_independent_parts() {
+    let of_cpu = |cpu| format!("CPU{cpu} 1,000 instructions ( +- 2.00% )\nCPU{cpu} 1,000 cycles\n");
+    let file: String = (0..4).map(of_cpu).collect();
+    let runs = Target::for_cpu("skx").unwrap().report(file.as_bytes()).unwrap();
+    let figures: Vec<_> = runs[0].values().iter().filter(|value| value.name() == "insn_per_cycle").collect();
+    assert_eq!(figures.len(), 5);
+    for figure in figures {
+        let known = if figure.scope().is_some() { 0.02 } else { 0.01 };
+        assert!((figure.standard_error().unwrap() - known).abs() < 1e-9, "{figure:?}");
+    }
+}
