@@ -74,6 +74,8 @@ pub(super) struct CsvReader {
     /// Empty until a header has come.
     columns: Vec<String>,
     separator: u8,
+    /// As the numbers so far have shown it.
+    decimal_mark: Option<char>,
 }
 
 impl CsvReader {
@@ -90,6 +92,11 @@ impl CsvReader {
         if cells.len() < self.columns.len() {
             return (cells.len() > 1 && kind_cell == kind).then_some(Entry::Damaged);
         }
+        let marks = self.columns.iter().zip(&cells).filter(|(column, _)| !TEXT_COLUMNS.contains(&column.as_str()));
+        let mut marks =
+            marks.filter_map(|(_, cell)| number::count(cell).filter(|(_, rest)| rest.is_empty())?.0.decimal_mark);
+        self.decimal_mark = self.decimal_mark.or_else(|| marks.next());
+        let has_unit = self.columns.iter().zip(&cells).any(|(column, cell)| column == "unit" && !cell.is_empty());
         let mut fields = Map::new();
         for (column, cell) in self.columns.iter().zip(&cells).filter(|(_, cell)| !cell.is_empty()) {
             if column == "details" {
@@ -105,7 +112,8 @@ impl CsvReader {
                     cell.strip_prefix('\'').filter(|rest| rest.trim_start().starts_with(['=', '+', '-', '@']));
                 fields.insert(column.clone(), guarded.unwrap_or(cell).into());
             } else if COLUMNS.contains(&column.as_str()) {
-                fields.insert(column.clone(), self.number(cell).unwrap_or_else(|| cell.as_str().into()));
+                let is_whole = column == "value" && kind == "count" && !has_unit;
+                fields.insert(column.clone(), self.number(cell, is_whole).unwrap_or_else(|| cell.as_str().into()));
             }
         }
         Entry::of_object(kind, fields)
@@ -121,19 +129,27 @@ impl CsvReader {
                 *first = "kind".to_owned();
             }
             if ["kind", "event", "value", "status"].iter().all(|name| columns.iter().any(|column| column == name)) {
-                *self = Self { columns, separator };
+                *self = Self { columns, separator, decimal_mark: None };
                 return true;
             }
         }
         false
     }
 
-    /// None if the cell is no number.
-    fn number(&self, cell: &str) -> Option<Value> {
+    /// None if the cell is no number, or if it is not clear which. A number of events `is_whole`.
+    fn number(&self, cell: &str, is_whole: bool) -> Option<Value> {
         let value: f64 = match number::count(cell) {
             // Spreadsheets separate cells with semicolons where the comma is the decimal mark.
             _ if self.separator == b';' && cell.matches([',', '.']).eq([","]) => {
                 cell.replace(',', ".").replace(char::is_whitespace, "").parse().ok()?
+            }
+            // There, the dot of `1.234` may group the digits.
+            Some((number, "")) if self.separator == b';' && number.ambiguity.is_some() && is_thousands(cell) => {
+                match self.decimal_mark {
+                    Some('.') => cell.parse().ok()?,
+                    Some(_) => number.value,
+                    None => is_whole.then_some(number.value)?,
+                }
             }
             _ if cell.parse::<f64>().is_ok() => cell.parse().ok()?,
             Some((grouped, "")) => grouped.value,
@@ -141,6 +157,11 @@ impl CsvReader {
         };
         Some(if value.fract() == 0.0 && value.abs() < 1e18 { (value as i64).into() } else { value.into() })
     }
+}
+
+/// Whether a number has three digits after its only mark.
+fn is_thousands(cell: &str) -> bool {
+    cell.split_once('.').is_some_and(|(_, digits)| digits.len() == 3)
 }
 
 /// A title or one of our own words, however a person has retyped it.

@@ -128,3 +128,19 @@ fn a_count_is_found_by_any_spelling_and_over_all_core_types() {
     assert_eq!(count("skx", "7 cycles\n<not supported> branches\n", "branches"), Ok(None));
     assert_eq!(count("adl", "7 cpu_core/cycles/\n5 cpu_atom/cycles/\n", "cycles"), Ok(Some(12.0)));
 }
+
+#[test]
+fn a_dot_in_a_spreadsheets_csv_is_not_taken_for_a_decimal_point_without_a_sign() {
+    let amount = |value: &str, unit: &str, seconds: &str| {
+        let event = if unit.is_empty() { "cycles" } else { "task-clock" };
+        let file = format!(
+            "kind;event;value;status;unit;percent_running;elapsed_seconds\ncount;{event};{value};counted;{unit};100;{seconds}\n"
+        );
+        Target::for_cpu("skx").unwrap().report(file.as_bytes()).ok()?[0].sample.rows.first()?.amount()
+    };
+    assert_eq!(amount("200.000", "", "10"), Some(200_000.0));
+    assert_eq!(amount("1.234", "msec", "0,5"), Some(1234.0));
+    assert_eq!(amount("1.234", "msec", "0.5"), Some(1.234));
+    assert_eq!(amount("1.234", "msec", "10"), None);
+    assert_eq!(amount("1.2345", "msec", "10"), Some(1.2345));
+}
