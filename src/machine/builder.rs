@@ -166,7 +166,7 @@ fn open_host(path: &Path) -> Result<Host, Diagnostic> {
         return Ok(Host::Live);
     }
     let host = Host::Folder(path.to_owned());
-    for file in snapshot::paths_in_use(&host) {
+    for file in snapshot::paths(&host) {
         let Some(metadata) = host.metadata(&file) else { continue };
         if is_special(&metadata) {
             return Err(Diagnostic::error(

@@ -3,17 +3,15 @@
 //! Only the files named here are copied, and of the larger ones only the lines named here. That is what keeps host names,
 //! user names and serial numbers out.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::arch::arm;
 use super::cpuid;
 use super::host::Host;
-use super::names::family_of;
 use super::pmu::Pmu;
 use super::release::{RELEASE, anonymous_release};
 use super::target::Target;
@@ -95,8 +93,8 @@ impl Snapshot {
     }
 
     pub(crate) fn of(host: &Host) -> Self {
-        let paths = paths_outside_pmus(host).chain(paths_of_pmus(host, &host.list(Host::PMUS), COPIED_OF_PMU));
-        let mut files: BTreeMap<_, _> = paths.filter_map(|path| Some((path.clone(), host.read(&path)?))).collect();
+        let mut files: BTreeMap<_, _> =
+            copied_paths(host).filter_map(|path| Some((path.clone(), host.read(&path)?))).collect();
 
         let mut keep = |path: &str, text: Option<String>| files.extend(text.map(|text| (path.to_owned(), text)));
         for (path, keys) in FILTERED {
@@ -142,25 +140,15 @@ impl Snapshot {
     }
 }
 
-/// `pmus` are the folders of those to copy, and `patterns` the files of each.
-fn paths_of_pmus(host: &Host, pmus: &[String], patterns: &str) -> Vec<String> {
-    let patterns = pmus.iter().cartesian_product(patterns.split(' '));
-    patterns.flat_map(|(pmu, pattern)| expand(host, &format!("{}/{pmu}/{pattern}", Host::PMUS))).collect()
+fn copied_paths(host: &Host) -> impl Iterator<Item = String> {
+    let of_pmus = COPIED_OF_PMU.split(' ').map(|pattern| format!("{}/*/{pattern}", Host::PMUS));
+    COPIED.split_whitespace().map(str::to_owned).chain(of_pmus).flat_map(|pattern| expand(host, &pattern))
 }
 
-fn paths_outside_pmus(host: &Host) -> impl Iterator<Item = String> {
-    COPIED.split_whitespace().flat_map(|pattern| expand(host, pattern))
-}
-
-/// The files that commands read. The host may lack some. Of a family of PMUs, the first box speaks for all.
-pub(super) fn paths_in_use(host: &Host) -> impl Iterator<Item = String> {
+/// The files whose text a snapshot keeps in whole or in part. The host may lack some.
+pub(super) fn paths(host: &Host) -> impl Iterator<Item = String> {
     let others = FILTERED.into_iter().map(|(path, _)| path).chain([RELEASE, UID_MAP]).chain(cpuid::ALL);
-    let (mut families, folders) = (HashSet::new(), host.list(Host::PMUS));
-    let (first_boxes, later_boxes): (Vec<_>, Vec<_>) =
-        folders.into_iter().partition(|folder| families.insert(family_of(folder).to_owned()));
-    let of_pmus =
-        [paths_of_pmus(host, &first_boxes, COPIED_OF_PMU), paths_of_pmus(host, &later_boxes, "type cpus cpumask")];
-    others.map(str::to_owned).chain(paths_outside_pmus(host)).chain(of_pmus.concat())
+    others.map(str::to_owned).chain(copied_paths(host))
 }
 
 /// Whether the user ids differ from the kernel's. The map itself names the user, so a snapshot keeps it empty.

@@ -41,6 +41,9 @@ fn the_files_of_a_host() {
     host.write("sys/bus/event_source/devices/uncore_imc_3/type", vec![b' '; (16 << 20) + 1]);
     assert_names(&run(&["encode", "--host", host.path(), "cycles"]), "limit of 16 MiB");
     host.write("sys/bus/event_source/devices/uncore_imc_3/type", "32");
+    host.write("sys/bus/event_source/devices/uncore_imc_3/format/event", vec![b' '; (16 << 20) + 1]);
+    assert_names(&run(&["snapshot", "--host", host.path()]), "limit of 16 MiB");
+    host.write("sys/bus/event_source/devices/uncore_imc_3/format/event", "config:0-7");
     host.write("proc/cpuinfo", vec![b' '; (16 << 20) + 1]);
     assert_names(&run(&["encode", "--host", host.path(), "cycles"]), "limit of 16 MiB");
 }
