@@ -135,9 +135,10 @@ fn a_figure_of_the_uncore_does_not_depend_on_how_many_sockets_were_summed() {
 }
 
 #[test]
-fn without_the_machine_a_clock_that_is_too_fast_for_one_socket_gives_no_latency() {
-    let latency = |sockets| {
-        uncore_values("--cpu=spr", "system wide", &uncore_counts("", sockets), "tma_info_system_mem_read_latency")
-    };
-    assert_eq!((latency(1), latency(2)), (vec![100.0], vec![]));
+fn without_the_machine_a_clock_that_two_sockets_could_add_up_to_gives_no_latency() {
+    let latency = |counts: &str| uncore_values("--cpu=spr", "system wide", counts, "tma_info_system_mem_read_latency");
+    // One socket at 2 GHz has the ticks of two at 1 GHz, but no two uncores are as slow as 0.5 GHz.
+    let at_one_gigahertz = uncore_counts("", 1).replace("20000000000", "10000000000");
+    assert_eq!(latency(&at_one_gigahertz), [200.0]);
+    assert!(latency(&uncore_counts("", 1)).is_empty() && latency(&uncore_counts("", 2)).is_empty());
 }
