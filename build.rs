@@ -12,6 +12,9 @@ mod facts;
 mod libpfm;
 #[path = "build/models.rs"]
 mod models;
+#[allow(dead_code, reason = "the library uses the rest")]
+#[path = "src/order.rs"]
+mod order;
 #[path = "build/recipes.rs"]
 mod recipes;
 #[path = "build/search.rs"]

@@ -40,6 +40,8 @@
 #![deny(unsafe_code)]
 
 // The layers, lowest first. A module imports only from those before it; src/tests.rs holds it to that.
+mod order;
+
 mod table;
 
 mod words;

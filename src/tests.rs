@@ -99,3 +99,12 @@ fn no_files_import_each_other_in_a_circle() {
         imports.iter().map(|(from, to)| format!("{} -> {}", from.join("::"), to.join("::"))).collect();
     assert!(circles.is_empty(), "{circles:#?}");
 }
+
+#[test]
+fn every_sort_goes_through_order() {
+    let sort = Regex::new(r"\.sort(ed)?(_\w+)?\(").unwrap();
+    let sources = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &Vec::new());
+    let sorting: Vec<_> =
+        sources.iter().filter(|(_, code)| sort.is_match(code)).map(|(name, _)| name.join("::")).collect();
+    assert_eq!(sorting, ["order"]);
+}

@@ -1,6 +1,7 @@
 //! Names that mean the same event, or a similar one, on other CPUs and in other tools.
 
 use super::statics::{Text, sheet};
+use crate::order::Order;
 
 /// How close two events are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,7 +67,7 @@ pub(crate) fn relatives(name: &str) -> Vec<Relative> {
         found.push(Relative { names: vec![name.clone()], likeness: Likeness::Same, note: *note });
     }
     let mut sets: Vec<_> = same_event.iter().flat_map(|(name, _)| sets_of(name, Likeness::Similar)).collect();
-    sets.sort_by_key(|&(set, _)| set);
+    sets.order_by_key(|&(set, _)| set);
     for (set, captures) in sets {
         let set = &SETS[set];
         for sum in set.names.split(' ') {
@@ -132,7 +133,7 @@ fn sets_of(name: &str, likeness: Likeness) -> Vec<(usize, Vec<&str>)> {
         }
     }
     // Only a set's longest pattern counts: UOPS_DISPATCHED_PORT.PORT_0 also fits UOPS_DISPATCHED.PORT_*.
-    matches.sort();
+    matches.order();
     matches.dedup_by_key(|(set, ..)| *set);
     let text = |(start, end): (usize, usize)| &name[places[start]..=places[end - 1]];
     matches.into_iter().map(|(set, _, captures)| (set, captures.into_iter().rev().map(text).collect())).collect()

@@ -12,6 +12,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::encode::{Listed, any_name_filter, sections};
 use crate::event::Event;
 use crate::machine::Target;
+use crate::order::Ordered;
 use crate::plan::{Conditions, Group, Plan, plan_together};
 use crate::workload;
 
@@ -207,7 +208,7 @@ impl Checker {
             }
         }
 
-        let mut in_order = results.into_iter().sorted_by_key(|&(input, _)| input).map(|(_, checked)| checked);
+        let mut in_order = results.into_iter().ordered_by_key(|&(input, _)| input).map(|(_, checked)| checked);
         let mut reports = Vec::new();
         let mut privilege_warning = self.command.as_ref().and_then(|command| privileged::warning(command, &groups));
         for (list, plan) in lists.iter().zip(plans) {

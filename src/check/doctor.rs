@@ -12,6 +12,7 @@ use crate::encode;
 use crate::event::{Event, from_generic, is_miscounted_by_kernel};
 use crate::machine::release::kernel_version;
 use crate::machine::{Host, Permissions, Pmu, Privilege, Target, cpuinfo_values};
+use crate::order::Order;
 use crate::plan::{Conditions, Counters, plan_together};
 use crate::workload::chain;
 
@@ -153,7 +154,7 @@ impl Doctor<'_> {
         let missing = pmus.iter().map(|pmu| &**pmu).filter(is_missing);
         let mut missing: Vec<_> = missing.map(|pmu| (Absence::of(target, pmu), pmu)).collect();
         // PMUs that are missing for one reason share a finding. It names only a few, so the memory controllers come first.
-        missing.sort_by_key(|&(absence, pmu)| (absence, !pmu.name().starts_with("uncore_imc")));
+        missing.order_by_key(|&(absence, pmu)| (absence, !pmu.name().starts_with("uncore_imc")));
         for (absence, alike) in &missing.into_iter().chunk_by(|&(absence, _)| absence) {
             let diagnostic = absence.diagnostic(&alike.map(|(_, pmu)| pmu).collect_vec());
             // Few parts of a model have every box that its driver knows.

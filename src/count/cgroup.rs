@@ -11,6 +11,7 @@ use regex_lite::Regex;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::machine::Host;
+use crate::order::Order;
 
 const USUAL_MOUNT: &str = "/sys/fs/cgroup";
 const ROOT_NAME: &str = "/";
@@ -138,7 +139,7 @@ fn all_names(root: &Path) -> Vec<String> {
             unlisted.push(path);
         }
     }
-    names.sort_unstable();
+    names.order();
     names
 }
 

@@ -19,6 +19,7 @@ use crate::catalog::PmuKind;
 use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
 use crate::event::{Event, Source};
 use crate::machine::{Packed, Pmu, PmuBox};
+use crate::order::{Order, Ordered};
 use crate::plan::{Group, Plan};
 
 /// The software event that counts nothing, and so only keeps the time.
@@ -137,7 +138,7 @@ impl Session {
             }
         }
         let SessionOpener { mut events, kernel_groups, subject_places, .. } = opener;
-        events.sort_by_key(|entry| entry.input.unwrap_or(usize::MAX));
+        events.order_by_key(|entry| entry.input.unwrap_or(usize::MAX));
         let mut diagnostics = earlier.to_vec();
         diagnostics.extend(merge_by_cause(events.iter().flat_map(SessionEvent::diagnostics)));
         Ok(Session::new(
@@ -184,7 +185,7 @@ impl<'a> SessionOpener<'a> {
         }
         for pmu_box in self.host.boxes(&group.pmu) {
             let on_box = places.iter().filter(|(name, _)| *name == pmu_box.name).map(|&(_, place)| place);
-            for place in on_box.sorted() {
+            for place in on_box.ordered() {
                 self.open_group_in(place, &pmu_box, group, &mut members);
             }
         }

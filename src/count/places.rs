@@ -9,6 +9,7 @@ use crate::catalog::PmuKind;
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::event::Event;
 use crate::machine::{Host, Pmu, PmuBox, parse_cpu_list};
+use crate::order::{Order, Ordered};
 
 /// The config of an Intel uncore box's fixed counter.
 const UNCORE_CLOCK: u64 = 0xff;
@@ -52,7 +53,7 @@ impl LocalHost {
             }
             Subject::AllCpus => places.extend(self.online_cpus().into_iter().map(Place::cpu)),
         }
-        places.sort_unstable();
+        places.order();
         places.dedup();
         Ok(places)
     }
@@ -115,7 +116,7 @@ impl LocalHost {
         let mut readers = pmu_box.cpus.clone().unwrap_or_default();
         let cpus = places.iter().filter_map(|place| place.cpu).unique().collect_vec();
         if !cpus.is_empty() && !readers.iter().all(|reader| cpus.contains(reader)) {
-            readers = cpus.iter().flat_map(|&cpu| self.nearest(cpu, &readers)).sorted().dedup().collect();
+            readers = cpus.iter().flat_map(|&cpu| self.nearest(cpu, &readers)).ordered().dedup().collect();
         }
         readers.into_iter().map(Place::cpu).collect()
     }

@@ -17,6 +17,7 @@ use super::session_event::{SessionEvent, ToolEvent};
 use super::syscall::{CpuTimes, Errno, Place, Reading, sys};
 use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
 use crate::event::Event;
+use crate::order::Ordered;
 
 /// Open counters, from [`Plan::open`](crate::Plan::open) or [`Plan::spawn`](crate::Plan::spawn). Dropping it closes them.
 ///
@@ -240,7 +241,7 @@ impl Session {
         hotplug::mark_lost(&mut self.groups, &before, &Readout { readings, elapsed }, is_always_enabled);
         hotplug::keep_last_readings(&self.groups, before.readings, readings);
         let lost = self.groups.iter().filter(|group| group.has_lost_cpu);
-        lost.filter_map(|group| group.place.cpu).sorted().dedup().collect()
+        lost.filter_map(|group| group.place.cpu).ordered().dedup().collect()
     }
 
     /// The wall-clock time and the CPU times for which it has been enabled.

@@ -1,6 +1,7 @@
 //! Suggestions for a misspelt name.
 
 use super::prose::either;
+use crate::order::Order;
 
 const MOST_SUGGESTIONS: usize = 3;
 /// How many names are compared closely, which is slow.
@@ -73,7 +74,7 @@ fn similarity(wrong: &str, name: &str) -> f64 {
 }
 
 fn sort_best_first(scored: &mut [(f64, &str)]) {
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    scored.order_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
 }
 
 /// The name in lower case, with `_` for any punctuation.

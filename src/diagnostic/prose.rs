@@ -16,16 +16,15 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
 
 /// `a`, `a and b`, `a, b and c`; past `most` items, `a, b and 3 more`.
 pub(crate) fn listed<T: fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
-    joined(items, most, "and")
+    joined(items.into_iter().map(|item| item.to_string()).collect(), most, "and")
 }
 
 /// As `listed`, with `or`.
 pub(crate) fn either<T: fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
-    joined(items, most, "or")
+    joined(items.into_iter().map(|item| item.to_string()).collect(), most, "or")
 }
 
-fn joined<T: fmt::Display>(items: impl IntoIterator<Item = T>, most: usize, conjunction: &str) -> String {
-    let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+fn joined(mut items: Vec<String>, most: usize, conjunction: &str) -> String {
     if items.len() > most.saturating_add(1) {
         let rest = items.split_off(most);
         items.push(format!("{} more", rest.len()));

@@ -84,6 +84,8 @@ impl Diagnostic {
 }
 
 impl Diagnostic {
+    // Without this, the code that words each diagnostic would lie in the midst of the usual path.
+    #[cold]
     pub(crate) fn new(severity: Severity, code: Code, message: impl Into<String>) -> Self {
         Self {
             severity,

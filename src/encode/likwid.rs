@@ -8,6 +8,7 @@ use crate::catalog::{Entry, renames, similar_name};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::{Event, Source, Style, from_alias, from_entry};
 use crate::machine::{Packed, Pmu};
+use crate::order::Order;
 use crate::syntax::{Attribute, LikwidCounter, Word};
 use crate::table::{Bits, hex_digits};
 
@@ -92,7 +93,7 @@ impl Resolver<'_> {
             namesakes_on(&pmu, row).into_iter().filter_map(|entry| from_entry(&pmu, entry).ok()).collect();
         let likwids = event_of_likwid(&pmu, row);
         let differs = |vendors: &Event| likwids.as_ref().is_some_and(|likwids| !counts_the_same(likwids, vendors));
-        namesakes.sort_by_key(|event| (differs(event), event.entry.is_some_and(Entry::is_deprecated), event.words()));
+        namesakes.order_by_key(|event| (differs(event), event.entry.is_some_and(Entry::is_deprecated), event.words()));
         let Some(vendors) = namesakes.into_iter().next() else {
             return Ok(self.under_vendors_name(likwids.ok_or_else(|| not_in_linux(row))?));
         };

@@ -10,6 +10,7 @@ use crate::catalog::{Entry, Generic, Tables};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::event::{Event, Source, from_alias, from_common_entry, from_entry, from_uncore_entry};
 use crate::machine::Pmu;
+use crate::order::Order;
 use crate::syntax::{Raw, Word};
 
 /// Looks for a name, given the words that follow it. None if this source does not have it.
@@ -132,7 +133,7 @@ impl Resolver<'_> {
                 events.push(common);
             }
         }
-        events.sort_by_key(|event| cores.iter().position(|core| core.name() == event.pmu.name()));
+        events.order_by_key(|event| cores.iter().position(|core| core.name() == event.pmu.name()));
         events
     }
 

@@ -8,6 +8,7 @@ use crate::catalog::{Entry, Generic, models_with, renames, similar_name};
 use crate::diagnostic::{Code, listed};
 use crate::event::{Event, Source};
 use crate::machine::Packed;
+use crate::order::Order;
 use crate::syntax::Word;
 
 impl Resolver<'_> {
@@ -130,6 +131,6 @@ fn unambiguous(name: Word, mut events: Vec<Event>) -> Resolved {
         let error = name.error(Code::AmbiguousEvent, format!("{name} can be {candidates}, which have different codes"));
         return Err(error.with_help("write the one that you mean"));
     }
-    events.sort_by_key(|event| event.entry.is_some_and(Entry::is_deprecated));
+    events.order_by_key(|event| event.entry.is_some_and(Entry::is_deprecated));
     Ok(events.into_iter().unique_by(|event| event.pmu.name().to_owned()).collect())
 }

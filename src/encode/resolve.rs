@@ -7,6 +7,7 @@ use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::event::{Braces, Event, Position, Source};
 use crate::lines::MAX_LINE_BYTES;
 use crate::machine::Target;
+use crate::order::Order;
 use crate::syntax::{self, GroupSpec, Modifiers, Spec};
 
 /// Patterns can make a short input into very many events.
@@ -96,7 +97,7 @@ impl Resolver<'_> {
             }
         }
         split_by_core_type(self.target, events.iter_mut().collect());
-        events.sort_by_key(|event| event.group.map(|group| group.id));
+        events.order_by_key(|event| event.group.map(|group| group.id));
         for group in events.chunk_by_mut(Event::shares_braces_with) {
             for member in &mut group[1..] {
                 member.position = Position::Member;

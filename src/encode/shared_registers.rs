@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use crate::catalog::{EVENT_AND_UMASK, Entry, Filter};
 use crate::event::{Event, EventCode};
+use crate::order::Order;
 
 /// A register of the core that Linux fills from config1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
@@ -65,7 +66,7 @@ impl Registers {
         let mut results: Vec<_> = events.iter().cloned().map(Ok).collect();
         // The events that fit one register only go first.
         let mut order: Vec<_> = (0..events.len()).collect();
-        order.sort_by_key(|&index| events[index].entry.is_some_and(|entry| entry.second_offcore_code().is_some()));
+        order.order_by_key(|&index| events[index].entry.is_some_and(|entry| entry.second_offcore_code().is_some()));
         for index in order {
             let event = &events[index];
             if event.pmu.is_core() {

@@ -16,6 +16,7 @@ use crate::catalog::{
 };
 use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
 use crate::machine::{Pmu, Target};
+use crate::order::Ordered;
 use crate::syntax::Word;
 
 const MOST_SUB_EVENTS: usize = 24;
@@ -175,7 +176,7 @@ impl Resolver<'_> {
             let (start, rest) = entry.name().split_at_checked(family.len())?;
             rest.strip_prefix('.').filter(|_| same_name(start, family))
         };
-        self.target.entries().filter_map(sub_event).sorted().dedup().collect()
+        self.target.entries().filter_map(sub_event).ordered().dedup().collect()
     }
 
     fn similar_event(&self, name: Word) -> Option<String> {
@@ -190,7 +191,7 @@ impl Resolver<'_> {
             name.split_at_checked(start.text.len()).is_some_and(|(head, rest)| start.is(head) && rest.starts_with('_'))
         };
         let names = self.target.entries().map(Entry::name).filter(continues_start);
-        let families: Vec<_> = names.filter_map(|name| name.split('.').next()).sorted().dedup().collect();
+        let families: Vec<_> = names.filter_map(|name| name.split('.').next()).ordered().dedup().collect();
         let with_sub_events = families.iter().map(|family| (family, self.sub_events(family)));
         let (largest, sub_events) = with_sub_events.max_by_key(|(_, sub_events)| sub_events.len())?;
         let mut lines = Vec::new();

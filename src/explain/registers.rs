@@ -2,6 +2,7 @@
 
 use crate::event::Event;
 use crate::machine::ControlBits;
+use crate::order::Order;
 use crate::table::{Bits, WORDS};
 
 /// One config word.
@@ -59,6 +60,6 @@ fn cells(event: &Event, word: usize) -> Vec<Cell> {
     }
     let up_to_top = u64::MAX.checked_shr((taken | value).leading_zeros()).unwrap_or(0);
     add("", up_to_top & !taken, false);
-    cells.sort_by_key(|cell| std::cmp::Reverse(cell.low));
+    cells.order_by_key(|cell| std::cmp::Reverse(cell.low));
     cells
 }

@@ -8,6 +8,7 @@ use crate::catalog::{EVENT_AND_UMASK, Entry, Model, Tables};
 use crate::diagnostic::{Code, Diagnostic, Severity, listed};
 use crate::event::{Event, Source, Style, from_entry};
 use crate::machine::{Config, Packed, Pmu, Target};
+use crate::order::Order;
 use crate::table::WORDS;
 
 const MOST_NEAR: usize = 4;
@@ -106,7 +107,7 @@ fn nearest(code: &Event) -> Vec<Near> {
         let bits: u32 = config.iter().zip(&code.words()).map(|(a, b)| (a ^ b).count_ones()).sum();
         (format.get(config, "umask") != code.field("umask"), bits)
     };
-    found.sort_by_cached_key(|(config, entry)| (distance(config), entry.is_deprecated()));
+    found.order_by_key(|(config, entry)| (distance(config), entry.is_deprecated()));
     found.dedup_by_key(|(config, _)| *config);
     let events = found.into_iter().take(MOST_NEAR).filter_map(|&(_, entry)| from_entry(pmu, entry).ok());
     events.map(|event| Near { differences: differences(&event, code), event }).collect()
@@ -218,7 +219,7 @@ fn other_pmus(target: &Target, code: &Event) -> Option<String> {
         }
     }
     // The memory controllers are the PMU that people most often mean, and Intel's own names start with UNC_.
-    found.sort_by_key(|event| {
+    found.order_by_key(|event| {
         (!event.pmu.is_core(), !event.pmu.family().ends_with("imc"), !event.name.starts_with("UNC_"))
     });
     let events = found.iter().unique_by(|event| event.pmu.name());
@@ -243,7 +244,7 @@ fn other_cpus(code: &Event) -> Option<String> {
     }
     // The closest relative is the likeliest source.
     let distance = |other: &Pmu| other.model().position().abs_diff(code.pmu.model().position());
-    found.sort_by_key(|(other, entry)| (distance(other), other.model().position(), entry.is_deprecated()));
+    found.order_by_key(|(other, entry)| (distance(other), other.model().position(), entry.is_deprecated()));
     let name = found.first()?.1.name();
     let place = |other: &Pmu| {
         if other.is_only_core() { other.model().to_string() } else { format!("{} {}", other.model(), other.name()) }

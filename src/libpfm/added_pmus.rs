@@ -7,6 +7,7 @@ use super::pmu::{AddedPmu, Encoder, Kind, Pmu};
 use super::record::PmuFlags;
 use crate::catalog::{Architecture, CountersRow, Entry, Model, PmuKind};
 use crate::machine::{self, Target, family_of};
+use crate::order::Order;
 
 /// The ids that every version of libpfm's header has and no Linux build uses: those of Itanium and the like.
 /// Clients look only below the `PFM_PMU_MAX` that they were compiled with, so a new id would hide a PMU from them.
@@ -73,7 +74,7 @@ pub(super) fn uncores(target: &Target, machine: &Machine, detected: &[Pmu], ids:
     let mut families: Vec<_> = target.entries().filter(|entry| !entry.is_core()).map(Entry::pmu).collect();
     families.dedup();
     let mut families: Vec<_> = families.into_iter().map(family_of).collect();
-    families.sort_unstable();
+    families.order();
     families.dedup();
     families.retain(|&family| !devices.iter().any(|device| family_of(device) == family));
 
@@ -81,7 +82,7 @@ pub(super) fn uncores(target: &Target, machine: &Machine, detected: &[Pmu], ids:
     boxes_by_family.retain(|boxes| !boxes.is_empty() && !boxes.iter().any(|pmu| devices.contains(&pmu.name())));
     // Most users of the uncore want its memory controllers.
     let is_memory_controller = |pmu: &machine::Pmu| ["imc", "umc", "ddr"].iter().any(|word| pmu.name().contains(word));
-    boxes_by_family.sort_by_key(|boxes| (!is_memory_controller(&boxes[0]), boxes.len()));
+    boxes_by_family.order_by_key(|boxes| (!is_memory_controller(&boxes[0]), boxes.len()));
 
     let model = target.cpu_model();
     let encoder = if model.is_intel() { Encoder::ServerUncore } else { Encoder::Plain };

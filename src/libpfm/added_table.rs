@@ -15,6 +15,7 @@ use super::table::Namesakes;
 use super::vendor_event::{self, ConfigWords, VendorEvent};
 use crate::catalog::{Entry, same_name};
 use crate::machine;
+use crate::order::Order;
 
 /// What the vendor has under one event name, beyond what libpfm has.
 #[derive(Debug)]
@@ -124,7 +125,7 @@ impl AddedEvent {
 
         let mut added = Self { bare: None, umasks: Vec::new(), unlisted: Vec::new() };
         // `A.B_C` has the first claim on the name that `A.B.C` is listed under.
-        candidates.sort_by_key(|(_, umask, _)| umask.contains('.'));
+        candidates.order_by_key(|(_, umask, _)| umask.contains('.'));
         let mut listed_names = std::collections::HashSet::new();
         for (entry, umask, config) in candidates {
             if umask.is_empty() {

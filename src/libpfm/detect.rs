@@ -7,6 +7,7 @@ use super::pmu::{Build, Kind, Pmu};
 use super::record::{Event, Flags, PmuFlags};
 use crate::machine::arch::power;
 use crate::machine::{Host, TYPE_RAW, Target, cpuinfo_values};
+use crate::order::Order;
 use crate::table::{CpuId, Vendor, midr, number};
 
 /// The newest architectural PMU that libpfm tells apart, which is taken for Intel CPUs that are newer than libpfm.
@@ -162,7 +163,7 @@ fn arm_cores(cpuinfo: &str) -> Vec<CpuId> {
         .zip(field("CPU part"))
         .map(|(implementer, part)| midr::from_fields(implementer, 0, part, 0))
         .collect();
-    midrs.sort_unstable();
+    midrs.order();
     midrs.dedup();
     midrs.into_iter().map(|midr| CpuId::Arm { midr }).collect()
 }

@@ -11,6 +11,7 @@ use super::registers::{Codes, RegisterField};
 use super::request::Request;
 use super::selection::UmaskSelection;
 use super::vendor_event::ConfigWords;
+use crate::order::Order;
 
 /// libpfm's buffer cuts what follows `pmu::` here.
 const MAX_NAME_BYTES: usize = 255;
@@ -96,7 +97,7 @@ impl Encoded {
     /// The umasks and their defaults, in the table's order.
     pub(super) fn umasks(&self) -> Vec<&'static Umask> {
         let mut umasks: Vec<_> = self.selection.umasks().collect();
-        umasks.sort_by_key(|umask| umask.position);
+        umasks.order_by_key(|umask| umask.position);
         umasks
     }
 

@@ -19,6 +19,7 @@ use super::refusal::{Error, Refusal};
 use super::request::{Request, SplitText};
 use super::settings::{Mode, Settings};
 use crate::machine::{Host, Target};
+use crate::order::Order;
 
 /// `PFM_PMU_MAX` of data/libpfm/perfmon/pfmlib.h.
 pub(super) const PMU_IDS: usize = 696;
@@ -307,6 +308,6 @@ fn architectural_pmu(listed: Pmu, found: ArchitecturalPmu) -> Pmu {
 }
 
 fn by_id(mut pmus: Vec<Pmu>) -> Vec<Pmu> {
-    pmus.sort_unstable_by_key(|pmu| pmu.id());
+    pmus.order_by_key(|pmu| pmu.id());
     pmus
 }

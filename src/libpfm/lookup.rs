@@ -13,6 +13,7 @@ use super::request::{IsForeign, SplitText};
 use super::table::Namesakes;
 use crate::diagnostic::listed;
 use crate::machine::family_of;
+use crate::order::Order;
 use crate::table::CpuId;
 
 /// The version of the architectural PMU whose table has every modifier.
@@ -181,7 +182,7 @@ pub(crate) fn with_code(config: [u64; 3], cpu: &CpuId, is_device: impl Fn(Device
             );
         }
     }
-    found.sort_by_key(|named| named.encoded.request().typed.alias().is_some());
+    found.order_by_key(|named| named.encoded.request().typed.alias().is_some());
     found
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::format::{Config, Format};
 use crate::catalog::{Entry, Tables};
+use crate::order::Order;
 
 /// An entry with its config words on one PMU.
 pub(crate) type Coded = (Config, Entry);
@@ -91,7 +92,7 @@ impl<'a, F: Fn(Entry) -> bool> Codes<'a, F> {
             codes.extend(self.format.pack(entry.terms()).ok().map(|packed| (packed.config, entry)));
         }
         // A tuple compares faster than an array.
-        codes.sort_by_key(|&([config, config1, config2, config3, config4], entry)| {
+        codes.order_by_key(|&([config, config1, config2, config3, config4], entry)| {
             (config, config1, config2, config3, config4, entry.is_wrong(), entry.is_deprecated())
         });
         codes

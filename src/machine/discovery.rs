@@ -8,6 +8,7 @@ use super::names::{family_of, is_plain_name};
 use super::pmu::Pmu;
 use super::target::Target;
 use crate::catalog::{Entry, KnownPmu, Model, PmuKind, Tables};
+use crate::order::Order;
 
 /// Box numbers need not be contiguous, so without a host any below this is taken.
 const MAX_BOX_NUMBER: u32 = 1024;
@@ -18,7 +19,7 @@ impl Target {
         self.shared.folders.get_or_init(|| {
             let mut names = self.host().map(|host| host.list(Host::PMUS)).unwrap_or_default();
             names.retain(|name| is_plain_name(name));
-            names.sort_by(|a, b| (family_of(a), a.len(), a).cmp(&(family_of(b), b.len(), b)));
+            names.order_by(|a, b| (family_of(a), a.len(), a).cmp(&(family_of(b), b.len(), b)));
             names
         })
     }

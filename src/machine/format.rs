@@ -8,6 +8,7 @@ use super::access::Access;
 use super::host::Host;
 use super::names::is_plain_name;
 use crate::catalog::KnownPmu;
+use crate::order::Order;
 use crate::table::{Bits, WORDS};
 
 /// `config`, `config1` and so on of a `perf_event_attr`.
@@ -88,7 +89,7 @@ impl Format {
                 format.fields.push(Field { name: name.into(), bits, is_published });
             }
         }
-        format.fields.sort_by_key(|field| {
+        format.fields.order_by_key(|field| {
             let usual = USUAL_ORDER.iter().position(|name| *name == field.name).unwrap_or(USUAL_ORDER.len());
             (usual, field.bits.word, field.bits.mask.trailing_zeros())
         });
@@ -209,7 +210,7 @@ impl Format {
         let is_wanted =
             |Field { name, bits, .. }: &Field, config: &Config| config[bits.word] & bits.mask != 0 || name == "event";
         let mut order: Vec<_> = self.fields.iter().positions(|field| is_wanted(field, &packed.config)).collect();
-        order.sort_by_key(|&position| {
+        order.order_by_key(|&position| {
             let Bits { word, mask } = self.fields[position].bits;
             let is_named = packed.named & (1 << position) != 0;
             let is_event_or_umask = matches!(&*self.fields[position].name, "event" | "umask");
@@ -223,7 +224,7 @@ impl Format {
             rest[field.bits.word] &= !field.bits.mask;
             is_kept
         });
-        order.sort_unstable();
+        order.order();
         let fields = order.into_iter().map(|position| &self.fields[position]);
         (fields.map(|field| (field, field.bits.gather(&packed.config))).collect(), rest)
     }

@@ -5,6 +5,8 @@ use std::fs::Metadata;
 use std::io::Read;
 use std::path::PathBuf;
 
+use crate::order::Order;
+
 /// This is more than /proc/cpuinfo takes on the largest machines.
 pub(super) const MAX_FILE_BYTES: u64 = 16 << 20;
 /// This is more than the kernel's NR_CPUS.
@@ -77,7 +79,7 @@ impl Host {
             let entries = std::fs::read_dir(self.on_disk(folder)).into_iter().flatten().map_while(Result::ok);
             entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
         };
-        names.sort_unstable();
+        names.order();
         names.dedup();
         names
     }

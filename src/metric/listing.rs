@@ -11,6 +11,7 @@ use crate::catalog::Recipe;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::encode::any_name_filter;
 use crate::machine::Target;
+use crate::order::Order;
 
 /// A question that [`Target::metrics`] can answer.
 #[derive(Clone, Debug, Serialize)]
@@ -92,7 +93,7 @@ impl Target {
             let message = format!("no metric of {} matches {}", self.cpu_model().title(), patterns.join(" or "));
             return Err(Diagnostic::error(Code::UnknownMetric, message));
         }
-        metrics.sort_by_cached_key(|metric| metric.name().to_ascii_lowercase());
+        metrics.order_by_key(|metric| metric.name().to_ascii_lowercase());
         let mut listed = Vec::new();
         for metric in metrics {
             let ((scale, unit), fault) = (unit_of(metric), selector.fault_of(metric));

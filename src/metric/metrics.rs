@@ -13,6 +13,7 @@ use super::values::{Values, notes_on_parts};
 use crate::count::{Counts, obstacle};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::machine::{Pmu, Target};
+use crate::order::Order;
 use crate::record::{Column, RowPlan, Run, Sample, Setup, Watched};
 
 /// Recipes and metrics for one target. It plans their events, and works out their values from the counts.
@@ -121,7 +122,7 @@ impl Metrics {
         };
         let mut metrics = Self::select(constants, names, &in_the_way);
         metrics.unavailable_pmus = unavailable.into_inner();
-        metrics.unavailable_pmus.sort_unstable();
+        metrics.unavailable_pmus.order();
         metrics.unavailable_pmus.dedup();
         metrics
     }

@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use super::constants::{Constant, Constants};
 use super::evaluate::Evaluation;
 use super::figure::{Binding, FigureId, Formula, Kind, MetricSet, OperandId};
+use crate::order::Ordered;
 
 #[derive(Debug, Default)]
 pub(super) struct Needs {
@@ -72,7 +73,7 @@ impl MetricSet {
         for &figure in figures {
             needs.add_figure(self, figure, known, formula_of);
         }
-        needs.constants.sort_by_key(|constant| constant.name());
+        needs.constants = needs.constants.into_iter().ordered_by_key(|constant| constant.name()).collect();
         needs
     }
 

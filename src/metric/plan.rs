@@ -13,6 +13,7 @@ use super::section::When;
 use crate::catalog::PmuKind;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::Event;
+use crate::order::Order;
 use crate::plan::{Conditions, Plan, plan_together};
 use crate::record::Coverage;
 
@@ -81,7 +82,7 @@ impl Metrics {
             let help = "`pmuevt stat` counts those for the program alone";
             diagnostics.push(Diagnostic::note(Code::SystemWide, message).with_help(help));
         }
-        diagnostics.sort_by_key(|diagnostic| Reverse(diagnostic.severity()));
+        diagnostics.order_by_key(|diagnostic| Reverse(diagnostic.severity()));
 
         let asked = &self.selection.figures;
         let with_formula = |&figure| Some((&set[figure], set.planned_formula(figure)?));

@@ -8,6 +8,7 @@ use super::node_facts::{MAX_LEVEL, is_node_named};
 use super::select::{Obstacle, Selection, Selector, metrics_named};
 use crate::catalog::{Metric, Recipe};
 use crate::diagnostic::{Code, Diagnostic, did_you_mean};
+use crate::order::Order;
 
 /// Level 2 tells memory from the core, and still fits one group on recent CPUs.
 const USUAL_LEVEL: usize = 2;
@@ -55,7 +56,7 @@ impl Selector {
             let table = vendor_metrics.node_table(&binder.target, core);
             nodes.extend(table.nodes().map(|(metric, ancestors)| TableNode { core, metric, ancestors }));
         }
-        nodes.sort_by_key(|node| node.ancestors.len());
+        nodes.order_by_key(|node| node.ancestors.len());
         nodes
     }
 

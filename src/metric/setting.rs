@@ -8,6 +8,7 @@ use super::constants::Constants;
 use super::figure::{FigureId, Kind, MetricSet, OperandId};
 use super::recipe::Ceiling;
 use crate::event::CodeKey;
+use crate::order::Order;
 use crate::record::{Column, Coverage, Sample};
 
 pub(crate) struct Setting {
@@ -86,7 +87,7 @@ fn figures_to_show(set: &MetricSet, candidates: &[FigureId]) -> Vec<FigureId> {
     let candidates = candidates.iter().copied().filter(|&id| set[id].kind != Kind::Step);
     let mut shown: Vec<_> = candidates.unique_by(|&id| (&set[id].name, set[id].core_name())).collect();
     // The recipes' figures keep the order of their sheet, and the metrics that in which they were asked for.
-    shown.sort_by_key(|&id| if set[id].section.is_some() { (false, Some(id)) } else { (true, None) });
+    shown.order_by_key(|&id| if set[id].section.is_some() { (false, Some(id)) } else { (true, None) });
     shown
 }
 

@@ -2,6 +2,7 @@
 
 use super::node_facts::NodeFacts;
 use super::value::Value;
+use crate::order::Order;
 use crate::record::Place;
 
 /// A node of the top-down tree, from [`Values::top_down`](crate::Values::top_down).
@@ -83,6 +84,6 @@ fn children_of(parent: Option<&str>, values: &[&Value]) -> Vec<Node> {
     let children = values.iter().filter(|value| value.node.as_ref().is_some_and(|node| node.parent == parent));
     let grow = |value: &&Value| Node { value: Value::clone(value), children: children_of(Some(&value.name), values) };
     let mut nodes: Vec<_> = children.map(grow).collect();
-    nodes.sort_by(|a, b| b.value.number.total_cmp(&a.value.number));
+    nodes.order_by(|a, b| b.value.number.total_cmp(&a.value.number));
     nodes
 }

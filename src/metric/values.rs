@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::tree::{Node, Tree};
 use super::value::Value;
 use crate::diagnostic::{Code, Diagnostic, listed, merge_by_cause};
+use crate::order::Order;
 
 /// The figures that some counts give, from [`Metrics::evaluate`](crate::Metrics::evaluate) or a
 /// [`Report`](crate::Report).
@@ -81,7 +82,7 @@ impl Values {
     pub(crate) fn new(values: Vec<Value>, trees: Vec<Tree>, mut diagnostics: Vec<Diagnostic>) -> Self {
         let mut said = HashSet::new();
         diagnostics.retain(|diagnostic| said.insert((diagnostic.kind(), diagnostic.message().to_owned())));
-        diagnostics.sort_by_key(|diagnostic| Reverse(diagnostic.severity()));
+        diagnostics.order_by_key(|diagnostic| Reverse(diagnostic.severity()));
         Self { values, trees, top_down: OnceLock::new(), diagnostics }
     }
 }

@@ -4,6 +4,7 @@ use super::basis::Fingerprint;
 use super::node_facts::OF_PARENT;
 use super::tree::{Node, Tree};
 use super::value::Value;
+use crate::order::Order;
 
 /// Two shares that are nearer than this do not tell which matters more.
 const TOO_CLOSE: f64 = 0.05;
@@ -66,7 +67,7 @@ impl<'a> Verdict<'a> {
 
 /// Applies our thresholds where the vendor has none, and marks the bottleneck. The values are nodes of one scope.
 pub(super) fn judge(nodes: &mut [&mut Value]) {
-    nodes.sort_by_key(|value| value.node.as_ref().map(|node| node.level));
+    nodes.order_by_key(|value| value.node.as_ref().map(|node| node.level));
     for index in 0..nodes.len() {
         let Some(facts) = nodes[index].node.clone() else { continue };
         let Some(threshold) = facts.fallback_threshold else { continue };

@@ -11,6 +11,7 @@ use super::number::leading_digits;
 use super::row::{is_topology, is_unit, looks_like_event};
 use super::text::HEADING;
 use super::{number, row};
+use crate::order::Ordered;
 
 /// An object that has not closed by this length is given up, which keeps memory flat.
 const MAX_OBJECT_BYTES: usize = 1 << 20;
@@ -170,7 +171,7 @@ fn split_joined_lines(line: &str) -> Option<Vec<String>> {
         return None;
     }
     starts.extend([0, words.len()]);
-    for (start, end) in starts.into_iter().sorted().dedup().tuple_windows() {
+    for (start, end) in starts.into_iter().ordered().dedup().tuple_windows() {
         lines.push(words[start..end].join(" "));
     }
     Some(lines)

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::full_groups::FullGroups;
 use super::schedule::{CounterSet, Demand, Scheduler};
+use crate::order::{Order, Ordered};
 
 /// How many placements the search may try: some tens of milliseconds.
 const SEARCH_BUDGET: usize = 100_000;
@@ -29,7 +30,7 @@ pub(super) fn pack(scheduler: &Scheduler, bundles: &[Vec<Demand>]) -> Packing {
     // The order in which the events were written is tried first, because neighbours there tend to belong together.
     let mut order: Vec<usize> = (0..bundles.len()).collect();
     let mut best = search.first_fit(&order);
-    order.sort_by_cached_key(|&bundle| (hardest_first(&bundles[bundle]), &bundles[bundle]));
+    order.order_by_key(|&bundle| (hardest_first(&bundles[bundle]), &bundles[bundle]));
     if best.len() > floor {
         best = std::cmp::min_by_key(best, search.first_fit(&order), Vec::len);
     }
@@ -41,7 +42,7 @@ pub(super) fn pack(scheduler: &Scheduler, bundles: &[Vec<Demand>]) -> Packing {
         groups.retain(|group| !group.is_empty());
         best = groups;
     }
-    best.sort();
+    best.order();
     Packing { is_fewest: best.len() <= floor || search.budget > 0, groups: best }
 }
 
@@ -73,7 +74,7 @@ fn taken_from(set: CounterSet, demand: &Demand) -> usize {
 }
 
 fn groups_for_counters(scheduler: &Scheduler, events: &[&Demand]) -> usize {
-    let mut sets = events.iter().filter_map(|demand| demand.counters).sorted().dedup().collect_vec();
+    let mut sets = events.iter().filter_map(|demand| demand.counters).ordered().dedup().collect_vec();
     sets.push(sets.iter().copied().fold(CounterSet::default(), CounterSet::or));
     let mut groups = 0;
     for set in sets {
@@ -85,7 +86,7 @@ fn groups_for_counters(scheduler: &Scheduler, events: &[&Demand]) -> usize {
 }
 
 fn groups_for_registers(events: &[&Demand]) -> usize {
-    let claims = events.iter().flat_map(|demand| &demand.claims).sorted().dedup().collect_vec();
+    let claims = events.iter().flat_map(|demand| &demand.claims).ordered().dedup().collect_vec();
     let by_register = claims.chunk_by(|a, b| a.register == b.register);
     by_register.map(|values| values.len().div_ceil(values[0].copies)).max().unwrap_or(0)
 }

@@ -16,6 +16,7 @@ use super::schedule::{Demand, Seat};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::{Event, Source, from_alias};
 use crate::machine::{Packed, Pmu, Target};
+use crate::order::Order;
 
 /// The code of Intel's `slots`, which must lead a group that has any of top-down's slices of it.
 const SLOTS: u64 = 0x400;
@@ -86,7 +87,7 @@ impl PmuPlan {
             }
         };
         self.groups.extend(groups);
-        self.groups.sort_by_key(|group| group.inputs.iter().flatten().min().copied());
+        self.groups.order_by_key(|group| group.inputs.iter().flatten().min().copied());
     }
 
     /// The groups with their shares and seats. `all` is the whole plan, in which other PMUs may compete with this one.
@@ -127,7 +128,7 @@ impl PmuPlan {
             members.into_iter().enumerate().filter(|(position, _)| !sets.iter().any(|set| set.contains(position)));
         bundles.extend(bundle(counters, rest.map(|(_, member)| member).collect(), diagnostics));
         // A group's first bundle gives it its leader, which must be `slots` if it has slices.
-        bundles.sort_by_key(|bundle| !bundle.iter().any(|member| counters.is_slice(&member.event)));
+        bundles.order_by_key(|bundle| !bundle.iter().any(|member| counters.is_slice(&member.event)));
         bundles
     }
 
@@ -217,7 +218,7 @@ fn bundle(counters: &Counters, members: Vec<Member>, diagnostics: &mut Vec<Diagn
     let must_ask_early = |demand: Demand| {
         demand.takes_pair || demand.must_come_early || demand.claims.iter().any(|claim| claim.register == WIDEST_COPY)
     };
-    others.sort_by_cached_key(|member| !must_ask_early(counters.demand(&member.event)));
+    others.order_by_key(|member| !must_ask_early(counters.demand(&member.event)));
     bundles.extend(others.into_iter().map(|member| vec![member]));
     bundles
 }

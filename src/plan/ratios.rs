@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use crate::order::Order;
+
 /// Merges sets of events into few larger ones that still fit the counters. A set that does not fit by itself is
 /// left out. So is one that would put an event into a second set, unless `may_repeat`.
 pub(super) fn merge_sets(
@@ -10,7 +12,7 @@ pub(super) fn merge_sets(
     fits: impl Fn(&BTreeSet<usize>) -> bool,
     may_repeat: bool,
 ) -> Vec<BTreeSet<usize>> {
-    sets.sort_by_key(|set| Reverse(set.len()));
+    sets.order_by_key(|set| Reverse(set.len()));
     let mut merged: Vec<BTreeSet<usize>> = Vec::new();
     for set in sets {
         if set.len() < 2 || merged.iter().any(|other| other.is_superset(&set)) || !fits(&set) {
@@ -18,7 +20,7 @@ pub(super) fn merge_sets(
         }
         // Sets with nothing in common are left for the packing, which is better at placing them.
         let mut overlapping: Vec<_> = merged.iter_mut().filter(|other| !other.is_disjoint(&set)).collect();
-        overlapping.sort_by_key(|other| set.difference(other).count());
+        overlapping.order_by_key(|other| set.difference(other).count());
         let would_repeat = !overlapping.is_empty();
         if !may_repeat && overlapping.len() > 1 {
             continue;
@@ -37,7 +39,7 @@ pub(super) fn merge_sets(
             None => joined.push(set),
         }
     }
-    joined.sort();
+    joined.order();
     joined
 }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::order::Order;
+
 pub(super) use crate::catalog::CounterSet;
 
 /// The counter that an event gets. The public `Counter` is something else: the arguments of one system call.
@@ -182,7 +184,7 @@ impl Scheduler {
 
         let mut queue: Vec<(usize, CounterSet)> =
             all.iter().enumerate().filter_map(|(position, demand)| Some((position, demand.counters?))).collect();
-        queue.sort_by_key(|(_, choices)| choices.len());
+        queue.order_by_key(|(_, choices)| choices.len());
 
         let mut assigned = vec![Seat::Free; all.len()];
         let mut used = CounterSet::default();

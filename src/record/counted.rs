@@ -11,6 +11,7 @@ use super::sample::{Column, Row, Sample, State};
 use super::split::Divider;
 use crate::catalog::PmuKind;
 use crate::count::{Count, Counts, Session, SessionEvent};
+use crate::order::{Order, Ordered};
 
 /// Which counters of a session make each row. It is the same for all its samples.
 pub(crate) struct RowPlan(Vec<PlannedRow>);
@@ -68,7 +69,7 @@ impl RowPlan {
             )
         };
         let mut rows = Vec::new();
-        for (place, in_place) in rows_by_place.into_iter().sorted_by_cached_key(|(place, _)| order(place)) {
+        for (place, in_place) in rows_by_place.into_iter().ordered_by_key(|(place, _)| order(place)) {
             let place = Arc::new(place);
             let row = |(column, counters)| PlannedRow { column, place: Arc::clone(&place), counters };
             rows.extend(in_place.into_iter().map(row));
@@ -81,7 +82,7 @@ impl RowPlan {
 fn in_order_of_rows(events: &[SessionEvent]) -> Vec<(usize, &SessionEvent)> {
     let mut entries = events.iter().enumerate().collect_vec();
     if !events.iter().filter_map(|entry| entry.input).all_unique() {
-        entries.sort_by_key(|(_, entry)| entry.group);
+        entries.order_by_key(|(_, entry)| entry.group);
     }
     entries
 }

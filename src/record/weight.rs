@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::place::Place;
 use super::sample::{Column, Row, Sample};
 use crate::event::Event;
+use crate::order::{Order, Ordered};
 
 impl Sample {
     /// Puts the rows of all that was watched first, and then each place's rows, the heaviest place first.
@@ -26,14 +27,17 @@ impl Sample {
         }
         let regions: IndexSet<_> = weights.keys().map(|place| place.region.clone()).collect();
         let region_of = |place: &Place| regions.get_index_of(&place.region);
-        weights.sort_by(|a, a_weight, b, b_weight| region_of(a).cmp(&region_of(b)).then(b_weight.total_cmp(a_weight)));
-        self.rows.sort_by_cached_key(|row| weights.get_index_of(&row.place));
+        let in_order = weights.iter().ordered_by(|(a, a_weight), (b, b_weight)| {
+            region_of(a).cmp(&region_of(b)).then(b_weight.total_cmp(a_weight))
+        });
+        let places: IndexSet<_> = in_order.map(|(place, _)| place).collect();
+        self.rows.order_by_key(|row| places.get_index_of(&row.place));
     }
 
     /// Puts the places and the columns in the order of another run's, since the heaviest differ from run to run.
     pub(crate) fn order_like(&mut self, other: &Self) {
         let places: IndexSet<_> = other.rows.iter().map(|row| &row.place).collect();
-        self.rows.sort_by_cached_key(|row| places.get_index_of(&row.place).unwrap_or(usize::MAX));
+        self.rows.order_by_key(|row| places.get_index_of(&row.place).unwrap_or(usize::MAX));
         let labels: IndexSet<_> = other.columns.iter().map(|column| (&column.label, &column.unit)).collect();
         let positions = self.columns.iter().map(|column| labels.get_index_of(&(&column.label, &column.unit)));
         let positions: Option<Vec<_>> = positions.collect();

@@ -5,12 +5,11 @@ use std::fmt::Write;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
-use itertools::Itertools;
-
 use super::layout::{COUNTERS, OVERLAPS, READINGS, TIME, VERSION, now};
 use super::table::{Head, MAX_NAME_BYTES, MAX_REGIONS, Slot, Table, inside, key_of};
 use crate::count::Session;
 use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::order::Ordered;
 use crate::record::RegionCounts;
 
 /// How long to wait, in all, for markers that are changing their sums.
@@ -135,7 +134,7 @@ impl Tallies {
         let (mut regions, mut is_damaged) = (Vec::<RegionCounts>::new(), false);
         let mut doubts: BTreeMap<Doubt, Vec<String>> = BTreeMap::new();
         let rank = |&(&index, _): &(&usize, &Tally)| self.table.slot(index).rank.load(SeqCst);
-        for (&index, tally) in self.at_last_toggle.iter().sorted_by_cached_key(rank) {
+        for (&index, tally) in self.at_last_toggle.iter().ordered_by_key(rank) {
             let slot = self.table.slot(index);
             let bytes = slot.name();
             let name = text_of(&bytes);

@@ -14,6 +14,7 @@ use crate::catalog::PmuKind;
 use crate::count::{Cgroup, Counts, LocalHost, Scope, Session, Subject, ToolEvent, privileged};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::metric::{Constants, Metrics};
+use crate::order::Order;
 use crate::plan::Group;
 use crate::record::{Column, CountedBy, Divider, Ending, Place, RowPlan, Run, Sample, Split, TimeOfDay, Watched};
 use crate::region::Server;
@@ -289,7 +290,7 @@ fn run_of(measurement: &Measurement) -> Result<Run, Diagnostic> {
         Some(Scope::AllCpus) => (Watched::Cpus, Vec::new(), None),
         Some(Scope::Cgroup { name, cpus }) => (Watched::Cpus, cpus.unwrap_or_default(), Some(name)),
     };
-    ids.sort_unstable();
+    ids.order();
     ids.dedup();
     let has_all_tasks = cgroup.is_none() && cgroups.is_empty() && !is_by_thread;
     let has_whole_cores =

@@ -6,6 +6,8 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::order::Ordered;
+
 /// Each value is in JSON, but a simple word has no quotes. Empty fields are left out.
 pub(crate) fn write(object: &impl Serialize) -> String {
     let Ok(Value::Object(fields)) = serde_json::to_value(object) else { return String::new() };
@@ -13,7 +15,7 @@ pub(crate) fn write(object: &impl Serialize) -> String {
     let pairs = fields.iter().filter(|&(key, value)| key != "kind" && !is_empty(value));
     // The format comes first, so that a line which is cut short is still known for ours.
     pairs
-        .sorted_by_key(|&(key, _)| key != "format")
+        .ordered_by_key(|&(key, _)| key != "format")
         .map(|(key, value)| format!("{key}={}", value_text(value)))
         .join(" ")
 }

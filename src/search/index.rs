@@ -12,6 +12,7 @@ use super::subject::{MetricHit, Subject};
 use crate::catalog::{Entry, IndexedTable, Metric, Recipe, Tables, same_name, vocabulary};
 use crate::encode::{SectionKind, other_tools_names, presets, sections_outside_tables};
 use crate::machine::Target;
+use crate::order::{Order, Ordered};
 use crate::words::{Posting, WordIndex};
 
 /// A subject's number in an [`Index`].
@@ -140,8 +141,8 @@ impl<'a> Index<'a> {
 
     /// The keys of its own terms, the most frequent first.
     pub(super) fn keys(&self) -> Vec<&str> {
-        let mut keys: Vec<_> = self.parts.iter().flat_map(|part| part.words.keys()).sorted().dedup().collect();
-        keys.sort_by_cached_key(|key| Reverse(self.frequency(key)));
+        let mut keys: Vec<_> = self.parts.iter().flat_map(|part| part.words.keys()).ordered().dedup().collect();
+        keys.order_by_key(|key| Reverse(self.frequency(key)));
         keys
     }
 

@@ -7,6 +7,7 @@ use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
 use crate::encode;
 use crate::encode::{Section, SectionKind, any_name_filter, name_filter, other_tools_sections, sections};
 use crate::machine::{Target, family_of};
+use crate::order::Ordered;
 
 /// Which events [`Target::list`] gives. The default is all of them, and a `&str` is one pattern.
 #[derive(Clone, Debug, Default)]
@@ -71,7 +72,7 @@ impl Target {
 
 /// The topic of this name, in the core and the uncore, or else all that have it as a part, as `l2-cache` has `cache`.
 fn topics_named(target: &Target, name: &str) -> Result<Vec<&'static str>, Diagnostic> {
-    let all: Vec<_> = target.entries().map(Entry::topic).filter(|topic| !topic.is_empty()).unique().sorted().collect();
+    let all: Vec<_> = target.entries().map(Entry::topic).filter(|topic| !topic.is_empty()).unique().ordered().collect();
     let wanted = name.trim().to_lowercase().replace([' ', '_'], "-");
     let mut topics = all.clone();
     if all.contains(&wanted.as_str()) {

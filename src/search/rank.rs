@@ -12,6 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::encode::resolve;
 use crate::event::Source;
 use crate::explain::names_of;
+use crate::order::Order;
 use crate::syntax::MAX_EVENT_BYTES;
 use crate::words::{Query, Role, Term, stem};
 
@@ -72,10 +73,10 @@ pub(super) fn rank(index: &Index, text: &str) -> Result<Ranking, Diagnostic> {
 
     let (mut measured, mut scored) = scored_subjects(index, &query);
     diagnostics.extend(keep_fullest_matches(&mut scored, &query, !events.is_empty()));
-    scored.sort_by_cached_key(|found| Reverse(found.tally.points * judge.appeal(&found.subject)));
+    scored.order_by_key(|found| Reverse(found.tally.points * judge.appeal(&found.subject)));
     events.extend(scored.into_iter().map(|found| found.subject));
 
-    measured.sort_by_key(|(hit, points)| (!hit.is_recipe(), Reverse(*points)));
+    measured.order_by_key(|(hit, points)| (!hit.is_recipe(), Reverse(*points)));
     let usual_recipe = topic.and_then(|topic| Recipe::named(&topic.recipe)).map(MetricHit::of_recipe);
     let measurements = usual_recipe.into_iter().chain(measured.into_iter().map(|(hit, _)| hit));
     Ok(Ranking { events, measurements: measurements.unique_by(|hit| hit.name).collect(), diagnostics })
@@ -140,7 +141,7 @@ pub(super) fn usual_events(index: &Index, judge: &Judge, topic: &Topic) -> Vec<S
     };
     let renamed = |name: &str| renames::spellings(name).iter().skip(1).find_map(|(other, _)| usable(other));
     let mut subjects: Vec<_> = topic.events().filter_map(|name| usable(name).or_else(|| renamed(name))).collect();
-    subjects.sort_by_cached_key(|subject| judge.has_erratum(subject));
+    subjects.order_by_key(|subject| judge.has_erratum(subject));
     subjects
 }
 

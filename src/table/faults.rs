@@ -2,6 +2,7 @@
 
 use super::json::JsonObject;
 use super::parsed::ParsedEvent;
+use crate::order::Order;
 
 /// The keys that bear on an event's name, its code or its count, or that make a metric.
 const KEYS: &str = "AnyThread ArchStdEvent ConfigCode CounterMask EdgeDetect EnAllCores EnAllSlices Equal EventCode \
@@ -61,7 +62,7 @@ pub(super) fn unknown_key(object: &JsonObject) -> Option<&str> {
 /// Takes out the events whose name has several codes on one PMU, and returns those names.
 pub(super) fn remove_rivals(events: &mut Vec<ParsedEvent>) -> Vec<String> {
     let key = |event: &ParsedEvent| (event.name.to_lowercase(), event.pmu.clone());
-    events.sort_by_cached_key(key);
+    events.order_by_key(key);
     let mut rivals = Vec::new();
     let mut names = Vec::new();
     for same_name in events.chunk_by(|a, b| key(a) == key(b)) {

@@ -7,6 +7,7 @@ use super::pool::{Pool, Span};
 use super::records::{
     EventRecord, FixRecord, GroupRecord, IndexRecord, MetricRecord, TableRecord, TermRecord, name_key,
 };
+use crate::order::Order;
 
 /// The records of any number of tables. Events that have the same terms share them.
 #[derive(Default)]
@@ -25,11 +26,11 @@ pub(crate) struct ImageBuilder {
 
 impl ImageBuilder {
     pub(crate) fn add(&mut self, mut table: Table) {
-        table.events.sort_by_cached_key(|event| (event.name.to_lowercase(), event.pmu.clone()));
+        table.events.order_by_key(|event| (event.name.to_lowercase(), event.pmu.clone()));
         // Some tables list an event in two files. Perf takes the first too.
         table.events.dedup_by(|later, first| later.name.eq_ignore_ascii_case(&first.name) && later.pmu == first.pmu);
-        table.metrics.sort_by_cached_key(|metric| metric.name.to_lowercase());
-        table.groups.sort();
+        table.metrics.order_by_key(|metric| metric.name.to_lowercase());
+        table.groups.order();
         // Names go into the pool side by side, so that a scan of them touches few pages.
         for event in &table.events {
             self.pool.add(&event.name);
@@ -109,7 +110,7 @@ impl ImageBuilder {
             index.push(IndexRecord { key: name_key(&self.pool.as_str()[record.name.range()]), event });
         }
         for table in &self.tables {
-            index[table.events.range()].sort_unstable();
+            index[table.events.range()].order();
         }
         index
     }

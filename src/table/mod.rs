@@ -1,6 +1,6 @@
 //! Turns the vendors' JSON tables and mapfiles into fixed-size records.
 //!
-//! This module imports nothing from the crate, so that build.rs and `--tables` share it.
+//! This module imports only `order` from the crate, so that build.rs and `--tables` share it.
 
 mod bits;
 mod cpu_id;

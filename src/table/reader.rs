@@ -7,6 +7,7 @@ use super::error::{TableError, read_text};
 use super::json::{JsonObject, read_objects};
 use super::parsed::{Dialect, Table};
 use super::{faults, quirks};
+use crate::order::Order;
 
 /// More warnings than this would bury the answer.
 const MOST_FAULTS: usize = 20;
@@ -134,6 +135,6 @@ fn json_files(folder: &Path) -> Result<Vec<PathBuf>, TableError> {
     // macOS leaves `._NAME` files in archives.
     let hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "json") && !hidden(path));
-    paths.sort();
+    paths.order();
     Ok(paths)
 }

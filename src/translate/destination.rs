@@ -14,6 +14,7 @@ use crate::encode;
 use crate::encode::{Listed, sections};
 use crate::event::{Event, Source, from_generic};
 use crate::machine::{Pmu, Target};
+use crate::order::Ordered;
 use crate::table::name_key;
 
 #[derive(Debug)]
@@ -91,7 +92,7 @@ impl Destination {
     pub(super) fn sub_events(&self, family: &str) -> Vec<&str> {
         let entries = self.target.entries().filter(|entry| !entry.is_deprecated());
         let sub_events = entries.filter_map(|entry| entry.name().strip_prefix(family)?.strip_prefix('.'));
-        sub_events.sorted_unstable().dedup().collect()
+        sub_events.ordered().dedup().collect()
     }
 }
 

@@ -6,6 +6,7 @@ use super::candidate::{Candidate, Closeness, Fields};
 use crate::catalog::{Entry, Likeness, renames};
 use crate::event::{Event, Source, Style, from_entry};
 use crate::machine::{Pmu, Target};
+use crate::order::Order;
 use crate::{encode, explain};
 
 /// The fields that mean the same on every CPU that has them. The others select an event, each CPU in its own way.
@@ -133,7 +134,7 @@ impl<'t> Origin<'t> {
                 candidates.push(Candidate { names: vec![name], closeness, note, fields: fields.clone() });
             }
         }
-        candidates.sort_by_key(|candidate| candidate.closeness);
+        candidates.order_by_key(|candidate| candidate.closeness);
         candidates
     }
 

@@ -13,6 +13,7 @@ use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::encode::Resolution;
 use crate::event::{Event, Source, Style, perf_argument};
 use crate::machine::Target;
+use crate::order::Order;
 use crate::syntax::{self, Raw};
 use crate::{encode, explain};
 
@@ -42,7 +43,7 @@ impl Translation {
         }
         // On a hybrid the core types alternate, and the members of each one's group must stand together.
         for grouped in events.chunk_by_mut(|a, b| a.group.is_some() && b.group.is_some()) {
-            grouped.sort_by_key(|event| event.group.map(|group| group.id));
+            grouped.order_by_key(|event| event.group.map(|group| group.id));
         }
         Self { counterparts, events, diagnostics }
     }
@@ -188,7 +189,7 @@ impl Translator {
                     None => {}
                 }
             }
-            available.sort_by_key(|available| available.closeness);
+            available.order_by_key(|available| available.closeness);
             let Some(choice) = choose(origin, &available) else {
                 cores_without.push(core.name());
                 continue;

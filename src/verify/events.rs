@@ -12,6 +12,7 @@ use super::verdict::{Response, Trust, Verified};
 use crate::diagnostic::{Code, Diagnostic, either, merge_by_cause};
 use crate::event::Event;
 use crate::metric::caveats;
+use crate::order::{Order, Ordered};
 use crate::record::Sample;
 
 const RUNS: usize = 3;
@@ -76,7 +77,7 @@ impl Bench<'_> {
                 Ok(Observed { workload, done: counted.done, count: read(&counted.sample)[0].unwrap_or(0.0) })
             };
             let (mut runs, reasons): (Vec<_>, Vec<String>) = (0..RUNS).map(|_| run()).partition_result();
-            runs.sort_by(|a, b| a.count.total_cmp(&b.count));
+            runs.order_by(|a, b| a.count.total_cmp(&b.count));
             match runs.get(runs.len().saturating_sub(1) / 2) {
                 Some(&median) => observed.push(median),
                 None => skipped.push(Diagnostic::note(Code::NotCounted, &reasons[0]).about(&*workload.name)),
@@ -99,7 +100,7 @@ impl Bench<'_> {
             return Vec::new();
         }
         let mut names = event.entries_with_code().into_iter().map(|entry| entry.name().to_owned()).collect_vec();
-        names.sort_by_key(|name| !name.eq_ignore_ascii_case(&event.name));
+        names.order_by_key(|name| !name.eq_ignore_ascii_case(&event.name));
         let is_plain = |name: &String| {
             self.host
                 .target
@@ -126,7 +127,7 @@ pub(super) fn summary(observed: &[Observed]) -> Option<String> {
         }
     }
     let rates =
-        observed.iter().map(|seen| seen.count / seen.done.seconds / 1e9).sorted_by(f64::total_cmp).collect_vec();
+        observed.iter().map(|seen| seen.count / seen.done.seconds / 1e9).ordered_by(f64::total_cmp).collect_vec();
     // A few workloads spend their time in the kernel, or lower the clock.
     let [low, median, high] = [1, 5, 9].map(|tenth| rates[rates.len() * tenth / 10]);
     if low > 0.0 && high <= STEADY_RATE * low {
@@ -161,7 +162,7 @@ pub(super) fn summary(observed: &[Observed]) -> Option<String> {
 fn factor_of(observed: &[Observed], fact: &str) -> Option<f64> {
     let known = observed.iter().filter_map(|seen| Some((seen, seen.done.fact(fact)?))).collect_vec();
     let factors = known.iter().filter(|(_, amount)| *amount > 0.0).map(|(seen, amount)| seen.count / amount);
-    let factors = factors.sorted_by(f64::total_cmp).collect_vec();
+    let factors = factors.ordered_by(f64::total_cmp).collect_vec();
     let factor = *factors.get(factors.len() / 2).filter(|&&factor| factor >= LEAST_RESPONSE && factors.len() > 1)?;
     let fits = |&(seen, amount): &(&Observed, f64)| {
         (seen.count - factor * amount).abs() <= SAME_RESPONSE * factor * amount.max(seen.done.work.operations as f64)

@@ -9,6 +9,7 @@ use super::rig::Rig;
 use super::verdict::{Trial, Trust, Verified};
 use super::watch::Watch;
 use crate::diagnostic::listed;
+use crate::order::Order;
 use crate::record::Sample;
 
 const MOST_RUNS: usize = 6;
@@ -93,7 +94,7 @@ pub(super) fn trial_of(workload: &'static Workload, answer: &Answer, runs: &Runs
     if verdict == Trust::Right {
         readings.retain(|reading| reading.side(answer) == Side::Within);
     }
-    readings.sort_by(|a, b| a.error(answer).total_cmp(&b.error(answer)));
+    readings.order_by(|a, b| a.error(answer).total_cmp(&b.error(answer)));
     let median = readings.get(readings.len() / 2).copied();
     let reason = match (verdict, runs.iter().find_map(|run| run.as_ref().err())) {
         (Trust::Right, _) => None,

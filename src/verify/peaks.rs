@@ -10,6 +10,7 @@ use super::watch::Watch;
 use crate::count::syscall::{Kernel, sys};
 use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
 use crate::machine::Host;
+use crate::order::Order;
 use crate::saved::{Peak, Peaks};
 use crate::workload::{Arithmetic, Buffer, Operation, Precision, read, stream, update};
 
@@ -80,7 +81,7 @@ fn median_latency(of_threads: &[Latencies], level: Level) -> Result<f64, String>
     if seconds.len() < reasons.len() {
         return Err(reasons.swap_remove(0));
     }
-    seconds.sort_by(f64::total_cmp);
+    seconds.order_by(f64::total_cmp);
     Ok(seconds[(seconds.len() - 1) / 2])
 }
 

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::sizes::Sizes;
 use crate::count::syscall::{Kernel, sys};
+use crate::order::Order;
 use crate::workload::Stopwatch;
 
 /// Short enough to fit between two other programs' turns on a CPU.
@@ -47,7 +48,7 @@ pub(super) fn rates(workers: &[Worker], mut batches: Vec<Batch>) -> Result<Vec<f
     if rates.is_empty() {
         return Err("other programs kept taking the CPUs".to_owned());
     }
-    rates.sort_by(f64::total_cmp);
+    rates.order_by(f64::total_cmp);
     Ok(rates)
 }
 

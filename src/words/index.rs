@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::text::{stem, words};
 use super::vocabulary::{Phrase, Role, Vocabulary};
+use crate::order::Order;
 use crate::table::{Pool, Span};
 
 /// The weight of a word of the name.
@@ -173,7 +174,7 @@ impl<'a> IndexBuilder<'a> {
             self.postings.extend_from_slice(postings);
             self.terms.push(TermEntry { key, postings: Span::of(start..self.postings.len()) });
         }
-        self.terms[first..].sort_by_cached_key(|term| &self.pool.as_str()[term.key.range()]);
+        self.terms[first..].order_by_key(|term| &self.pool.as_str()[term.key.range()]);
         Span::of(first..self.terms.len())
     }
 

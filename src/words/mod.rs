@@ -1,7 +1,7 @@
 //! The index of words behind `search`: from a term to the documents that have it, each with a weight.
 //!
 //! A *document* is an event, a metric or a recipe. A *term* is the stem of a word, or one key for a row of synonyms.
-//! This module imports only from `table`, so that build.rs can index the built-in tables with it.
+//! This module imports only from `order` and `table`, so that build.rs can index the built-in tables with it.
 
 mod index;
 mod text;

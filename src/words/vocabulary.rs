@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::text::{stem, words};
+use crate::order::Order;
 use crate::table::{Pool, Span};
 
 /// A text with this many filler words is a sentence.
@@ -52,7 +53,7 @@ impl PhraseRecord {
                 role,
             });
         }
-        records.sort_by_key(|record| record.head);
+        records.order_by_key(|record| record.head);
         records
     }
 }

@@ -23,6 +23,7 @@ use crate::diagnostic::{Code, Diagnostic, merge_by_cause};
 use crate::encode::Resolution;
 use crate::event::Event;
 use crate::machine::Target;
+use crate::order::Ordered;
 use crate::run::{Waiter, exit_status_of_error, shell_status};
 
 /// The exit status if counting cannot start, which a shell gives for a command that cannot be run.
@@ -196,7 +197,7 @@ impl Table {
     /// The diagnostics that follow the rows, the most severe first.
     fn footnotes(&self) -> Vec<Diagnostic> {
         let all = self.other_diagnostics.iter().cloned().chain(merge_by_cause(self.causes.clone()));
-        all.sorted_by_key(|diagnostic| Reverse(diagnostic.severity())).collect()
+        all.ordered_by_key(|diagnostic| Reverse(diagnostic.severity())).collect()
     }
 }
 

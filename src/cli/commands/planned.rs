@@ -13,6 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::event::Style;
 use crate::machine::Target;
 use crate::metric::{Constants, Figure, Formula, Layout, Metrics, PerfPlan, scale_of};
+use crate::order::Order;
 use crate::plan::Group;
 
 const INDENT: usize = 2;
@@ -41,7 +42,7 @@ pub(super) fn run(context: &Context, target: &Target, names: &[&str], heading: &
     let metrics = Metrics::for_counting(Constants::new(target).with_smt(conditions.smt), names);
     let mut perf = metrics.plan_for_perf(conditions);
     perf.diagnostics.splice(..0, context.take_notes());
-    perf.diagnostics.sort_by_key(|diagnostic| Reverse(diagnostic.severity()));
+    perf.diagnostics.order_by_key(|diagnostic| Reverse(diagnostic.severity()));
 
     let status = Status::failed_if(perf.diagnostics.iter().any(Diagnostic::is_error));
     let program = if options.command.is_empty() {

@@ -11,6 +11,7 @@ use super::page::{Page, Tone};
 use super::units;
 use crate::diagnostic::printable;
 use crate::metric::{Kind, Value};
+use crate::order::Ordered;
 use crate::record::{Column, Place, Row, Sample, State, scope_label};
 use crate::report::Report;
 use crate::saved::cells::{self, DIVIDER, INTERVAL_TITLES, NO_ROW, grouped};
@@ -213,7 +214,7 @@ fn places_to_show<'a>(page: &Page, detail: &Detail, report: &'a Report) -> (Plac
     places.retain(|_, InPlace { rows, values }| {
         !rows.is_empty() || values.iter().any(|value| is_main_figure(value, hides_counts, false))
     });
-    places.sort_by_key(|place, _| sample.run.is_split_into(place));
+    places = places.into_iter().ordered_by_key(|(place, _)| sample.run.is_split_into(place)).collect();
     let (all, mut position) = (places.len(), 0);
     places.retain(|place, InPlace { rows, .. }| {
         position += 1;

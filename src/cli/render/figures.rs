@@ -10,6 +10,7 @@ use super::tree::write_tree;
 use super::units;
 use super::units::picture_width;
 use crate::metric::{Kind, Layout, Section, Value};
+use crate::order::Order;
 use crate::record::Place;
 use crate::report::Report;
 use crate::saved::cells;
@@ -39,7 +40,7 @@ pub(super) fn write_figures(page: &mut Page, report: &Report, is_shown: &dyn Fn(
     let figures = report.values().iter().filter(|figure| is_shown(&figure.place) && !(is_for_tree && is_extra(figure)));
     let rest: Vec<_> = figures.filter(|figure| !shown.contains(&(figure.name(), &figure.scope))).collect();
     let mut sections: Vec<_> = Section::all().iter().map(Some).chain([None]).collect();
-    sections.sort_by_cached_key(|&section| !rest.iter().any(|figure| figure.section == section && figure.is_named));
+    sections.order_by_key(|&section| !rest.iter().any(|figure| figure.section == section && figure.is_named));
     let tight_width = rest.iter().map(|figure| figure.name().len()).max().filter(|_| is_tight);
     if is_tight {
         page.end();

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::page::{Page, Tone, width_of};
+use crate::order::Ordered;
 use crate::saved::cells::{self, DIVIDER, NO_ROW};
 
 const GAP: usize = 2;
@@ -167,7 +168,7 @@ impl Grid {
             let width = title.iter().map(|line| width_of(line)).fold(column.cell_width, usize::max);
             Shown { position, title, width }
         };
-        self.shown = self.columns.iter().enumerate().sorted_by_key(|(_, column)| column.part).map(shown).collect();
+        self.shown = self.columns.iter().enumerate().ordered_by_key(|(_, column)| column.part).map(shown).collect();
         self.has_grown = false;
     }
 

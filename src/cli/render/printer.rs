@@ -18,6 +18,7 @@ use super::regions::write_regions;
 use super::units;
 use crate::cli::outcome::Failure;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::order::Order;
 use crate::record::{Column, Place, Row};
 use crate::report::{Comparison, Object, Report};
 use crate::saved::cells::{grouped, spread};
@@ -157,7 +158,7 @@ impl Printer {
         // A command that fails in a later run too is news each time.
         let is_news = |diagnostic: &Diagnostic| diagnostic.kind() == Code::CommandFailed;
         all.retain(|new| self.said.insert((new.kind(), new.message().to_owned())) || is_news(new));
-        all.sort_by_key(|diagnostic| Reverse(diagnostic.severity()));
+        all.order_by_key(|diagnostic| Reverse(diagnostic.severity()));
         all
     }
 }

@@ -14,6 +14,7 @@ use crate::event::{Event, Source};
 use crate::libpfm;
 use crate::libpfm::{Device, Error, Refusal};
 use crate::machine::Pmu;
+use crate::order::Order;
 use crate::syntax::{Attribute, Modifiers, Word};
 
 /// Modifiers of libpfm's that are perf's after a name without a prefix. A bare `precise` is Intel's.
@@ -88,7 +89,7 @@ impl<'t> Resolver<'t> {
                     interpretations.push(Interpretation { named: named.clone(), core, is_borrowed: true });
                 }
             }
-            interpretations.sort_by_key(|interpretation| cores.iter().position(|core| interpretation.is_for(core)));
+            interpretations.order_by_key(|interpretation| cores.iter().position(|core| interpretation.is_for(core)));
         }
         interpretations
     }

@@ -11,6 +11,7 @@ use crate::encode::shared_registers::{Registers, SPLIT_THE_LIST};
 use crate::encode::tool_lists::{LikwidEvent, LikwidList};
 use crate::event::Event;
 use crate::machine::{Config, Target};
+use crate::order::Order;
 use crate::syntax::LikwidCounter;
 
 /// LIKWID's name for an event that its list lacks.
@@ -49,7 +50,7 @@ pub(super) fn spell(
         events.iter().map(|event| placements(list, event.as_ref().map_err(Clone::clone)?, warnings)).collect();
     // The events with the fewest counters to choose from go first.
     let mut order: Vec<_> = (0..events.len()).collect();
-    order.sort_by_key(|&index| placements[index].as_ref().map_or(0, |choices| distinct_counters(choices)));
+    order.order_by_key(|&index| placements[index].as_ref().map_or(0, |choices| distinct_counters(choices)));
     let mut taken = HashSet::new();
     let mut results = vec![Ok(Vec::new()); events.len()];
     for index in order {
@@ -119,7 +120,7 @@ fn names(list: &LikwidList, event: &Event) -> Vec<(&'static str, LikwidEvent, St
     }
     // LIKWID shows an event under its name, so one that the user knows comes first.
     let entries = event.entries_with_code();
-    found.sort_by_key(|(_, row, options)| {
+    found.order_by_key(|(_, row, options)| {
         let is_namesake = event.entry.iter().chain(&entries).any(|&entry| is_likwid_namesake(entry, *row));
         (is_general(*row), row.name() != event.name, !is_namesake, options.len())
     });

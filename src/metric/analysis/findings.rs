@@ -13,6 +13,7 @@ use crate::diagnostic::{Code, Diagnostic, listed, merge_by_cause};
 use crate::event::{Source, why_unsupported};
 use crate::metric::caveats::caveats;
 use crate::metric::figure::{Kind, OperandId};
+use crate::order::Order;
 use crate::record::{Column, CountedBy, Meaning, Row, State};
 use crate::syntax::CORRECTED;
 
@@ -47,7 +48,7 @@ impl Analysis<'_> {
         findings.extend(self.limits_of_figures());
         findings.extend(self.nearest_roof());
         findings.extend(self.event_caveats());
-        findings.sort_by_key(|finding| Reverse(finding.severity()));
+        findings.order_by_key(|finding| Reverse(finding.severity()));
         findings
     }
 

@@ -6,6 +6,7 @@ use super::views::Analysis;
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::metric::figure::{Kind, Mode};
 use crate::metric::verdict::{is_possible_share, level_one_closes};
+use crate::order::Ordered;
 
 const MOST_LISTED: usize = 3;
 
@@ -48,7 +49,7 @@ impl Analysis<'_> {
     pub(super) fn unclosed_level_one(&self) -> Option<Diagnostic> {
         let roots =
             self.shown.iter().copied().filter(|&id| self.set[id].node.as_ref().is_some_and(|node| node.level == 1));
-        let by_core = roots.into_group_map_by(|&id| self.set[id].core_name()).into_iter().sorted().collect_vec();
+        let by_core = roots.into_group_map_by(|&id| self.set[id].core_name()).into_iter().ordered().collect_vec();
         self.whole_views().cartesian_product(&by_core).find_map(|(view, (core, roots))| {
             let share = |&id| Some(view.evaluation.result(id).ok()?.number * self.set[id].scale());
             let shares: Vec<_> = roots.iter().filter_map(share).collect();

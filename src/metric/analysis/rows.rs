@@ -10,6 +10,7 @@ use crate::count::is_kernel_only;
 use crate::event::Modes;
 use crate::machine::Target;
 use crate::metric::figure::OperandId;
+use crate::order::Ordered;
 use crate::record::{Column, Place, Row, Sample, State};
 
 pub(super) struct Rows<'a> {
@@ -64,7 +65,7 @@ impl<'a> Rows<'a> {
 
     /// Each set of modes that some count is for.
     pub(super) fn modes(&self) -> Vec<Modes> {
-        self.opened.iter().filter_map(|column| column.key()?.modes).sorted().dedup().collect()
+        self.opened.iter().filter_map(|column| column.key()?.modes).ordered().dedup().collect()
     }
 
     /// The sets of modes that a reader must tell apart. A software event in all modes that stands beside `cycles:u`
@@ -73,7 +74,7 @@ impl<'a> Rows<'a> {
         let keys = || self.opened.iter().filter_map(|column| Some((column.is_core(), column.key()?)));
         let narrowed = keys().filter(|(_, key)| key.modes > Some(Modes::ALL)).map(|(_, key)| &key.code).collect_vec();
         let chosen = keys().filter(|(is_core, key)| *is_core || narrowed.contains(&&key.code));
-        chosen.filter_map(|(_, key)| key.modes).sorted().dedup().collect()
+        chosen.filter_map(|(_, key)| key.modes).ordered().dedup().collect()
     }
 
     /// The core types of a hybrid that a total must cover: those on which something ran. There are none unless

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::table::{Header, Kind, TableRow, count, measure};
+use crate::order::Order;
 use crate::perf_output::draft::{Draft, Label};
 use crate::record::{Column, CountedBy, Place, Row, Run, Sample, Setup, State, Watched};
 use crate::syntax::LikwidCounter;
@@ -106,7 +107,7 @@ impl Section {
     pub(super) fn add_to(self, draft: &mut Draft) {
         let ids = &mut Arc::make_mut(&mut draft.sample.run).ids;
         ids.extend(self.cpus);
-        ids.sort_unstable();
+        ids.order();
         ids.dedup();
         let is_region = self.region.is_some();
         draft.sample.elapsed = self.seconds.filter(|_| !is_region);

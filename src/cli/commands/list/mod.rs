@@ -9,6 +9,7 @@ use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::cli::render::{CsvRows, JsonLines, ListedJson, Page, Render, Tone, perf_cell};
 use crate::encode::{Section, SectionKind};
 use crate::machine::Target;
+use crate::order::Order;
 use crate::search::ListFilter;
 
 const EXAMPLES: &str = "\
@@ -94,7 +95,7 @@ impl Render for Listing<'_> {
         let mut events: Vec<_> = self.section.events.iter().collect();
         let has_topics = self.section.kind == SectionKind::Core;
         if has_topics {
-            events.sort_by_key(|event| event.topic());
+            events.order_by_key(|event| event.topic());
         }
         for alike in events.chunk_by(|a, b| !has_topics || a.topic() == b.topic()) {
             if has_topics && !alike[0].topic().is_empty() {

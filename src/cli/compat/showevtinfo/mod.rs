@@ -7,6 +7,7 @@ use super::pattern::{MAX_PATTERN_BYTES, Pattern};
 use super::session::Session;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::libpfm::{Error, Kind, Library, ListedEvent, Pmu};
+use crate::order::Order;
 use listing::Listing;
 use options::Options;
 
@@ -114,7 +115,7 @@ fn list_among(listing: &mut Listing, pmus: Vec<Pmu>, pattern: &Pattern) -> Resul
         };
         let mut events: Vec<_> = listing.library.events_of(pmu).filter(is_match).collect();
         if let Some(mask) = listing.options.sort_mask {
-            events.sort_by_key(|event| event.code() & mask);
+            events.order_by_key(|event| event.code() & mask);
         }
         for event in events {
             status = Some(listing.event(&event)?);

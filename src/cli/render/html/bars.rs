@@ -10,6 +10,7 @@ use crate::cli::render::changes::difference;
 use crate::cli::render::figures::WHOLE_MACHINE;
 use crate::cli::render::units;
 use crate::metric::Kind;
+use crate::order::Order;
 use crate::record::Place;
 use crate::report::{Change, Report};
 use crate::saved::cells;
@@ -81,7 +82,7 @@ pub(super) fn cards_by_place(report: &Report, is_meant: impl Fn(&Place) -> bool)
 fn card_of_places(readings: &[Reading]) -> String {
     let mut shown = readings.iter().collect_vec();
     if readings[0].is_total && readings.len() > MOST_PLACES {
-        shown.sort_by(|a, b| b.number.total_cmp(&a.number));
+        shown.order_by(|a, b| b.number.total_cmp(&a.number));
     }
     shown.truncate(MOST_PLACES);
     let most = shown.iter().map(|reading| reading.number).fold(0.0, f64::max);

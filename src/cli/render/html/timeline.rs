@@ -12,6 +12,7 @@ use super::markup::{COLOURS, card, group, section};
 use super::readings::{Quantity, Reading, is_whole, readings};
 use super::top_down::colour_of;
 use crate::metric::Kind;
+use crate::order::Ordered;
 use crate::record::Place;
 use crate::report::Report;
 
@@ -83,7 +84,7 @@ impl Timeline {
         let bytes = sum.values().iter().filter(|value| has_bandwidth && value.kind == Kind::Bytes).map(Quantity::of);
         let repeats: IndexSet<_> = bytes.collect();
         let tracks = self.tracks.iter().filter(|(quantity, _)| !repeats.contains(*quantity));
-        for (quantity, track) in tracks.sorted_by_key(|(quantity, _)| quantity.is_count) {
+        for (quantity, track) in tracks.ordered_by_key(|(quantity, _)| quantity.is_count) {
             let curves = curves_in(&places, track);
             if !curves.is_empty() {
                 cards.push(card("", &quantity.name, &track.meaning, &chart(&curves, &track.scale, &self.times)));

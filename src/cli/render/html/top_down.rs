@@ -6,6 +6,7 @@ use super::markup::{COLOURS, Row, Text, amount, group, left_out, legend};
 use super::readings::is_whole;
 use crate::cli::render::tree::{mark_of, next_steps, verdict_of};
 use crate::metric::{Node, Tree, Value};
+use crate::order::Ordered;
 use crate::report::Report;
 
 const MOST_PLACES: usize = 32;
@@ -59,7 +60,7 @@ fn first_levels(trees: &[&Tree]) -> String {
             .iter()
             .map(Node::value)
             .map(|root| (colour_of(root), root.number))
-            .sorted_by_key(|&(colour, _)| colour)
+            .ordered_by_key(|&(colour, _)| colour)
             .collect_vec()
     };
     let rows = trees.iter().take(MOST_PLACES).map(|tree| {
@@ -69,6 +70,6 @@ fn first_levels(trees: &[&Tree]) -> String {
         Row { name, bar: &in_order(tree), remark: &bottleneck.unwrap_or_default(), ..Row::default() }.to_string()
     });
     let roots = trees.iter().flat_map(|tree| &tree.roots).map(|root| (colour_of(root.value()), root.value().name()));
-    let (keys, rest) = (legend(roots.unique().sorted()), left_out(trees.len(), MOST_PLACES));
+    let (keys, rest) = (legend(roots.unique().ordered()), left_out(trees.len(), MOST_PLACES));
     format!("<h3>Level 1 side by side</h3>\n{}{keys}{rest}", group("rows stacked", rows))
 }
