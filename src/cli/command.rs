@@ -120,31 +120,41 @@ impl Command {
     /// `executable` is the path that the process was started by.
     pub(super) fn run(self, context: &Context, executable: &Path) -> Outcome {
         match self {
-            Self::List(args) => list::run(args, context),
-            Self::Pmus(_) => pmus::run(context),
-            Self::Cpus(_) => cpus::run(context),
-            Self::Encode(args) => encode::run(args, context),
-            Self::Decode(args) => decode::run(args, context),
-            Self::Show(args) => show::run(args, context),
-            Self::Search(args) => search::run(args, context),
-            Self::Translate(args) => translate::run(args, context),
-            Self::Check(args) => check::run(args, context),
-            Self::Doctor(_) => doctor::run(context),
-            Self::Verify(args) => verify::run(args, context),
-            Self::Peaks(args) => peaks::run(args, context),
-            Self::Plan(args) => plan::run(args, context),
-            Self::Snapshot(_) => snapshot::run(context),
-            Self::Recipe(args) => recipe::run(args, context),
-            Self::Metric(args) => metric::run(args, context),
-            Self::Stat(args) => stat::run(args, context),
-            Self::Report(args) => report::run(args, context),
-            Self::Perf(args) => perf::run(args, context),
-            Self::Header => header::run(),
-            Self::Completions(args) => completions::run(args, || Cli::model(None)),
-            Self::Man => man::run(Cli::model(None)),
-            Self::CheckEvents(args) => Session::run("check_events", executable, &args, context, check_events::run),
-            Self::Showevtinfo(args) => Session::run("showevtinfo", executable, &args, context, showevtinfo::run),
-            Self::Evt2raw(args) => Session::run("evt2raw", executable, &args, context, evt2raw::run),
+            Self::List(args) => apart(|| list::run(args, context)),
+            Self::Pmus(_) => apart(|| pmus::run(context)),
+            Self::Cpus(_) => apart(|| cpus::run(context)),
+            Self::Encode(args) => apart(|| encode::run(args, context)),
+            Self::Decode(args) => apart(|| decode::run(args, context)),
+            Self::Show(args) => apart(|| show::run(args, context)),
+            Self::Search(args) => apart(|| search::run(args, context)),
+            Self::Translate(args) => apart(|| translate::run(args, context)),
+            Self::Check(args) => apart(|| check::run(args, context)),
+            Self::Doctor(_) => apart(|| doctor::run(context)),
+            Self::Verify(args) => apart(|| verify::run(args, context)),
+            Self::Peaks(args) => apart(|| peaks::run(args, context)),
+            Self::Plan(args) => apart(|| plan::run(args, context)),
+            Self::Snapshot(_) => apart(|| snapshot::run(context)),
+            Self::Recipe(args) => apart(|| recipe::run(args, context)),
+            Self::Metric(args) => apart(|| metric::run(args, context)),
+            Self::Stat(args) => apart(|| stat::run(args, context)),
+            Self::Report(args) => apart(|| report::run(args, context)),
+            Self::Perf(args) => apart(|| perf::run(args, context)),
+            Self::Header => apart(|| header::run()),
+            Self::Completions(args) => apart(|| completions::run(args, || Cli::model(None))),
+            Self::Man => apart(|| man::run(Cli::model(None))),
+            Self::CheckEvents(args) => {
+                apart(|| Session::run("check_events", executable, &args, context, check_events::run))
+            }
+            Self::Showevtinfo(args) => {
+                apart(|| Session::run("showevtinfo", executable, &args, context, showevtinfo::run))
+            }
+            Self::Evt2raw(args) => apart(|| Session::run("evt2raw", executable, &args, context, evt2raw::run)),
         }
     }
+}
+
+/// Keeps a command's code and stack frame out of `run`, where every other command would pay for them in page faults.
+#[inline(never)]
+fn apart(command: impl FnOnce() -> Outcome) -> Outcome {
+    command()
 }

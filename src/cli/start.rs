@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use super::command::{Cli, Command};
 use super::commands::encode;
@@ -14,9 +13,8 @@ use super::outcome::{Failure, Outcome, Status};
 use super::render::tell;
 use crate::diagnostic::{Code, Diagnostic, printable};
 
-/// Runs the `pmuevt` command with the arguments of the process.
-pub fn main() -> ExitCode {
-    let arguments: Vec<_> = std::env::args_os().collect();
+/// Runs the `pmuevt` command with the arguments of the process, and gives its exit status.
+pub fn main(arguments: Vec<OsString>) -> u8 {
     let executable = arguments.first().map(PathBuf::from).unwrap_or_default();
     let arguments = compat::arrange_for_clap(arguments);
     let Cli { command, options } = plain_encode(&arguments).unwrap_or_else(|| parse(&arguments));
@@ -56,7 +54,7 @@ fn plain_encode(arguments: &[OsString]) -> Option<Cli> {
 }
 
 /// Prints the failure, if there is one.
-fn exit_code(outcome: Outcome) -> ExitCode {
+fn exit_code(outcome: Outcome) -> u8 {
     let (diagnostic, code) = match outcome {
         Ok(Status::Done) => (None, 0),
         Ok(Status::Failed) => (None, 1),
@@ -70,7 +68,7 @@ fn exit_code(outcome: Outcome) -> ExitCode {
         }
     };
     tell(diagnostic.as_slice());
-    ExitCode::from(code)
+    code
 }
 
 #[cfg(test)]

@@ -76,6 +76,17 @@ fn a_closed_pipe_ends_quietly() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn a_closed_stream_does_not_lend_its_number_to_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = r#""$0" stat -e task-clock -o counts -- sh -c 'echo ours; echo ours >&2' <&- >&- 2>&-"#;
+    let status = Command::new("sh").args(["-c", script, BINARY]).current_dir(&folder).status().unwrap();
+    let counts = std::fs::read_to_string(folder.path().join("counts")).unwrap();
+    // The command's `echo` would fail on a stream that is closed, or that only we have open.
+    assert!(status.success() && counts.contains("task-clock"), "{status}: {counts}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error() {
     for command in
         [&["list"][..], &["encode", "cycles"], &["show", "cycles"], &["cpus"], &["showevtinfo"], &["snapshot"]]
