@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::constants::{Constant, Constants};
 use crate::machine::CpuGroup;
-use crate::record::Place;
+use crate::record::{Place, needs_topology};
 
 /// The default is the whole machine.
 #[derive(Clone, Copy, Default)]
@@ -77,9 +77,8 @@ impl Extent<'_> {
         Some(of_machine.get(constant)? * self.dies(of_machine)? / of_machine.get(Constant::NumDies)?)
     }
 
-    /// A saved run has the topology only in these cases, and must give the same figures as the machine did.
     fn needs_topology(self) -> bool {
-        !self.chosen_cpus.is_empty() || self.part.is_some_and(|part| part.node.is_some())
+        needs_topology(self.chosen_cpus, self.part.is_some_and(|part| part.node.is_some()))
     }
 
     fn watches(self, cpu: &u32) -> bool {

@@ -19,7 +19,7 @@ pub(crate) use place::{Place, scope_label};
 pub(crate) use regions::RegionCounts;
 pub use regions::ReportedRegion;
 pub(crate) use repeats::Repeats;
-pub(crate) use run::{CountedBy, Coverage, Ending, Run, Setup, Watched};
+pub(crate) use run::{CountedBy, Coverage, Ending, Run, Setup, Watched, needs_topology};
 pub(crate) use sample::{Column, MAX_COUNTS, Meaning, Row, Sample, State};
 pub(crate) use split::Divider;
 pub use split::Split;

@@ -147,6 +147,12 @@ impl Ending {
     }
 }
 
+/// Whether figures depend on which CPUs each die and node has. Only then does a saved run hold the topology, and since
+/// it must give the same figures as the machine did, only then may a figure use it.
+pub(crate) fn needs_topology(chosen_cpus: &[u32], is_by_node: bool) -> bool {
+    is_by_node || !chosen_cpus.is_empty()
+}
+
 impl Run {
     /// The CPUs that were watched, if those were only some.
     pub(crate) fn chosen_cpus(&self) -> &[u32] {

@@ -16,7 +16,7 @@ use crate::lines::Lines;
 use crate::machine::Target;
 use crate::metric::Metrics;
 use crate::perf_output::{Draft, Label, Settler};
-use crate::record::{CountedBy, Repeats, Run, Sample, Setup};
+use crate::record::{CountedBy, Repeats, Run, Sample, Setup, needs_topology};
 use crate::saved::{FileReader, Piece};
 use crate::table::CpuId;
 
@@ -168,7 +168,7 @@ impl<R: Read> Reports<R> {
         let mut sample = machine.settler.settle(&machine.target, draft)?;
         if !std::mem::replace(&mut machine.is_described, true) {
             let is_by_node = sample.rows.iter().any(|row| row.place.node.is_some());
-            let needs_topology = is_by_node || !sample.run.chosen_cpus().is_empty();
+            let needs_topology = needs_topology(sample.run.chosen_cpus(), is_by_node);
             describe_machine(&mut machine.setup, &machine.target, &sample.columns, needs_topology);
         }
         machine.complete(Arc::make_mut(&mut sample.run));

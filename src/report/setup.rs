@@ -10,7 +10,6 @@ use crate::perf_output::identify;
 use crate::record::{Column, Meaning, Setup};
 use crate::table::CpuId;
 
-/// `needs_topology` holds for counts by node, and for those of only some CPUs.
 pub(crate) fn describe_machine(setup: &mut Setup, target: &Target, columns: &[Column], needs_topology: bool) {
     setup.cpu = (target.cpu() != CpuId::Unknown).then(|| target.cpu().to_string());
     setup.model = Some(target.model().to_owned());

@@ -16,7 +16,9 @@ use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::metric::{Constants, Metrics};
 use crate::order::Order;
 use crate::plan::Group;
-use crate::record::{Column, CountedBy, Divider, Ending, Place, RowPlan, Run, Sample, Split, TimeOfDay, Watched};
+use crate::record::{
+    Column, CountedBy, Divider, Ending, Place, RowPlan, Run, Sample, Split, TimeOfDay, Watched, needs_topology,
+};
 use crate::region::Server;
 
 /// The record keeps no more of a command line than this, so that it fits a line of a file.
@@ -110,7 +112,7 @@ impl Job {
     }
 
     pub(super) fn needs_topology(&self) -> bool {
-        self.split == Some(Split::Node) || !self.run.chosen_cpus().is_empty()
+        needs_topology(self.run.chosen_cpus(), self.split == Some(Split::Node))
     }
 
     pub(super) fn open(&self, pass: usize) -> Result<Pass, Diagnostic> {

@@ -14,6 +14,8 @@ use crate::metric::section::{Layout, Section};
 /// A sum of shares that is further than this from 1 does not close.
 const CLOSING_SHARE: f64 = 0.05;
 const MOST_LISTED: usize = 6;
+/// This many events are named again, although another warning has named them.
+const MOST_REPEATED: usize = 2;
 
 /// A figure that has a value, with the formula that gave it.
 pub(super) struct Given<'a> {
@@ -274,7 +276,7 @@ impl Analysis<'_> {
             return "its events were not counted in the same place and mode".to_owned();
         }
         // The events that did not open or never ran are listed once, with the cause.
-        if has_other_warning && missing.len() == events && events > 2 {
+        if has_other_warning && missing.len() == events && events > MOST_REPEATED {
             return "some of the events have no count".to_owned();
         }
         format!("there is no value for {}", listed(missing.into_iter().unique(), MOST_LISTED))
