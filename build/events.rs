@@ -89,6 +89,8 @@ fn write(out: &Output, image: &ImageBuilder) -> Result<()> {
     out.file("event-text.txt", image.pool.as_str())?;
     out.image("event-index", &image.index())?;
     out.image("event-numbers", &image.numbers)?;
+    out.image("events-by-number", &image.by_number)?;
+    out.image("core-events", &image.core_events)?;
     out.image("event-tables", &image.tables)?;
     out.image("events", &image.events)?;
     out.image("event-terms", &image.terms)?;

@@ -60,7 +60,9 @@ fn pmus(out: &mut Output) -> Result<()> {
 
 fn generic_events(out: &mut Output) -> Result<()> {
     let mut rows = Vec::new();
-    for row in tsv::read("data/generic-events.tsv")? {
+    let mut by_name = tsv::read("data/generic-events.tsv")?;
+    by_name.sort_by_cached_key(|row| row.get("name").map(str::to_owned).ok());
+    for row in by_name {
         let mapping = match row.get("config")? {
             "unsupported" => "Unsupported".to_owned(),
             "nonsensical" => "Nonsensical".to_owned(),

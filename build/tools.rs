@@ -8,12 +8,21 @@ use crate::{Output, Result, tsv};
 pub(crate) fn compile(out: &mut Output) -> Result<()> {
     let mut pool = Pool::default();
     likwid(out, &mut pool)?;
+    presets(out, &mut pool)?;
+    out.file("tools.txt", pool.as_str())
+}
+
+/// A record for each PMU that a definition is for, sorted by the PMU.
+fn presets(out: &Output, pool: &mut Pool) -> Result<()> {
     let mut presets = Vec::new();
     for row in tsv::read("data/papi/presets.tsv")? {
-        presets.push(record(&row, ["name", "pmus", "formula"], &mut pool)?);
+        let [name, formula] = record(&row, ["name", "formula"], pool)?;
+        for pmu in row.get("pmus")?.split(' ') {
+            presets.push([name, pool.add(pmu), formula]);
+        }
     }
-    out.image("papi-presets", &presets)?;
-    out.file("tools.txt", pool.as_str())
+    presets.sort_by_key(|[_, pmu, _]| &pool.as_str()[pmu.range()]);
+    out.image("papi-presets", &presets)
 }
 
 fn likwid(out: &mut Output, pool: &mut Pool) -> Result<()> {

@@ -62,6 +62,12 @@ pub(crate) trait Ordered: Iterator + Sized {
 
 impl<I: Iterator> Ordered for I {}
 
+/// The items of a sorted slice that compare as equal to what is wanted.
+pub(crate) fn equal_run<T>(sorted: &[T], compare: impl Fn(&T) -> Ordering) -> &[T] {
+    let from = &sorted[sorted.partition_point(|item| compare(item).is_lt())..];
+    &from[..from.partition_point(|item| compare(item).is_eq())]
+}
+
 fn order_by_keys<T, K: Ord>(items: &mut [T], keys: &[K]) {
     let sources = sorted_positions(keys.len(), &mut |a, b| keys[a].cmp(&keys[b]));
     rearrange(sources, &mut |a, b| items.swap(a, b));

@@ -53,6 +53,8 @@ struct ListedPmu {
     /// Its position in the sheet of PMUs.
     number: u16,
     is_core: bool,
+    is_deprecated: bool,
+    table: Span,
 }
 
 /// Which CPUs have which PMUs.
@@ -86,7 +88,9 @@ pub(crate) fn compile(out: &mut Output) -> Result<()> {
                 let index = unknown.trailing_zeros();
                 return Err(row.error(format!("modifier {index} has no row in data/libpfm-modifiers.tsv")));
             }
-            let listed = ListedPmu { number: pmus.len() as u16, is_core: row.get("type")? == "core" };
+            let is_deprecated = flags::<PmuFlags>(&row)?.contains(PmuFlags::DEPRECATED);
+            let listed =
+                ListedPmu { number: pmus.len() as u16, is_core: row.get("type")? == "core", is_deprecated, table };
             by_name.insert(row.get("name")?.to_owned(), listed);
             pmus.push(pmu_source(out, &row, build, table)?);
         }
@@ -150,10 +154,18 @@ impl Detection {
         // A search for an event tries the cores first.
         pmus.sort_by_key(|pmu| !pmu.is_core);
 
+        let mut searched: Vec<_> = pmus.iter().copied().filter(|pmu| !pmu.is_deprecated).collect();
+        searched.dedup_by_key(|pmu| pmu.table);
+
+        let (pmus, searched) = (self.add_numbers(&pmus), self.add_numbers(&searched));
+        self.ranges.push(CpuRange { first, last, pmus, searched });
+        Ok(())
+    }
+
+    fn add_numbers(&mut self, pmus: &[ListedPmu]) -> Span {
         let start = self.pmu_numbers.len();
         self.pmu_numbers.extend(pmus.iter().map(|pmu| pmu.number));
-        self.ranges.push(CpuRange { first, last, pmus: Span::of(start..self.pmu_numbers.len()) });
-        Ok(())
+        Span::of(start..self.pmu_numbers.len())
     }
 
     fn write(mut self, out: &mut Output) -> Result<()> {

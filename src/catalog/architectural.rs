@@ -35,6 +35,6 @@ impl Architectural {
 fn same_but_for_plural(a: &str, b: &str) -> bool {
     let singular_words = |name| str::split(name, '_').map(|word| word.strip_suffix(['s', 'S']).unwrap_or(word));
     a.len().abs_diff(b.len()) <= 1
-        && singular_words(a).count() == singular_words(b).count()
         && singular_words(a).zip(singular_words(b)).all(|(a, b)| a.eq_ignore_ascii_case(b))
+        && singular_words(a).count() == singular_words(b).count()
 }

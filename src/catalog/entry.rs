@@ -3,7 +3,7 @@
 use super::images::Image;
 use super::model::{Model, ModelSet};
 use super::statics::{Text, sheet};
-use crate::table::{EventFlags, EventRecord, FixRecord, WORDS};
+use crate::table::{EventFlags, EventRecord, FixRecord, WORDS, is_core_unit};
 
 /// The bits of an x86 event select register that hold the event number and the umask.
 pub(crate) const EVENT_AND_UMASK: u64 = 0xffff;
@@ -54,7 +54,7 @@ impl Entry {
 
     #[inline]
     pub(crate) fn is_core(self) -> bool {
-        self.record.pmu.len == 0 || self.pmu().starts_with("cpu_")
+        is_core_unit(self.image.text(self.record.pmu))
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use super::model::{Model, ModelSet};
 use super::statics::{Text, sheet};
+use crate::order::equal_run;
 
 pub(crate) const TYPE_HARDWARE: u32 = 0;
 pub(crate) const TYPE_HW_CACHE: u32 = 3;
@@ -77,6 +78,7 @@ pub(super) struct Meaning {
     text: Text,
 }
 
+/// Sorted by name.
 static MAPPINGS: &[MappingRow] = sheet!("generic-events");
 static MEANINGS: &[Meaning] = sheet!("generic-meanings");
 
@@ -89,7 +91,7 @@ impl Generic {
 
     /// Every name of the events that are not a cache's, such as `cpu-cycles` and `cycles`.
     pub(crate) fn hardware_names() -> impl Iterator<Item = &'static str> {
-        HARDWARE.iter().flat_map(|names| names.split(' '))
+        HARDWARE.iter().flat_map(|names| names.split_ascii_whitespace())
     }
 
     /// As in perf, a cache's name alone means its reads, and `LLC-misses` means `LLC-load-misses`.
@@ -129,8 +131,9 @@ impl Generic {
 
     /// Its name in `perf list`.
     pub(crate) fn name(self) -> String {
-        let word =
-            |names: &[&'static str], number: u8, nth| names[usize::from(number)].split(' ').nth(nth).unwrap_or("");
+        let word = |names: &[&'static str], number: u8, nth| {
+            names[usize::from(number)].split_ascii_whitespace().nth(nth).unwrap_or("")
+        };
         match self {
             Self::Hardware(number) => word(&HARDWARE, number, 0).to_owned(),
             Self::Cache { cache, operation, misses: false } => {
@@ -177,21 +180,22 @@ impl Generic {
     /// What Linux programs on a model's core PMU, if we know.
     pub(crate) fn mapping(self, model: Model, pmu: &str) -> Option<Mapping> {
         let name = self.name();
-        let mut rows = MAPPINGS.iter().filter(|row| row.models.contains(model) && row.name == name.as_str());
-        rows.find(|row| row.pmu.is_empty() || row.pmu == pmu).map(|row| row.mapping)
+        let mut rows = equal_run(MAPPINGS, |row| row.name.as_bytes().cmp(name.as_bytes())).iter();
+        rows.find(|row| row.models.contains(model) && (row.pmu.is_empty() || row.pmu == pmu)).map(|row| row.mapping)
     }
 
     pub(crate) fn meanings(self, model: Model, kind: MeaningKind) -> impl Iterator<Item = &'static str> {
         let name = self.name();
         let rows = MEANINGS.iter().filter(move |row| row.models.contains(model) && row.kind == kind);
-        rows.filter(move |row| row.names.split(' ').any(|listed| listed == name)).map(|row| row.text.as_str())
+        rows.filter(move |row| row.names.split_ascii_whitespace().any(|listed| listed == name))
+            .map(|row| row.text.as_str())
     }
 }
 
 /// The position of the item that has a name with which the text starts, and the text after that name and its `-`.
 fn leading<'a>(items: &[&str], text: &'a str) -> Option<(u8, &'a str)> {
     for (position, names) in (0..).zip(items) {
-        for name in names.split(' ') {
+        for name in names.split_ascii_whitespace() {
             let Some((start, rest)) = text.split_at_checked(name.len()) else { continue };
             if !start.eq_ignore_ascii_case(name) {
                 continue;

@@ -1,7 +1,9 @@
 //! Names that mean the same event, or a similar one, on other CPUs and in other tools.
 
+use itertools::Itertools;
+
 use super::statics::{Text, sheet};
-use crate::order::Order;
+use crate::order::{Order, equal_run};
 
 /// How close two events are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,7 +72,7 @@ pub(crate) fn relatives(name: &str) -> Vec<Relative> {
     sets.order_by_key(|&(set, _)| set);
     for (set, captures) in sets {
         let set = &SETS[set];
-        for sum in set.names.split(' ') {
+        for sum in set.names.split_ascii_whitespace() {
             let names: Vec<_> = sum.split('+').map(|pattern| filled(pattern, &captures)).collect();
             let is_same_event = names.len() == 1 && same_event.iter().any(|(name, _)| same_name(name, &names[0]));
             if !is_same_event && !found.iter().any(|known| known.names == names) {
@@ -89,7 +91,7 @@ pub(crate) fn spellings(name: &str) -> Vec<(String, Option<&'static str>)> {
         let (name, note) = found[next].clone();
         for (set, captures) in sets_of(&name, Likeness::Same) {
             let set = &SETS[set];
-            for other in set.names.split(' ').map(|pattern| filled(pattern, &captures)) {
+            for other in set.names.split_ascii_whitespace().map(|pattern| filled(pattern, &captures)) {
                 if !found.iter().any(|(known, _)| same_name(known, &other)) {
                     found.push((other, note.or(set.note())));
                 }
@@ -102,12 +104,17 @@ pub(crate) fn spellings(name: &str) -> Vec<(String, Option<&'static str>)> {
 
 /// Whether two names are equal but for case, `_`, `.` and `:`.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    letters(a).map(|(_, letter)| letter).eq(letters(b).map(|(_, letter)| letter))
+    // The names of one event mostly start alike and differ at the end.
+    letters(a).rev().eq(letters(b).rev())
 }
 
-/// The bytes that count in a name, in lower case, with their places.
-fn letters(name: &str) -> impl Iterator<Item = (usize, u8)> {
-    name.bytes().map(|byte| byte.to_ascii_lowercase()).enumerate().filter(|(_, byte)| !b"_.:".contains(byte))
+/// The bytes that count in a name, in lower case.
+fn letters(name: &str) -> impl DoubleEndedIterator<Item = u8> {
+    name.bytes().filter(|&byte| counts(byte)).map(|byte| byte.to_ascii_lowercase())
+}
+
+fn counts(byte: u8) -> bool {
+    !matches!(byte, b'_' | b'.' | b':')
 }
 
 impl RenameSet {
@@ -121,12 +128,14 @@ fn sets_of(name: &str, likeness: Likeness) -> Vec<(usize, Vec<&str>)> {
     if name.len() > LONGEST_NAME || !name.is_ascii() {
         return Vec::new();
     }
-    let (places, key): (Vec<_>, Vec<_>) = letters(name).unzip();
+    let mut key = Vec::with_capacity(name.len());
+    key.extend(letters(name));
     let mut matches = Vec::new();
-    let members = members_starting_with(b"*").iter().chain(members_starting_with(&key[..key.len().min(1)]));
+    let members = members_starting_with(Some(&b'*')).iter().chain(members_starting_with(key.first()));
     for member in members.filter(|member| SETS[usize::from(member.set)].likeness == likeness) {
         // Most patterns fail at their last letter, and `capture` would try every way to get there.
-        let has_last_letter = member.key.ends_with('*') || member.key.as_bytes().last() == key.last();
+        let last = member.key.as_bytes().last();
+        let has_last_letter = last == key.last() || last == Some(&b'*');
         let mut captures = Vec::new();
         if has_last_letter && capture(member.key.as_bytes(), &key, 0, &mut captures) {
             matches.push((usize::from(member.set), std::cmp::Reverse(member.key.len()), captures));
@@ -135,13 +144,13 @@ fn sets_of(name: &str, likeness: Likeness) -> Vec<(usize, Vec<&str>)> {
     // Only a set's longest pattern counts: UOPS_DISPATCHED_PORT.PORT_0 also fits UOPS_DISPATCHED.PORT_*.
     matches.order();
     matches.dedup_by_key(|(set, ..)| *set);
-    let text = |(start, end): (usize, usize)| &name[places[start]..=places[end - 1]];
+    let place = |letter: usize| name.bytes().positions(counts).nth(letter).unwrap_or_default();
+    let text = |(start, end): (usize, usize)| &name[place(start)..=place(end - 1)];
     matches.into_iter().map(|(set, _, captures)| (set, captures.into_iter().rev().map(text).collect())).collect()
 }
 
-fn members_starting_with(start: &[u8]) -> &'static [RenameMember] {
-    let from = &MEMBERS[MEMBERS.partition_point(|member| member.key.as_bytes() < start)..];
-    &from[..from.partition_point(|member| member.key.as_bytes().starts_with(start))]
+fn members_starting_with(start: Option<&u8>) -> &'static [RenameMember] {
+    equal_run(MEMBERS, |member| member.key.as_bytes().first().cmp(&start))
 }
 
 /// Matches a key from `at` on, and gives the span that each `*` took, the last first.

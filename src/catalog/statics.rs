@@ -20,6 +20,12 @@ impl Text {
     pub(crate) fn as_str(self) -> &'static str {
         &POOL[self.start as usize..][..self.len as usize]
     }
+
+    /// Unlike `as_str`, this need not look for the bounds of characters.
+    #[inline]
+    pub(crate) fn as_bytes(self) -> &'static [u8] {
+        &POOL.as_bytes()[self.start as usize..][..self.len as usize]
+    }
 }
 
 impl std::ops::Deref for Text {
@@ -34,7 +40,7 @@ impl std::ops::Deref for Text {
 impl PartialEq<&str> for Text {
     #[inline]
     fn eq(&self, other: &&str) -> bool {
-        self.len as usize == other.len() && self.as_str() == *other
+        self.len as usize == other.len() && self.as_bytes() == other.as_bytes()
     }
 }
 

@@ -107,16 +107,16 @@ impl Tables {
         self.model
     }
 
-    fn includes(self, table: usize) -> bool {
-        let is_system_table = |bit: usize| self.system_tables & (1 << bit) != 0;
-        table == self.table
-            || (self.system_tables != 0 && table.checked_sub(Model::count()).is_some_and(is_system_table))
+    /// The numbers of its tables in the built-in image, with its own first.
+    fn built_in_numbers(self) -> impl Iterator<Item = usize> {
+        let bits =
+            (0..u64::BITS - self.system_tables.leading_zeros()).filter(move |bit| self.system_tables & (1 << bit) != 0);
+        std::iter::once(self.table).chain(bits.map(|bit| Model::count() + bit as usize))
     }
 
     fn built_in(self) -> impl Iterator<Item = Part> {
         let image: &'static Image = &BUILT_IN;
-        let included = image.tables.iter().enumerate().filter(move |&(table, _)| self.includes(table));
-        included.map(move |(_, record)| (image, record))
+        self.built_in_numbers().map(move |table| (image, &image.tables[table]))
     }
 
     /// Calls `found` for each event whose name has the letters and digits of `name`.
@@ -129,18 +129,10 @@ impl Tables {
             }
         }
         let image: &'static Image = &BUILT_IN;
-        let mut look_in = |table: usize| {
+        for table in self.built_in_numbers() {
             for record in image.with_key(table, key) {
                 if !self.hides(entry(image, record)) {
                     found(entry(image, record));
-                }
-            }
-        };
-        look_in(self.table);
-        if self.system_tables != 0 {
-            for table in Model::count()..image.tables.len() {
-                if self.includes(table) {
-                    look_in(table);
                 }
             }
         }
@@ -207,10 +199,17 @@ impl Tables {
 
     /// Those of `entries` whose event number has this low byte. The others are not read.
     pub(crate) fn entries_numbered(self, number: u8) -> impl Iterator<Item = Entry> {
-        self.entries_with(self.built_in(), move |(image, table)| {
-            let events = &image.events[table.events.range()];
-            memchr::memchr_iter(number, &image.numbers[table.events.range()]).map(|position| &events[position])
-        })
+        self.entries_with(self.built_in(), move |(image, table)| image.numbered(table, number))
+    }
+
+    /// Those of `entries` that are of a core.
+    pub(crate) fn core_entries(self) -> impl Iterator<Item = Entry> {
+        self.entries_with(self.built_in(), |(image, table)| image.core_events(table))
+    }
+
+    /// Those of `entries` whose names start like this, in either case.
+    pub(crate) fn entries_starting(self, start: &str) -> impl Iterator<Item = Entry> {
+        self.entries_with(self.built_in(), move |(image, table)| image.starting(table, start).iter())
     }
 
     pub(crate) fn metrics(self) -> impl Iterator<Item = Metric> {

@@ -19,14 +19,26 @@ const WHOLE_WORD_SCORE: f64 = 0.8;
 
 const ASCII_BITS: u32 = 7;
 
+/// For each byte, a letter or a digit in lower case, or `_` for any other.
+const NORMALIZED: [u8; 256] = {
+    let (mut table, mut byte) = ([b'_'; 256], 0_u8);
+    while byte.is_ascii() {
+        if byte.is_ascii_alphanumeric() {
+            table[byte as usize] = byte.to_ascii_lowercase();
+        }
+        byte += 1;
+    }
+    table
+};
+
 /// A line of help with the nearest names. It is empty if none is near.
 pub(crate) fn did_you_mean<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let nearest = nearest_names(wrong, names);
+    let nearest = nearest_names(wrong, &mut names.into_iter());
     if nearest.is_empty() { String::new() } else { format!("did you mean {}?", either(nearest, MOST_SUGGESTIONS)) }
 }
 
 /// The few names that are most like a misspelt one, the best first.
-fn nearest_names<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+fn nearest_names<'a>(wrong: &str, names: &mut dyn Iterator<Item = &'a str>) -> Vec<&'a str> {
     let mut scored = shortlist(wrong, names);
     let wrong = normalized(wrong);
     for (score, name) in &mut scored {
@@ -40,7 +52,7 @@ fn nearest_names<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> V
 }
 
 /// Scores names by the letter pairs that they share with `wrong`. That is cheap, and ignores the order of words.
-fn shortlist<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<(f64, &'a str)> {
+fn shortlist<'a>(wrong: &str, names: &mut dyn Iterator<Item = &'a str>) -> Vec<(f64, &'a str)> {
     // On the stack, this table would cost page faults in each caller that it is inlined into, with or without an error.
     let mut is_in_wrong = vec![false; 1 << (2 * ASCII_BITS)];
     for pair in letter_pairs(wrong) {
@@ -79,14 +91,12 @@ fn sort_best_first(scored: &mut [(f64, &str)]) {
 
 /// The name in lower case, with `_` for any punctuation.
 fn normalized(name: &str) -> String {
-    name.chars()
-        .take(LONGEST_COMPARED)
-        .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' })
-        .collect()
+    let normalized = |c| u8::try_from(c).map_or('_', |byte| NORMALIZED[usize::from(byte)].into());
+    name.chars().take(LONGEST_COMPARED).map(normalized).collect()
 }
 
 /// Each two neighbouring bytes of a name, normalized, as one number.
 fn letter_pairs(name: &str) -> impl ExactSizeIterator<Item = usize> {
-    let code = |byte: u8| usize::from(if byte.is_ascii_alphanumeric() { byte.to_ascii_lowercase() } else { b'_' });
+    let code = |byte: u8| usize::from(NORMALIZED[usize::from(byte)]);
     name.as_bytes().windows(2).map(move |pair| (code(pair[0]) << ASCII_BITS) | code(pair[1]))
 }

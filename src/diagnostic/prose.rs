@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use crate::table::has_byte;
+
 /// Text that is safe for a terminal: control and direction characters are spelt out as escapes.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    // Nearly all text is printable ASCII, and a test without an early exit takes many bytes at a time.
-    let is_printable_ascii = text.bytes().fold(true, |so_far, byte| so_far & (b' '..=b'~').contains(&byte));
+    let is_printable_ascii = !has_byte(text, |byte| !(b' '..=b'~').contains(&byte));
     if is_printable_ascii || !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
     }

@@ -106,13 +106,18 @@ impl Resolver<'_> {
 
     /// Gives the events all of their attributes at once, so that a contradiction between two of them shows.
     pub(super) fn apply(&mut self, mut events: Vec<Event>, attributes: &Attributes) -> Resolved {
+        self.apply_in_place(&mut events, attributes)?;
+        Ok(events)
+    }
+
+    pub(super) fn apply_in_place(&mut self, events: &mut [Event], attributes: &Attributes) -> Result<(), Diagnostic> {
         if attributes.is_empty() {
-            return Ok(events);
+            return Ok(());
         }
         check_settings(attributes)?;
         let modifiers = self.modifiers_of(attributes);
         let also_kernel = attributes.iter().any(|(attribute, _)| *attribute == Attribute::AlsoKernel);
-        for event in &mut events {
+        for event in events {
             event.modifiers = event.modifiers.and(modifiers);
             set_fields(event, attributes)?;
             for (attribute, word) in attributes {
@@ -124,7 +129,7 @@ impl Resolver<'_> {
                 }
             }
         }
-        Ok(events)
+        Ok(())
     }
 
     fn modifiers_of(&mut self, attributes: &Attributes) -> Modifiers {

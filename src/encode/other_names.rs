@@ -4,13 +4,13 @@
 
 use std::borrow::Cow;
 
-use indexmap::IndexMap;
-use itertools::Itertools;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::list::{Listed, Section, SectionKind};
 use super::papi::presets;
 use super::resolve::resolve;
-use super::tool_lists::LikwidList;
+use super::tool_lists::{LikwidEvent, LikwidList, Preset};
 use crate::catalog::Architectural;
 use crate::event::{Event, Source};
 use crate::libpfm;
@@ -26,17 +26,23 @@ pub(crate) fn other_tools_sections(
     let mut sections = Vec::new();
     for &kind in kinds {
         let (source, names) = names_of_kind(target, kind, wants_name);
-        let mut by_pmu: IndexMap<String, Vec<Listed>> = IndexMap::new();
-        for name in names.into_iter().unique() {
+        let mut of_kind: Vec<Section> = Vec::new();
+        for name in names {
             for event in resolve(target, &name).events.into_iter().filter(|event| wants_pmu(event.pmu())) {
                 // Most of LIKWID's names are the vendor's with underscores, and one of the two is enough.
-                let is_listed = kind == SectionKind::Likwid && event.source != source && wants_name(&event.name);
-                if !is_listed {
-                    by_pmu.entry(event.pmu().to_owned()).or_default().push(listed(name.clone(), source, event));
+                if kind == SectionKind::Likwid && event.source != source && wants_name(&event.name) {
+                    continue;
+                }
+                match of_kind.iter_mut().rfind(|section| section.pmu == event.pmu()) {
+                    Some(section) => section.events.push(listed(name.clone(), source, event)),
+                    None => {
+                        let pmu = event.pmu().to_owned();
+                        of_kind.push(Section { kind, pmu, events: vec![listed(name.clone(), source, event)] });
+                    }
                 }
             }
         }
-        sections.extend(by_pmu.into_iter().map(|(pmu, events)| Section { kind, pmu, events }));
+        sections.extend(of_kind);
     }
     sections
 }
@@ -49,7 +55,7 @@ pub(crate) fn other_tools_names(target: &Target) -> Vec<(Source, Cow<'static, st
         // Most of LIKWID's names are the vendor's with underscores.
         let is_vendors = |name: &str| target.tables().any(|tables| !tables.named_loosely(name).is_empty());
         let names = names.into_iter().filter(|name| kind != SectionKind::Likwid || !is_vendors(name));
-        all.extend(names.unique().map(|name| (source, name)));
+        all.extend(names.map(|name| (source, name)));
     }
     all
 }
@@ -60,34 +66,30 @@ pub(crate) fn listings_of_other_name(target: &Target, source: Source, name: &str
     events.map(|event| (event.pmu().to_owned(), listed(name.to_owned().into(), source, event))).collect()
 }
 
-fn names_of_kind(
-    target: &Target,
-    kind: SectionKind,
-    wants_name: &dyn Fn(&str) -> bool,
-) -> (Source, Vec<Cow<'static, str>>) {
+/// Names in the order of their tool's list, each once.
+type Names = IndexSet<Cow<'static, str>, FxBuildHasher>;
+
+fn names_of_kind(target: &Target, kind: SectionKind, wants_name: &dyn Fn(&str) -> bool) -> (Source, Names) {
     let is_new = |name: &str| {
         let tables = target.tables().chain(target.cores().iter().filter_map(|core| core.common_tables()));
         tables.into_iter().all(|tables| tables.named(name).is_empty()) && Architectural::named(name).is_none()
     };
     let is_wanted = |name: &str| wants_name(name) && is_new(name);
-    let (source, mut names): (_, Vec<Cow<'static, str>>) = match kind {
+    match kind {
         SectionKind::Libpfm => {
-            let names = libpfm::whole_names(&target.cpu(), is_wanted);
-            return (Source::Libpfm, names.into_iter().map(Cow::Owned).collect());
+            (Source::Libpfm, libpfm::whole_names(&target.cpu(), &is_wanted).into_iter().map(Cow::Owned).collect())
         }
         SectionKind::Likwid => {
             let events = LikwidList::of(target.cpu_model()).into_iter().flat_map(LikwidList::events);
-            (Source::Likwid, events.map(|event| event.name().into()).collect())
+            (Source::Likwid, events.map(LikwidEvent::name).filter(|name| is_wanted(name)).map(Cow::Borrowed).collect())
         }
-        // A preset that is derived from several events is a metric.
-        SectionKind::Papi => (
-            Source::Papi,
-            presets(target).filter(|preset| !preset.is_derived()).map(|preset| preset.name().into()).collect(),
-        ),
-        _ => (Source::Vendor, Vec::new()),
-    };
-    names.retain(|name| is_wanted(name));
-    (source, names)
+        SectionKind::Papi => {
+            // A preset that is derived from several events is a metric.
+            let names = presets(target).filter(|preset| !preset.is_derived()).map(Preset::name);
+            (Source::Papi, names.filter(|name| is_wanted(name)).map(Cow::Borrowed).collect())
+        }
+        _ => (Source::Vendor, Names::default()),
+    }
 }
 
 fn listed(name: Cow<'static, str>, source: Source, event: Event) -> Listed {

@@ -10,8 +10,7 @@ use crate::syntax::Word;
 
 /// The presets that PAPI defines for a target. Like PAPI, it goes by the core PMU that libpfm finds there.
 pub(crate) fn presets(target: &Target) -> impl Iterator<Item = Preset> + use<> {
-    let core = libpfm::Pmu::core_of(&target.cpu());
-    Preset::all().filter(move |preset| core.is_some_and(|core| preset.is_for(core.name())))
+    libpfm::Pmu::core_of(&target.cpu()).into_iter().flat_map(|core| Preset::of(core.name()))
 }
 
 impl Resolver<'_> {

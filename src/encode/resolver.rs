@@ -82,10 +82,13 @@ pub(super) type Resolved = Result<Vec<Event>, Diagnostic>;
 
 /// Joins the results of several PMUs. It is an error only if none of them takes the input.
 pub(super) fn those_that_fit(results: Vec<Resolved>) -> Resolved {
-    if let Some(Err(error)) = results.first()
-        && results.iter().all(Result::is_err)
-    {
-        return Err(error.clone());
-    }
-    Ok(results.into_iter().flatten().flatten().collect())
+    let joined = results.into_iter().reduce(|earlier, next| match (earlier, next) {
+        (Ok(mut events), Ok(more)) => {
+            events.extend(more);
+            Ok(events)
+        }
+        (Err(_), Ok(events)) => Ok(events),
+        (earlier, Err(_)) => earlier,
+    });
+    joined.unwrap_or(Ok(Vec::new()))
 }

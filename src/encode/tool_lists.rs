@@ -5,6 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use crate::catalog::{Model, ModelSet, Text, image, sheet};
+use crate::order::equal_run;
 use crate::table::{IndexRecord, Span, name_key, parse_terms};
 
 static POOL: &str = include_str!(concat!(env!("OUT_DIR"), "/tools.txt"));
@@ -107,21 +108,23 @@ fn expanded(pattern: &str) -> Vec<String> {
 #[derive(Clone, Copy)]
 pub(crate) struct Preset(&'static [Span; 3]);
 
+fn preset_records() -> &'static [[Span; 3]] {
+    image!("papi-presets")
+}
+
 impl Preset {
-    /// Every definition, for any CPU, in the order of their names.
+    /// Every definition, for any CPU.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        let records: &[[Span; 3]] = image!("papi-presets");
-        records.iter().map(Self)
+        preset_records().iter().map(Self)
+    }
+
+    /// The definitions for libpfm's core PMU of this name, in the order of their names.
+    pub(crate) fn of(libpfm_pmu: &str) -> impl Iterator<Item = Self> {
+        equal_run(preset_records(), |&[_, pmu, _]| text(pmu).cmp(libpfm_pmu)).iter().map(Self)
     }
 
     pub(crate) fn name(self) -> &'static str {
         text(self.0[0])
-    }
-
-    /// Whether it is the definition for libpfm's core PMU of this name.
-    pub(crate) fn is_for(self, libpfm_pmu: &str) -> bool {
-        // The first test is far quicker, and rules out nearly all.
-        text(self.0[1]).contains(libpfm_pmu) && text(self.0[1]).split(' ').any(|listed| listed == libpfm_pmu)
     }
 
     /// One of libpfm's strings, or arithmetic on several.

@@ -11,8 +11,7 @@ use super::reconcile::models_with_libpfm_name;
 use super::resolver::Resolver;
 use super::tool_lists::{LikwidEvent, LikwidList};
 use crate::catalog::{
-    Alias, Architectural, Entry, Generic, Model, ModelSet, Recipe, Tables, models_with, renames, same_name,
-    similar_name,
+    Alias, Architectural, Entry, Generic, Model, ModelSet, Recipe, Tables, models_with, renames, similar_name,
 };
 use crate::diagnostic::{Code, Diagnostic, did_you_mean, listed};
 use crate::machine::{Pmu, Target};
@@ -172,11 +171,12 @@ impl Resolver<'_> {
 
     /// What follows `FAMILY.` in the names of the vendor's events, sorted.
     fn sub_events(&self, family: &str) -> Vec<&'static str> {
-        let sub_event = |entry: Entry| {
-            let (start, rest) = entry.name().split_at_checked(family.len())?;
-            rest.strip_prefix('.').filter(|_| same_name(start, family))
-        };
-        self.target.entries().filter_map(sub_event).ordered().dedup().collect()
+        let start = format!("{family}.");
+        self.names_starting(&start).map(|name| &name[start.len()..]).ordered().dedup().collect()
+    }
+
+    fn names_starting(&self, start: &str) -> impl Iterator<Item = &'static str> {
+        self.target.tables().flat_map(move |tables| tables.entries_starting(start)).map(Entry::name)
     }
 
     fn similar_event(&self, name: Word) -> Option<String> {
@@ -187,10 +187,8 @@ impl Resolver<'_> {
 
     /// For the start of a name, such as `FP_ARITH`.
     fn longer_family(&self, start: Word) -> Option<String> {
-        let continues_start = |name: &&str| {
-            name.split_at_checked(start.text.len()).is_some_and(|(head, rest)| start.is(head) && rest.starts_with('_'))
-        };
-        let names = self.target.entries().map(Entry::name).filter(continues_start);
+        let start = format!("{start}_");
+        let names = self.names_starting(&start);
         let families: Vec<_> = names.filter_map(|name| name.split('.').next()).ordered().dedup().collect();
         let with_sub_events = families.iter().map(|family| (family, self.sub_events(family)));
         let (largest, sub_events) = with_sub_events.max_by_key(|(_, sub_events)| sub_events.len())?;

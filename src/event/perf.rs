@@ -102,9 +102,9 @@ impl Event {
     fn with_slashes(&self, head: &str, terms: &[String]) -> String {
         let label = self.label.as_deref().and_then(name_term);
         let mut text = String::with_capacity(head.len() + USUAL_TERMS_BYTES);
-        text.extend([head, "/"]);
+        text = text + head + "/";
         for term in terms.iter().chain(&self.options).chain(&label).filter(|term| !term.is_empty()) {
-            text.extend([term, ","]);
+            text = text + term + ",";
         }
         if text.ends_with(',') {
             text.pop();
@@ -167,7 +167,7 @@ impl Event {
                 continue;
             }
             for (field, value) in fields.iter().filter(|(field, _)| field.bits.word == word) {
-                text.extend([&field.name, "=0x"]);
+                text = text + &field.name + "=0x";
                 let _ = write!(text, "{value:x},");
             }
         }

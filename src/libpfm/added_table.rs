@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::modifier::Layer;
 use super::pmu::Pmu;
@@ -16,6 +17,7 @@ use super::vendor_event::{self, ConfigWords, VendorEvent};
 use crate::catalog::{Entry, same_name};
 use crate::machine;
 use crate::order::Order;
+use crate::table::has_byte;
 
 /// What the vendor has under one event name, beyond what libpfm has.
 #[derive(Debug)]
@@ -41,7 +43,7 @@ pub(super) struct AddedTable {
     pmu: Pmu,
     vendor_pmu: Arc<machine::Pmu>,
     /// By the event's name in upper case. The new events come first, in the order of their indexes.
-    families: IndexMap<String, Family>,
+    families: IndexMap<String, Family, FxBuildHasher>,
     new_events: usize,
 }
 
@@ -61,11 +63,11 @@ fn event_name(entry: Entry) -> &'static str {
 
 impl AddedTable {
     pub(super) fn new(pmu: Pmu, vendor_pmu: &Arc<machine::Pmu>, entries: impl Iterator<Item = Entry>) -> Self {
-        let mut by_event = IndexMap::<String, Vec<Entry>>::new();
+        let mut by_event = IndexMap::<String, Vec<Entry>, FxBuildHasher>::default();
         for (name, alike) in &entries.chunk_by(|&entry| event_name(entry)) {
             by_event.entry(name.to_ascii_uppercase()).or_default().extend(alike);
         }
-        let (mut families, mut of_libpfm) = (IndexMap::new(), Vec::new());
+        let (mut families, mut of_libpfm) = (IndexMap::default(), Vec::new());
         for (name, entries) in by_event {
             let known = pmu.event(Namesakes::of(&name));
             let position = known.map_or(pmu.end_position() + families.len() as u32, |event| pmu.position_of(event));
@@ -126,7 +128,7 @@ impl AddedEvent {
         let mut added = Self { bare: None, umasks: Vec::new(), unlisted: Vec::new() };
         // `A.B_C` has the first claim on the name that `A.B.C` is listed under.
         candidates.order_by_key(|(_, umask, _)| umask.contains('.'));
-        let mut listed_names = std::collections::HashSet::new();
+        let mut listed_names = FxHashSet::default();
         for (entry, umask, config) in candidates {
             if umask.is_empty() {
                 if known.is_none() {
@@ -183,7 +185,7 @@ impl AddedEvent {
 
 /// Whether a name could be added: it fits libpfm's grammar, and libpfm's PMU has no meaning for it.
 fn is_unknown(pmu: Pmu, name: &str) -> bool {
-    if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte)) {
+    if has_byte(name, |byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'-' | b'.' | b':')) {
         return false;
     }
     SplitText::of(name).is_ok_and(|split| split.prefix.is_none() && split.has_unknown_word(pmu))

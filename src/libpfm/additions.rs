@@ -1,7 +1,8 @@
 //! What the modes `extended` and `corrected` add to libpfm on one machine. Nothing is worked out before it is needed.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use super::added_pmus::{self, Added, SPARE_IDS};
 use super::added_table::AddedTable;
@@ -21,7 +22,7 @@ pub(super) struct Additions {
     target: Target,
     cores: OnceLock<Vec<Added>>,
     uncores: OnceLock<Vec<Added>>,
-    tables: Mutex<HashMap<TableKey, Option<Arc<AddedTable>>>>,
+    tables: Mutex<FxHashMap<TableKey, Option<Arc<AddedTable>>>>,
 }
 
 impl Additions {

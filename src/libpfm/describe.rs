@@ -1,8 +1,9 @@
 //! Descriptions for libpfm's events, from the vendor's tables: by name, and failing that by code.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use super::parsed::{Device, Named};
 use super::pmu::{Encoder, Pmu};
@@ -19,7 +20,7 @@ const HAS_UMASKS: &str = "Counts what its umasks select";
 const SOFTWARE: u8 = 1;
 
 /// The vendor's side of each of libpfm's tables that has been asked about, by the table and whether it was detected.
-type Counterparts = HashMap<(Span, bool), Option<Arc<machine::Pmu>>>;
+type Counterparts = FxHashMap<(Span, bool), Option<Arc<machine::Pmu>>>;
 
 pub(super) struct Describer {
     target: Target,
@@ -95,7 +96,10 @@ fn summary(entry: Entry) -> &'static str {
 /// One line without a full stop, which showevtinfo adds where it wants one.
 fn tidy(text: &'static str) -> Cow<'static, str> {
     let text = text.trim().trim_end_matches('.');
-    if text.contains('\n') { printable(&text.replace('\n', " ")).into_owned().into() } else { printable(text) }
+    match printable(text) {
+        Cow::Owned(_) => printable(&text.replace('\n', " ")).into_owned().into(),
+        unchanged => unchanged,
+    }
 }
 
 /// One of the kernel's own events.

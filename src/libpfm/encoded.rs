@@ -118,14 +118,14 @@ impl Encoded {
             _ => name += self.request().name(),
         }
         for umask in self.umasks() {
-            name.extend([":", umask.name()]);
+            name = name + ":" + umask.name();
         }
         if let Some(bits) = self.selection.raw_umask() {
             let _ = write!(name, ":{:#x}", bits as u32);
         }
         for modifier in self.shown_modifiers() {
             let value = RegisterField::shown(modifier, self.request()).read(&self.codes.registers);
-            name.extend([":", modifier.name.as_str(), "=", itoa::Buffer::new().format(value)]);
+            name = name + ":" + &modifier.name + "=" + itoa::Buffer::new().format(value);
         }
         name
     }
@@ -143,10 +143,10 @@ impl Encoded {
             _ => {
                 let is_unused_node_filter =
                     |modifier: &Modifier| modifier.role == Role::Node && !modifier.is_in(self.selection.required());
-                self.request()
-                    .offered()
-                    .filter(|modifier| !modifier.is_for_perf() && !is_unused_node_filter(modifier))
-                    .collect()
+                let mut shown = Vec::with_capacity(u32::BITS as usize);
+                shown.extend(self.request().offered());
+                shown.retain(|modifier| !modifier.is_for_perf() && !is_unused_node_filter(modifier));
+                shown
             }
         }
     }

@@ -37,7 +37,7 @@ pub(crate) fn resolve(text: &str, cpu: &CpuId, is_foreign: IsForeign) -> Result<
         return Err(split.not_found());
     }
     let (mut found, mut refusal) = (Vec::new(), None::<Refusal>);
-    for pmu in hardware_pmus(cpu).chain(common_pmus(cpu)) {
+    for pmu in Pmu::searched_on(cpu).chain(common_pmus(cpu)) {
         // Once a PMU has the event, only the other core types of a hybrid are still asked.
         let is_known = !found.is_empty() || refusal.is_some();
         if is_known && (pmu.kind() != Kind::Core || pmu.is(PmuFlags::ARCHITECTURAL)) {
@@ -59,7 +59,8 @@ pub(crate) fn resolve(text: &str, cpu: &CpuId, is_foreign: IsForeign) -> Result<
 /// The client uncore has its fixed counter in the first box only.
 fn is_only_on_some_boxes(split: &SplitText, pmu: Pmu, cpu: &CpuId) -> bool {
     let family = family_of(&pmu.record.device);
-    let mut boxes = hardware_pmus(cpu).filter(|other| other.record.device.starts_with(family));
+    let mut boxes =
+        Pmu::searched_on(cpu).filter(|other| other.id() != pmu.id() && other.record.device.starts_with(family));
     boxes.any(|other| other.event(split.name).is_none() && Device::of(other, false) == Device::of(pmu, false))
 }
 
@@ -73,7 +74,7 @@ pub(crate) fn exactly(name: &str, cpu: &CpuId) -> impl Iterator<Item = Named> {
 /// The cores that have an event, or if none has, the other hardware PMUs that do.
 fn pmus_with_event<'a>(name: Namesakes<'a>, cpu: &CpuId) -> impl Iterator<Item = Pmu> + use<'a> {
     let mut is_on_core = false;
-    let until_found = hardware_pmus(cpu).map_while(move |pmu| {
+    let until_found = Pmu::searched_on(cpu).map_while(move |pmu| {
         let is_core = pmu.kind() == Kind::Core;
         if is_on_core && !is_core {
             return None;
@@ -92,18 +93,10 @@ pub(crate) fn has_umask(event: &str, word: &str, cpu: &CpuId) -> bool {
         && pmus_with_event(name, cpu).any(|pmu| pmu.event(name).and_then(|event| event.umask(word)).is_some())
 }
 
-/// A CPU's hardware PMUs: the cores, then one box of each other kind.
-fn hardware_pmus(cpu: &CpuId) -> impl Iterator<Item = Pmu> + use<> {
-    let mut previous = None;
-    Pmu::on(cpu).filter(move |pmu| {
-        !pmu.is(PmuFlags::DEPRECATED) && previous.replace(pmu.record.table) != Some(pmu.record.table)
-    })
-}
-
 impl Pmu {
     /// The core PMU that libpfm finds on a CPU, if it has a table for that model.
     pub(crate) fn core_of(cpu: &CpuId) -> Option<Self> {
-        hardware_pmus(cpu).find(|pmu| pmu.kind() == Kind::Core && !pmu.is(PmuFlags::ARCHITECTURAL))
+        Self::searched_on(cpu).find(|pmu| pmu.kind() == Kind::Core && !pmu.is(PmuFlags::ARCHITECTURAL))
     }
 }
 
@@ -127,7 +120,7 @@ fn by_prefix(prefix: &str, cpu: &CpuId) -> Result<(Pmu, bool), Refusal> {
         return Ok((pmu, true));
     }
     let pmu = Pmu::all().find(|pmu| pmu.is_named(prefix)).ok_or_else(|| {
-        let names = listed(hardware_pmus(cpu).chain(common_pmus(cpu)).map(Pmu::name), usize::MAX);
+        let names = listed(Pmu::searched_on(cpu).chain(common_pmus(cpu)).map(Pmu::name), usize::MAX);
         let refusal = Refusal::new(Error::NotFound, &(0..prefix.len()), format!("libpfm has no PMU `{prefix}`"));
         refusal.with_help(format!("for this CPU it has {names}"))
     })?;
@@ -136,20 +129,24 @@ fn by_prefix(prefix: &str, cpu: &CpuId) -> Result<(Pmu, bool), Refusal> {
 
 /// Every `EVENT` and `EVENT:UMASK` of a CPU's hardware PMUs.
 pub(crate) fn names(cpu: &CpuId) -> impl Iterator<Item = String> + use<> {
-    names_by_pmu(cpu).map(|(_, name)| name)
+    let events = Pmu::searched_on(cpu).flat_map(Pmu::events);
+    events.flat_map(|event| choices(event).map(move |umask| name_with(event, umask)))
 }
 
 /// The wanted ones of `names` that need no further umask or modifier.
-pub(crate) fn whole_names(cpu: &CpuId, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
-    names_by_pmu(cpu)
-        .filter(move |(pmu, name)| is_wanted(name) && Named::on_pmu(*pmu, name).is_some())
-        .map(|(_, name)| name)
-        .collect()
-}
-
-fn names_by_pmu(cpu: &CpuId) -> impl Iterator<Item = (Pmu, String)> + use<> {
-    let events = hardware_pmus(cpu).flat_map(|pmu| pmu.events().map(move |event| (pmu, event)));
-    events.flat_map(|(pmu, event)| choices(event).map(move |umask| (pmu, name_with(event, umask))))
+pub(crate) fn whole_names(cpu: &CpuId, is_wanted: &dyn Fn(&str) -> bool) -> Vec<String> {
+    let (mut names, mut name) = (Vec::new(), String::new());
+    for pmu in Pmu::searched_on(cpu) {
+        for event in pmu.events() {
+            for umask in choices(event) {
+                write_name(&mut name, event, umask);
+                if is_wanted(&name) && Named::on_pmu(pmu, &name).is_some() {
+                    names.push(name.clone());
+                }
+            }
+        }
+    }
+    names
 }
 
 /// An event's umasks, or None alone if it has none.
@@ -158,7 +155,18 @@ fn choices(event: &Event) -> impl Iterator<Item = Option<&'static Umask>> + use<
 }
 
 fn name_with(event: &Event, umask: Option<&Umask>) -> String {
-    umask.map_or_else(|| event.name().to_owned(), |umask| [event.name(), umask.name()].join(":"))
+    let mut name = String::new();
+    write_name(&mut name, event, umask);
+    name
+}
+
+/// Puts `EVENT:UMASK` in place of the text. A CPU has thousands of names, and few of them are kept.
+fn write_name(text: &mut String, event: &Event, umask: Option<&Umask>) {
+    text.clear();
+    text.push_str(event.name());
+    if let Some(umask) = umask {
+        text.extend([":", umask.name()]);
+    }
 }
 
 /// The names of the events of the PMU that a prefix names.
@@ -170,7 +178,7 @@ pub(crate) fn events_of(prefix: &str, cpu: &CpuId) -> impl Iterator<Item = &'sta
 /// A name for which that code is wrong is left out.
 pub(crate) fn with_code(config: [u64; 3], cpu: &CpuId, is_device: impl Fn(Device) -> bool) -> Vec<Named> {
     let mut found = Vec::new();
-    for pmu in hardware_pmus(cpu).filter(|&pmu| is_device(Device::of(pmu, false))) {
+    for pmu in Pmu::searched_on(cpu).filter(|&pmu| is_device(Device::of(pmu, false))) {
         for event in pmu.events() {
             let names = choices(event)
                 .filter(|&umask| may_give(pmu, event, umask, config))

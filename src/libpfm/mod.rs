@@ -61,7 +61,7 @@ pub use settings::{Mode, Settings};
 pub(crate) use encoded::Encoded;
 pub(crate) use listed::{ListedEvent, ListedUmask};
 pub(crate) use lookup::{events_of, exactly, has_umask, names, pmus_with, resolve, whole_names, with_code};
-pub(crate) use modifier::Role;
+pub(crate) use modifier::{Modifier, Role};
 pub(crate) use parsed::{Device, Extra, Given, Named, Spelling};
 pub(crate) use pmu::{Encoder, Pmu};
 #[cfg(test)]

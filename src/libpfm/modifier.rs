@@ -92,7 +92,7 @@ impl Modifier {
 
     /// The modifiers of an encoder that are in a set.
     pub(super) fn among(encoder: Encoder, set: u32) -> impl Iterator<Item = &'static Self> + Clone {
-        let (start, end) = ROWS[encoder as usize];
+        let (start, end) = if set == 0 { (0, 0) } else { ROWS[encoder as usize] };
         MODIFIERS[start..end].iter().filter(move |modifier| modifier.is_in(set))
     }
 }
@@ -119,13 +119,13 @@ impl Layer {
     pub(crate) fn modifiers(self, pmu: Pmu, event: &Event) -> impl Iterator<Item = &'static Modifier> + Clone + use<> {
         let hidden = if self == Self::Pmu { 0 } else { event.hidden };
         let is_hardware = pmu.encoder() == Encoder::Perf && [PERF_HARDWARE, PERF_CACHE].contains(&event.kind);
-        let for_perf = Modifier::among(Encoder::Perf, event.perf_modifiers).filter(move |modifier| match self {
-            Self::Pmu => false,
+        let perf_modifiers = if self == Self::Pmu { 0 } else { event.perf_modifiers };
+        let for_perf = Modifier::among(Encoder::Perf, perf_modifiers).filter(move |modifier| match self {
             _ if is_hardware && modifier.role == Role::Hypervisor => pmu.is(PmuFlags::HYPERVISOR),
             Self::Perf | Self::PerfExtended if is_hardware && modifier.role == Role::User => pmu.is(PmuFlags::USER),
             Self::Perf | Self::PerfExtended if is_hardware && modifier.role == Role::Kernel => pmu.is(PmuFlags::KERNEL),
             Self::Perf => modifier.is_level() || matches!(modifier.role, Role::Guest | Role::Host),
-            Self::PerfExtended | Self::Any => true,
+            Self::Pmu | Self::PerfExtended | Self::Any => true,
         });
         Modifier::among(pmu.encoder(), event.modifiers & !hidden)
             .chain(for_perf)

@@ -201,8 +201,18 @@ impl Pmu {
 
     /// The hardware PMUs that libpfm detects by a CPU's identity alone: the cores, then the others in search order.
     pub(super) fn on(cpu: &CpuId) -> impl Iterator<Item = Self> + Clone + use<> {
-        let range = record::number_of_cpu(cpu).and_then(range_with);
-        range.map_or(&[][..], pmu_numbers).iter().map(|&number| Self::new(&PMUS[number as usize]))
+        Self::numbered(range_with(cpu).map(|range| range.pmus).unwrap_or_default())
+    }
+
+    /// Those of `on` that a search for a name asks: the cores, then one box of each other kind.
+    pub(super) fn searched_on(cpu: &CpuId) -> impl Iterator<Item = Self> + use<> {
+        Self::numbered(range_with(cpu).map(|range| range.searched).unwrap_or_default())
+    }
+
+    /// The PMUs of one of a `CpuRange`'s runs.
+    fn numbered(run: Span) -> impl Iterator<Item = Self> + Clone {
+        let numbers: &[u16] = image!("libpfm/detected");
+        numbers[run.range()].iter().map(|&number| Self::new(&PMUS[number as usize]))
     }
 
     /// Whether libpfm detects this PMU by a CPU's identity.
@@ -308,8 +318,7 @@ impl Pmu {
 
     /// The first CPU on which libpfm detects this PMU.
     pub(crate) fn first_cpu(self) -> Option<CpuId> {
-        let has_pmu =
-            |range: &&CpuRange| pmu_numbers(range).iter().any(|&number| PMUS[number as usize].id == self.id());
+        let has_pmu = |range: &&CpuRange| Self::numbered(range.pmus).any(|pmu| pmu.id() == self.id());
         Some(record::cpu_of_number(cpu_ranges().iter().find(has_pmu)?.first))
     }
 }
@@ -318,13 +327,8 @@ fn cpu_ranges() -> &'static [CpuRange] {
     image!("libpfm/cpus")
 }
 
-fn range_with(cpu_number: u32) -> Option<&'static CpuRange> {
+fn range_with(cpu: &CpuId) -> Option<&'static CpuRange> {
+    let cpu_number = record::number_of_cpu(cpu)?;
     let position = cpu_ranges().partition_point(|range| range.last < cpu_number);
     cpu_ranges().get(position).filter(|range| range.first <= cpu_number)
-}
-
-/// The positions in `PMUS` of the PMUs that a range of CPUs has.
-fn pmu_numbers(range: &CpuRange) -> &'static [u16] {
-    let numbers: &[u16] = image!("libpfm/detected");
-    &numbers[range.pmus.range()]
 }

@@ -148,6 +148,8 @@ pub(crate) struct CpuRange {
     pub last: u32,
     /// A run of the list of PMU numbers.
     pub pmus: Span,
+    /// Another run, with those that a search for a name asks: none that is deprecated, and one box of each kind.
+    pub searched: Span,
 }
 
 /// The vendors of cpus.tsv.

@@ -13,13 +13,12 @@ use super::refusal::{Error, Refusal};
 use super::table::Namesakes;
 use super::vendor_event::VendorEvent;
 use crate::diagnostic::listed;
-use crate::table::hex_digits;
+use crate::table::{has_byte, hex_digits};
 
 /// The size of libpfm's array of them.
 pub(super) const MAX_TERMS: usize = 64;
 /// How many umasks a line of help names.
 pub(super) const MOST_LISTED: usize = 12;
-const SEPARATORS: [char; 2] = [':', '.'];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum TermKind {
@@ -75,12 +74,15 @@ pub(super) struct SplitText<'a> {
 
 impl<'a> SplitText<'a> {
     pub(super) fn of(text: &'a str) -> Result<Self, Refusal> {
-        if let Some(at) = text.bytes().position(|byte| matches!(byte, b',' | b' ' | b'\t' | b'\n')) {
+        let is_refused = |byte: u8| matches!(byte, b',' | b' ' | b'\t' | b'\n');
+        if has_byte(text, is_refused) {
+            let at = text.bytes().position(is_refused).unwrap_or_default();
             return Err(Refusal::new(Error::Invalid, &(at..at + 1), "an event has no comma or white space in it"));
         }
-        let prefix = text.as_bytes().windows(2).position(|pair| pair == b"::").map(|end| &text[..end]);
+        let end_of_prefix = || text.as_bytes().windows(2).position(|pair| pair == b"::");
+        let prefix = text.contains("::").then(end_of_prefix).flatten().map(|end| &text[..end]);
         let start = prefix.map_or(0, |prefix| prefix.len() + 2);
-        let end = text[start..].find(SEPARATORS).map_or(text.len(), |length| start + length);
+        let end = start + first_word(&text[start..]).0.len();
         Ok(Self { text, prefix, name: Namesakes::of(&text[start..end]), span: start..end, is_foreign: &|_, _| false })
     }
 
@@ -95,7 +97,7 @@ impl<'a> SplitText<'a> {
     /// Where each word after the event is.
     pub(super) fn word_spans(&self) -> impl Iterator<Item = Range<usize>> {
         let mut next = self.span.end + 1;
-        self.words().into_iter().flat_map(|words| words.split(SEPARATORS)).map(move |word| {
+        each_word(self.words()).map(move |word| {
             let start = next;
             next += word.len() + 1;
             start..start + word.len()
@@ -130,8 +132,7 @@ impl<'a> SplitText<'a> {
     /// As `request`, if every word is a umask. No refusal is made for a word that is not.
     pub(super) fn umasks_only(&self, pmu: Pmu) -> Option<Request> {
         let event = pmu.event(self.name)?;
-        let mut words = self.words().into_iter().flat_map(|words| words.split(SEPARATORS));
-        if event.alias().is_none() && words.any(|word| event.umask(word).is_none()) {
+        if event.alias().is_none() && each_word(self.words()).any(|word| event.umask(word).is_none()) {
             return None;
         }
         self.request(pmu, Layer::Any)?.ok()
@@ -176,8 +177,7 @@ pub(super) struct Request {
 impl Event {
     /// If it is an alias: the name of the event that it stands for, and the words after that name.
     pub(super) fn alias_parts(&self) -> Option<(&'static str, Option<&'static str>)> {
-        let alias = self.alias()?;
-        Some(alias.split_once(SEPARATORS).map_or((alias, None), |(name, rest)| (name, Some(rest))))
+        self.alias().map(first_word)
     }
 }
 
@@ -231,11 +231,11 @@ impl Request {
 
     fn add_words(&mut self, words: &str, origin: Origin) -> Result<(), Refusal> {
         let (mut has_named, mut has_raw, mut offset) = (false, false, 0);
-        for text in words.split(SEPARATORS) {
+        for text in each_word(Some(words)) {
             let span = origin.span(offset..offset + text.len());
             offset += text.len() + 1;
             let refuse = |error, rule: &'static str| Err(Refusal::new(error, &span, rule));
-            let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+            let (name, value) = cut_at(text, text.bytes().position(|byte| byte == b'='));
             let is_raw = hex_digits(name).is_some();
             let umask = if is_raw || value.is_some() { None } else { self.event.umask(name) };
             if (is_raw && has_named) || (has_raw && (is_raw || umask.is_some())) {
@@ -350,6 +350,24 @@ impl Request {
             _ => None,
         })
     }
+}
+
+/// The text before a one-byte separator, and that after it. Without a separator, nothing follows.
+fn cut_at(text: &str, separator: Option<usize>) -> (&str, Option<&str>) {
+    separator.map_or((text, None), |at| (&text[..at], Some(&text[at + 1..])))
+}
+
+/// The first word of a text, and the words after it.
+fn first_word(text: &str) -> (&str, Option<&str>) {
+    cut_at(text, text.bytes().position(|byte| byte == b':' || byte == b'.'))
+}
+
+fn each_word(mut words: Option<&str>) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (word, rest) = first_word(words?);
+        words = rest;
+        Some(word)
+    })
 }
 
 #[derive(Clone, Copy)]

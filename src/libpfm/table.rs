@@ -20,7 +20,13 @@ fn text(span: Span) -> &'static str {
 
 #[inline]
 fn is_named(stored: Span, name: &str) -> bool {
-    stored.len as usize == name.len() && (text(stored) == name || text(stored).eq_ignore_ascii_case(name))
+    stored.len as usize == name.len() && has_same_letters(stored, name)
+}
+
+/// Apart from `is_named`, so that the test of the length is small enough to go into each loop.
+#[inline(never)]
+fn has_same_letters(stored: Span, name: &str) -> bool {
+    POOL.as_bytes()[stored.range()].eq_ignore_ascii_case(name.as_bytes())
 }
 
 impl Event {

@@ -35,13 +35,16 @@ pub(super) struct Codes<'a, F> {
     pub tables: Tables,
     /// On Arm, the common events, of which those count that `tables` lacks.
     pub common_tables: Option<Tables>,
+    pub is_core: bool,
     pub is_on_pmu: F,
 }
 
 impl<'a, F: Fn(Entry) -> bool> Codes<'a, F> {
     /// Sorted by code. Of one code, those that are neither wrong nor deprecated come first.
     pub(super) fn all(&self) -> &'a [Coded] {
-        self.known.all.get_or_init(|| self.packed(Tables::entries))
+        self.known
+            .all
+            .get_or_init(|| if self.is_core { self.packed(Tables::core_entries) } else { self.packed(Tables::entries) })
     }
 
     /// A part of `all` that has each entry with the event number of a config, on either offcore register.
@@ -64,7 +67,7 @@ impl<'a, F: Fn(Entry) -> bool> Codes<'a, F> {
             if !self.format.fields().iter().any(|field| field.name.ends_with("_rsp")) {
                 return offcore;
             }
-            for entry in self.tables.entries() {
+            for entry in self.tables.core_entries() {
                 let second = entry.second_offcore_code();
                 let is_better = |known: Entry| known.second_offcore_code().is_none() && second.is_some();
                 if offcore.example.is_none_or(is_better)

@@ -209,23 +209,20 @@ impl Format {
         // then one that holds all that is set in an extra word, and then the narrowest.
         let is_wanted =
             |Field { name, bits, .. }: &Field, config: &Config| config[bits.word] & bits.mask != 0 || name == "event";
-        let mut order: Vec<_> = self.fields.iter().positions(|field| is_wanted(field, &packed.config)).collect();
-        order.order_by_key(|&position| {
-            let Bits { word, mask } = self.fields[position].bits;
+        let rank = |&position: &usize| {
+            let Field { name, bits: Bits { word, mask }, .. } = &self.fields[position];
             let is_named = packed.named & (1 << position) != 0;
-            let is_event_or_umask = matches!(&*self.fields[position].name, "event" | "umask");
-            let holds_word = word > 0 && packed.config[word] & !mask == 0;
-            (!is_named, !is_event_or_umask, !holds_word, mask.count_ones())
-        });
-        let mut rest = packed.config;
-        order.retain(|&position| {
-            let field = &self.fields[position];
-            let is_kept = is_wanted(field, &rest);
-            rest[field.bits.word] &= !field.bits.mask;
-            is_kept
-        });
-        order.order();
-        let fields = order.into_iter().map(|position| &self.fields[position]);
-        (fields.map(|field| (field, field.bits.gather(&packed.config))).collect(), rest)
+            let holds_word = *word > 0 && packed.config[*word] & !mask == 0;
+            (!is_named, !matches!(&**name, "event" | "umask"), !holds_word, mask.count_ones())
+        };
+        let (mut rest, mut holders) = (packed.config, 0_u64);
+        let mut waiting: Vec<_> = self.fields.iter().positions(|field| is_wanted(field, &rest)).collect();
+        while let Some(first) = waiting.iter().copied().min_by_key(rank) {
+            holders |= 1 << first;
+            rest[self.fields[first].bits.word] &= !self.fields[first].bits.mask;
+            waiting.retain(|&position| position != first && is_wanted(&self.fields[position], &rest));
+        }
+        let fields = self.fields.iter().enumerate().filter(|(position, _)| holders & (1 << position) != 0);
+        (fields.map(|(_, field)| (field, field.bits.gather(&packed.config))).collect(), rest)
     }
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use itertools::Either;
+
 use super::arch::ControlBits;
 use super::codes::{Coded, Codes, KnownCodes};
 use super::format::{Config, Format};
@@ -267,12 +269,22 @@ impl Pmu {
 
     /// Its events in the vendor's table.
     pub(crate) fn entries(&self) -> impl Iterator<Item = Entry> {
-        self.tables.entries().filter(|&entry| self.has(entry))
+        let tables = self.tables;
+        let entries =
+            if self.is_core() { Either::Left(tables.core_entries()) } else { Either::Right(tables.entries()) };
+        entries.filter(|&entry| self.has(entry))
     }
 
     fn code_finder(&self) -> Codes<'_, impl Fn(Entry) -> bool> {
         let (known, format, tables) = (&self.codes, &self.format, self.tables);
-        Codes { known, format, tables, common_tables: self.common_tables(), is_on_pmu: |entry| self.has(entry) }
+        Codes {
+            known,
+            format,
+            tables,
+            common_tables: self.common_tables(),
+            is_core: self.is_core(),
+            is_on_pmu: |entry| self.has(entry),
+        }
     }
 
     /// Its events with their codes, sorted by code. On Arm, the common events that the core's table lacks too.

@@ -1,7 +1,8 @@
 //! The metrics of the vendors' tables.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::alternatives::{alternatives, why_withheld};
 use super::bind::{Binder, CoreType};
@@ -23,18 +24,18 @@ fn key(core: CoreType, name: &str) -> Key {
 /// A target's metrics, which are bound as they are asked for.
 pub(super) struct VendorMetrics {
     /// Where a CPU's table has a metric of the same name as one for every CPU, the table's is first and is meant.
-    by_name: HashMap<Key, Vec<Metric>>,
+    by_name: FxHashMap<Key, Vec<Metric>>,
     /// The metric that is meant by each name, in the table's order.
-    by_core: HashMap<CoreType, Vec<Metric>>,
-    bound: HashMap<Key, Result<FigureId, Diagnostic>>,
+    by_core: FxHashMap<CoreType, Vec<Metric>>,
+    bound: FxHashMap<Key, Result<FigureId, Diagnostic>>,
     /// The metrics that are being bound. Each is waiting for the next.
     in_progress: Vec<&'static str>,
 }
 
 impl VendorMetrics {
     pub(super) fn new(target: &Target) -> Self {
-        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-        let mut by_core: HashMap<_, Vec<_>> = HashMap::new();
+        let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut by_core: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for core in CoreType::all(target) {
             let pmu = core.pmu(target);
             // On big.LITTLE each core has a table, and the metrics for every CPU are in none of them.
@@ -51,7 +52,7 @@ impl VendorMetrics {
                 }
             }
         }
-        Self { by_name, by_core, bound: HashMap::new(), in_progress: Vec::new() }
+        Self { by_name, by_core, bound: FxHashMap::default(), in_progress: Vec::new() }
     }
 
     pub(super) fn node_table<'a>(&'a self, target: &'a Target, core: CoreType) -> NodeTable<'a> {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::{fmt, slice};
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::index::Index;
 use super::rank::{Ranking, rank};
@@ -29,19 +29,19 @@ impl Target {
     /// # Ok::<(), pmuevt::Diagnostic>(())
     /// ```
     pub fn search(&self, words: &str) -> Result<Matches, Diagnostic> {
-        let Ranking { events, measurements, diagnostics } = rank(&Index::of(self), words)?;
+        let Ranking { mut events, measurements, diagnostics } = rank(&Index::of(self), words)?;
         if events.is_empty() && measurements.is_empty() {
             return Err(nothing_found(self, words));
         }
-        let mut seen = FxHashSet::default();
-        let is_new = |subject: &Subject| match subject {
+        let mut seen = FxHashSet::with_capacity_and_hasher(events.len(), FxBuildHasher);
+        events.retain(|subject| match subject {
             Subject::Entry(entry) => seen.insert((Cow::Borrowed(entry.name()), None)),
             Subject::Listed(_, listings) => seen.insert((listings[0].1.name.clone(), Some(listings[0].0.clone()))),
             _ => seen.insert((subject.name().to_owned().into(), None)),
-        };
+        });
         let hit = |subject| Hit { target: self.clone(), subject, encoded: OnceLock::new() };
         Ok(Matches {
-            hits: events.into_iter().filter(is_new).map(hit).collect(),
+            hits: events.into_iter().map(hit).collect(),
             metrics: measurements,
             diagnostics: [self.diagnostics(), &diagnostics].concat(),
         })

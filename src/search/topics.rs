@@ -44,7 +44,7 @@ impl Topic {
 
     /// The names of its usual events on all CPUs, the best first.
     pub(super) fn events(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.events.as_str().split_terminator(' ')
+        self.events.as_str().split_ascii_whitespace()
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::parsed::{ParsedEvent, ParsedMetric, Table};
 use super::pool::{Pool, Span};
 use super::records::{
-    EventRecord, FixRecord, GroupRecord, IndexRecord, MetricRecord, TableRecord, TermRecord, name_key,
+    EventRecord, FixRecord, GroupRecord, IndexRecord, MetricRecord, TableRecord, TermRecord, is_core_unit, name_key,
 };
 use crate::order::Order;
 
@@ -17,6 +17,10 @@ pub(crate) struct ImageBuilder {
     pub events: Vec<EventRecord>,
     /// The low byte of each event's number, side by side, so that a search of all tables for a code reads few pages.
     pub numbers: Vec<u8>,
+    /// The positions of the events. A table has the same run of these as of events, sorted by `numbers`.
+    pub by_number: Vec<u32>,
+    /// The positions of the core events, which are few among a server's.
+    pub core_events: Vec<u32>,
     pub terms: Vec<TermRecord>,
     pub fixes: Vec<FixRecord>,
     pub metrics: Vec<MetricRecord>,
@@ -36,9 +40,11 @@ impl ImageBuilder {
             self.pool.add(&event.name);
         }
         let (first_event, first_metric, first_group) = (self.events.len(), self.metrics.len(), self.groups.len());
+        let first_core_event = self.core_events.len();
         for event in &table.events {
             self.add_event(event);
         }
+        self.by_number[first_event..].order_by_key(|&position| self.numbers[position as usize]);
         for metric in &table.metrics {
             self.add_metric(metric);
         }
@@ -47,6 +53,7 @@ impl ImageBuilder {
         }
         self.tables.push(TableRecord {
             events: Span::of(first_event..self.events.len()),
+            core_events: Span::of(first_core_event..self.core_events.len()),
             metrics: Span::of(first_metric..self.metrics.len()),
             groups: Span::of(first_group..self.groups.len()),
             compat: self.pool.add(&table.compat),
@@ -56,6 +63,10 @@ impl ImageBuilder {
     fn add_event(&mut self, event: &ParsedEvent) {
         let numbers = event.terms.iter().filter(|(name, _)| *name == "event" || *name == "config");
         self.numbers.push(numbers.fold(0, |byte, &(_, value)| byte | value as u8));
+        self.by_number.push(self.events.len() as u32);
+        if is_core_unit(&event.pmu) {
+            self.core_events.push(self.events.len() as u32);
+        }
         let terms = self.add_terms(&event.terms);
         if let Some(fix) = &event.fix {
             let (listed_terms, reason) = (self.add_terms(&fix.listed_terms), self.pool.add(&fix.reason));

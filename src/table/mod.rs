@@ -32,8 +32,8 @@ pub(crate) use pool::Span;
 pub(crate) use reader::Reader;
 pub(crate) use records::{
     EventFlags, EventRecord, FOLDED, FixRecord, GroupRecord, IndexRecord, MetricRecord, TableRecord, TermRecord,
-    name_key,
+    is_core_unit, name_key,
 };
 
 pub(crate) use parsed::{Dialect, Table};
-pub(crate) use text::{hex_digits, number, parse_terms};
+pub(crate) use text::{has_byte, hex_digits, number, parse_terms};

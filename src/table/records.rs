@@ -53,6 +53,12 @@ pub(crate) struct EventRecord {
     pub flags: EventFlags,
 }
 
+/// Whether an event's `pmu` is every core, or one core type of a hybrid.
+#[inline]
+pub(crate) fn is_core_unit(pmu: &str) -> bool {
+    pmu.is_empty() || pmu.starts_with("cpu_")
+}
+
 /// What was wrong with an event. Few events have one, so it is kept apart from `EventRecord`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -99,6 +105,8 @@ pub(crate) struct GroupRecord {
 #[repr(C)]
 pub(crate) struct TableRecord {
     pub events: Span,
+    /// A run of the positions of core events.
+    pub core_events: Span,
     pub metrics: Span,
     pub groups: Span,
     /// For a system PMU's table, the pattern that its `identifier` file must match.

@@ -1,4 +1,4 @@
-//! Numbers and terms, as the tables, sysfs and perf write them.
+//! Text, numbers and terms, as the tables, sysfs and perf write them.
 
 /// Reads a number without a sign: hexadecimal after `0x`, and otherwise decimal.
 pub(crate) fn number(text: &str) -> Option<u64> {
@@ -29,4 +29,10 @@ pub(crate) fn parse_terms(text: &str) -> Option<Vec<(&str, u64)>> {
         }
     }
     Some(terms)
+}
+
+/// Whether any byte of a text passes a test. Without an early exit, the loop takes many bytes at a time.
+#[inline]
+pub(crate) fn has_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    text.bytes().fold(false, |found, byte| found | test(byte))
 }

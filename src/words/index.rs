@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::text::{stem, words};
 use super::vocabulary::{Phrase, Role, Vocabulary};
 use crate::order::Order;
-use crate::table::{Pool, Span};
+use crate::table::Span;
 
 /// The weight of a word of the name.
 const IN_NAME: f32 = 100.0;
@@ -36,11 +36,11 @@ pub(crate) struct Document<'a> {
     pub details: &'a str,
 }
 
-impl Document<'_> {
+impl<'a> Document<'a> {
     /// What it shares with its near variants. The boxes have an event for each rank, port and channel.
-    fn family(self) -> String {
+    fn family(self) -> Cow<'a, str> {
         let start = self.name.split(['.', ':']).next().unwrap_or_default();
-        if start.starts_with("UNC_") { start.replace(char::is_numeric, "") } else { start.to_owned() }
+        if start.starts_with("UNC_") { start.replace(char::is_numeric, "").into() } else { start.into() }
     }
 }
 
@@ -102,7 +102,7 @@ impl WordIndex {
 #[derive(Clone, Copy)]
 struct Occurrence {
     /// An index into `IndexBuilder::keys`.
-    term: usize,
+    term: u32,
     /// From 0 to 1.
     strength: f32,
     /// The share of the text's words that it takes.
@@ -110,23 +110,27 @@ struct Occurrence {
 }
 
 /// What is known of a word wherever it stands.
-struct Word<'a> {
-    /// The synonyms and related phrases that it may start, each with its term.
-    phrases: Vec<(Phrase<'a>, usize)>,
+#[derive(Clone, Copy)]
+struct Word {
+    /// A run of `IndexBuilder::phrases`: the synonyms and related phrases that it may start.
+    phrases: Span,
     /// The term of its stem, unless a row of synonyms stands for it.
-    own_term: Option<usize>,
+    own_term: Option<u32>,
     is_filler: bool,
 }
 
 /// Indexes any number of lists of documents, which then share one pool.
 pub(crate) struct IndexBuilder<'a> {
     vocabulary: Vocabulary<'a>,
-    pool: Pool,
+    pool: String,
     keys: Vec<Span>,
-    term_of_key: FxHashMap<Span, usize>,
-    known_words: FxHashMap<String, Word<'a>>,
-    /// Most texts are in the tables of several CPUs.
-    known_texts: FxHashMap<(&'a str, bool), Vec<Occurrence>>,
+    term_of_key: FxHashMap<Box<str>, u32>,
+    known_words: FxHashMap<Box<str>, Word>,
+    /// Each with its term.
+    phrases: Vec<(Phrase<'a>, u32)>,
+    /// Each text has a run of `occurrences`. Most texts are in the tables of several CPUs.
+    known_texts: FxHashMap<(&'a str, bool), Span>,
+    occurrences: Vec<Occurrence>,
     terms: Vec<TermEntry>,
     postings: Vec<Posting>,
 }
@@ -135,11 +139,13 @@ impl<'a> IndexBuilder<'a> {
     pub(crate) fn new(vocabulary: Vocabulary<'a>) -> Self {
         Self {
             vocabulary,
-            pool: Pool::default(),
+            pool: String::new(),
             keys: Vec::new(),
             term_of_key: FxHashMap::default(),
             known_words: FxHashMap::default(),
+            phrases: Vec::new(),
             known_texts: FxHashMap::default(),
+            occurrences: Vec::new(),
             terms: Vec::new(),
             postings: Vec::new(),
         }
@@ -147,6 +153,10 @@ impl<'a> IndexBuilder<'a> {
 
     /// Indexes a list, and gives the run of terms that is its own.
     pub(crate) fn add(&mut self, documents: &[Document<'a>]) -> Span {
+        // Growing these maps step by step would take a tenth of the time.
+        self.known_texts.reserve(2 * documents.len());
+        self.known_words.reserve(2 * documents.len());
+        self.term_of_key.reserve(2 * documents.len());
         let mut by_term: Vec<Vec<Posting>> = Vec::new();
         for (number, (document, factor)) in documents.iter().zip(crowding_factors(documents)).enumerate() {
             let details = if document.details == document.brief { "" } else { document.details };
@@ -156,6 +166,7 @@ impl<'a> IndexBuilder<'a> {
                 let is_name = importance == IN_NAME;
                 for &Occurrence { term, strength, share } in self.occurrences(text, is_name) {
                     let weight = strength * factor * if is_name { IN_NAME + WHOLE_NAME * share } else { importance };
+                    let term = term as usize;
                     if term >= by_term.len() {
                         by_term.resize(term + 1, Vec::new());
                     }
@@ -174,81 +185,88 @@ impl<'a> IndexBuilder<'a> {
             self.postings.extend_from_slice(postings);
             self.terms.push(TermEntry { key, postings: Span::of(start..self.postings.len()) });
         }
-        self.terms[first..].order_by_key(|term| &self.pool.as_str()[term.key.range()]);
+        self.terms[first..].order_by_key(|term| &self.pool[term.key.range()]);
         Span::of(first..self.terms.len())
     }
 
     /// The terms of all lists, one run after another.
     pub(crate) fn finish(self) -> WordIndex {
-        let pool = self.pool.as_str().to_owned().into();
-        WordIndex { pool, terms: self.terms.into(), postings: self.postings.into() }
+        WordIndex { pool: self.pool.into(), terms: self.terms.into(), postings: self.postings.into() }
     }
 
     fn occurrences(&mut self, text: &'a str, is_name: bool) -> &[Occurrence] {
-        if !self.known_texts.contains_key(&(text, is_name)) {
-            let occurrences = self.read(text, is_name);
-            return self.known_texts.entry((text, is_name)).or_insert(occurrences);
+        if let Some(run) = self.known_texts.get(&(text, is_name)) {
+            return &self.occurrences[run.range()];
         }
-        &self.known_texts[&(text, is_name)]
+        let first = self.occurrences.len();
+        self.read(text, is_name);
+        self.known_texts.insert((text, is_name), Span::of(first..self.occurrences.len()));
+        if is_name {
+            join_shares(&mut self.occurrences[first..]);
+        }
+        &self.occurrences[first..]
     }
 
-    fn read(&mut self, text: &str, is_name: bool) -> Vec<Occurrence> {
+    /// Adds the occurrences of a text.
+    fn read(&mut self, text: &str, is_name: bool) {
         let text = text.to_ascii_lowercase();
         let words = words(&text);
         let one_word = 1.0 / words.len() as f32;
-        let mut occurrences = Vec::with_capacity(words.len());
         let mut strength = 1.0;
         for (position, &text) in words.iter().enumerate() {
             let word = match self.known_words.get(text) {
-                Some(word) => word,
+                Some(&word) => word,
                 None => self.learn(text),
             };
-            for &(phrase, term) in &word.phrases {
+            for &(phrase, term) in &self.phrases[word.phrases.range()] {
                 if phrase.starts(&words[position..]) {
                     let strength = if phrase.role == Role::RELATED { strength * RELATED } else { strength };
-                    occurrences.push(Occurrence { term, strength, share: one_word * phrase.length as f32 });
+                    self.occurrences.push(Occurrence { term, strength, share: one_word * phrase.length as f32 });
                 }
             }
             if let Some(term) = word.own_term
                 && (is_name || !word.is_filler)
             {
-                occurrences.push(Occurrence { term, strength, share: one_word });
+                self.occurrences.push(Occurrence { term, strength, share: one_word });
             }
             strength = if matches!(text, "no" | "not" | "non") { NEGATED } else { 1.0 };
         }
-        if is_name {
-            // A name that says a thing twice is more about it, as op_cache_hit_miss.op_cache_miss is about misses.
-            let each = occurrences.clone();
-            for occurrence in &mut occurrences {
-                let alike =
-                    |other: &&Occurrence| (other.term, other.strength) == (occurrence.term, occurrence.strength);
-                occurrence.share = each.iter().filter(alike).map(|other| other.share).sum::<f32>().min(1.0);
-            }
-        }
-        occurrences
     }
 
-    fn learn(&mut self, text: &str) -> &Word<'a> {
-        let mut word = Word { phrases: Vec::new(), own_term: None, is_filler: false };
-        let mut is_synonym = false;
+    fn learn(&mut self, text: &str) -> Word {
+        let (first_phrase, mut is_filler, mut is_synonym) = (self.phrases.len(), false, false);
         for phrase in self.vocabulary.starting_with(stem(text)) {
-            word.is_filler |= phrase.role == Role::FILLER && phrase.is(text);
+            is_filler |= phrase.role == Role::FILLER && phrase.is(text);
             is_synonym |= phrase.role == Role::SYNONYM && phrase.length == 1;
             if phrase.role == Role::SYNONYM || phrase.role == Role::RELATED {
-                word.phrases.push((phrase, self.term(phrase.term)));
+                let term = self.term(phrase.term);
+                self.phrases.push((phrase, term));
             }
         }
-        if !is_synonym {
-            word.own_term = Some(self.term(stem(text)));
-        }
-        self.known_words.entry(text.to_owned()).or_insert(word)
+        let own_term = (!is_synonym).then(|| self.term(stem(text)));
+        let word = Word { phrases: Span::of(first_phrase..self.phrases.len()), own_term, is_filler };
+        self.known_words.insert(text.into(), word);
+        word
     }
 
-    fn term(&mut self, key: &str) -> usize {
-        *self.term_of_key.entry(self.pool.add(key)).or_insert_with_key(|&key| {
-            self.keys.push(key);
-            self.keys.len() - 1
-        })
+    fn term(&mut self, key: &str) -> u32 {
+        if let Some(&term) = self.term_of_key.get(key) {
+            return term;
+        }
+        let (term, start) = (self.keys.len() as u32, self.pool.len());
+        self.pool.push_str(key);
+        self.keys.push(Span::of(start..self.pool.len()));
+        self.term_of_key.insert(key.into(), term);
+        term
+    }
+}
+
+/// A name that says a thing twice is more about it, as op_cache_hit_miss.op_cache_miss is about misses.
+fn join_shares(occurrences: &mut [Occurrence]) {
+    let each = occurrences.to_vec();
+    for occurrence in occurrences {
+        let alike = |other: &&Occurrence| (other.term, other.strength) == (occurrence.term, occurrence.strength);
+        occurrence.share = each.iter().filter(alike).map(|other| other.share).sum::<f32>().min(1.0);
     }
 }
 
@@ -259,6 +277,6 @@ fn crowding_factors(documents: &[Document]) -> Vec<f32> {
     for family in &families {
         *sizes.entry(family).or_default() += 1;
     }
-    let doublings = |family: &String| sizes[family.as_str()].div_ceil(SMALL_FAMILY).ilog2();
+    let doublings = |family: &Cow<str>| sizes[&**family].div_ceil(SMALL_FAMILY).ilog2();
     families.iter().map(|family| 1.0 - CROWDING * doublings(family) as f32).collect()
 }

@@ -2,7 +2,7 @@
 
 /// The runs of ASCII letters and digits.
 pub(super) fn words(text: &str) -> Vec<&str> {
-    let (bytes, mut words) = (text.as_bytes(), Vec::new());
+    let (bytes, mut words) = (text.as_bytes(), Vec::with_capacity(text.len() / 4 + 1));
     let (mut start, mut end) = (0, 0);
     // The build runs this over megabytes without optimisation, where an iterator is several times slower.
     while start < bytes.len() {

@@ -62,6 +62,12 @@ fn stems(phrase: &str) -> Vec<&str> {
     words(phrase).into_iter().map(stem).collect()
 }
 
+/// The stems after the first, if the first is this one.
+fn after_stem<'a>(stems: &'a str, first: &str) -> Option<&'a str> {
+    let rest = stems.strip_prefix(first)?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix(' ') }
+}
+
 fn head(stem: &str) -> u64 {
     let mut bytes = [0; size_of::<u64>()];
     let length = stem.len().min(bytes.len());
@@ -114,11 +120,12 @@ impl<'a> Vocabulary<'a> {
     }
 
     /// The phrases whose first word has this stem.
-    pub(super) fn starting_with(self, stem: &str) -> Vec<Phrase<'a>> {
+    pub(super) fn starting_with(self, stem: &str) -> impl Iterator<Item = Phrase<'a>> {
         let wanted = head(stem);
         let from = &self.records[self.records.partition_point(|record| record.head < wanted)..];
-        let phrases = from.iter().take_while(|record| record.head == wanted).map(|record| self.phrase(record));
-        phrases.filter(|phrase| phrase.stems.split(' ').next() == Some(stem)).collect()
+        let phrases =
+            from.iter().take_while(move |record| record.head == wanted).map(move |record| self.phrase(record));
+        phrases.filter(move |phrase| after_stem(phrase.stems, stem).is_some())
     }
 
     /// The longest synonyms in a text, and its other words. Filler is left out, unless there is nothing else.
@@ -142,7 +149,7 @@ impl<'a> Vocabulary<'a> {
         }
 
         let has_role = |term: &Term, role| {
-            self.starting_with(stem(&term.typed)).iter().any(|phrase| phrase.role == role && phrase.is(&term.typed))
+            self.starting_with(stem(&term.typed)).any(|phrase| phrase.role == role && phrase.is(&term.typed))
         };
         let fillers = terms.iter().filter(|term| has_role(term, Role::FILLER)).count();
         let is_sentence = text.trim().contains(' ') && fillers >= FILLERS_OF_SENTENCE;
@@ -158,7 +165,8 @@ impl<'a> Vocabulary<'a> {
 impl Phrase<'_> {
     /// Whether some words start with it, given that the first of them fits.
     pub(super) fn starts(self, words: &[&str]) -> bool {
-        self.length == 1 || words.len() >= self.length && self.stems.split(' ').zip(words).all(|(a, b)| a == stem(b))
+        let matched = |words: &[&str]| words.iter().try_fold(self.stems, |rest, word| after_stem(rest, stem(word)));
+        self.length == 1 || words.get(..self.length).and_then(matched).is_some()
     }
 
     /// Whether a word is this very one or its plural. Stems would take RAT for "rate".

@@ -1,4 +1,5 @@
 mod audit;
 mod fixes;
+mod lookups;
 mod products;
 mod renames;

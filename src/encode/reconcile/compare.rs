@@ -99,7 +99,12 @@ pub(crate) fn doubt(target: &Target, pmu: &Arc<Pmu>, named: &Named, name: &str) 
     // A number in place of the umasks takes only the event number from them.
     let compared = if named.has_raw_umask() { EVENT_NUMBER } else { EVENT_AND_UMASK };
     let common = pmu.common_tables().and_then(|tables| from_entry(pmu, tables.named(name).pop()?).ok());
-    let parts = named.ingredients().into_iter().filter_map(|umask| {
+    let mut umasks = named.ingredients();
+    // An offcore event has dozens of umasks, and the vendor has another name for the event itself.
+    if !umasks.is_empty() && pmu.tables().entries_starting(named.event()).next().is_none() {
+        umasks.clear();
+    }
+    let parts = umasks.into_iter().filter_map(|umask| {
         let name = [named.event(), umask].join(":");
         Some((vendors_event(target, pmu, &name)?.ok()?, Named::on_pmu(named.pmu(), &name)?.config))
     });

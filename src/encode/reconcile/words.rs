@@ -200,18 +200,17 @@ impl<'t> Resolver<'t> {
         let mut foreign_words: Vec<_> = foreign_words.collect();
         foreign_words.dedup_by_key(|word| word.span());
         let events = self.adopt(interpretation, head)?;
-        let events = self.on_picked_pmus(events, &foreign_words)?;
+        let mut events = self.on_picked_pmus(events, &foreign_words)?;
         let mut shared = self.option_attributes(&interpretation.named, head);
         shared.extend(self.parse_attributes(&events, &foreign_words)?);
 
-        let mut adopted = Vec::new();
-        for event in events {
+        for event in &mut events {
             let pmu = Arc::clone(&event.pmu);
             let mut attributes = field_attributes(&pmu, &interpretation.named, head);
             attributes.extend_from_slice(&shared);
-            adopted.extend(self.apply(vec![event], &attributes)?);
+            self.apply_in_place(std::slice::from_mut(event), &attributes)?;
         }
-        Ok(adopted)
+        Ok(events)
     }
 }
 

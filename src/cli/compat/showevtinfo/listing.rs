@@ -6,7 +6,7 @@ use std::io::Write;
 use super::options::Options;
 use crate::cli::compat::session::Session;
 use crate::cli::outcome::{Outcome, Status};
-use crate::libpfm::{Error, Flags, Library, ListedEvent, ListedUmask, Pmu};
+use crate::libpfm::{Error, Flags, Library, ListedEvent, ListedUmask, Modifier, Pmu};
 
 /// libpfm counts through the combinations in 64 bits.
 const MAX_COMBINED_ATTRIBUTES: usize = 64;
@@ -15,6 +15,33 @@ pub(super) struct Listing<'a, 'b> {
     pub session: &'a mut Session<'b>,
     pub library: &'a Library,
     pub options: &'a Options<'a>,
+    pub last_modifiers: ModifierLines,
+}
+
+/// Some modifiers with their lines. These are half of the listing, and most events have those of the event before.
+#[derive(Default)]
+pub(super) struct ModifierLines {
+    modifiers: Vec<&'static Modifier>,
+    text: String,
+}
+
+impl ModifierLines {
+    fn of(&mut self, modifiers: Vec<&'static Modifier>) -> &str {
+        let address = |&modifier: &&Modifier| std::ptr::from_ref(modifier);
+        if !modifiers.iter().map(address).eq(self.modifiers.iter().map(address)) {
+            self.text =
+                modifiers.iter().enumerate().map(|(number, modifier)| modifier_line(number, modifier)).collect();
+            self.modifiers = modifiers;
+        }
+        &self.text
+    }
+}
+
+fn modifier_line(number: usize, modifier: &Modifier) -> String {
+    let owner = if modifier.is_for_perf() { "perf_event" } else { "PMU" };
+    let kind = if modifier.is_boolean() { "boolean" } else { "integer" };
+    let (index, name, help) = (modifier.index, modifier.name, modifier.help);
+    format!("Modif-{number:02} : {index:#04x} : {owner} : [{name}] : {help} ({kind})\n")
 }
 
 impl Listing<'_, '_> {
@@ -77,13 +104,7 @@ impl Listing<'_, '_> {
                 None => writeln!(out, "{}", self.library.describe_umask(event, umask))?,
             }
         }
-        for (number, modifier) in event.modifiers(self.options.layer).enumerate() {
-            let owner = if modifier.is_for_perf() { "perf_event" } else { "PMU" };
-            let kind = if modifier.is_boolean() { "boolean" } else { "integer" };
-            let (index, name, help) = (modifier.index, modifier.name, modifier.help);
-            writeln!(out, "Modif-{number:02} : {index:#04x} : {owner} : [{name}] : {help} ({kind})")?;
-        }
-        Ok(())
+        out.write_all(self.last_modifiers.of(event.modifiers(self.options.layer).collect()).as_bytes())
     }
 
     /// Prints a line for each umask, or one line for an event that has none.

@@ -8,7 +8,7 @@ use super::session::Session;
 use crate::cli::outcome::{Failure, Outcome, Status};
 use crate::libpfm::{Error, Kind, Library, ListedEvent, Pmu};
 use crate::order::Order;
-use listing::Listing;
+use listing::{Listing, ModifierLines};
 use options::Options;
 
 pub(crate) const HELP: &str = "\
@@ -41,7 +41,8 @@ pub(crate) fn run(session: &mut Session, arguments: &[String]) -> Outcome {
     if !options.is_compact {
         session.header(&library, |pmu| details(&library, pmu))?;
     }
-    let mut listing = Listing { library: &library, options: &options, session };
+    let mut listing =
+        Listing { library: &library, options: &options, session, last_modifiers: ModifierLines::default() };
     for text in &options.patterns {
         let text = without_attributes(text);
         if text.len() > MAX_PATTERN_BYTES {
