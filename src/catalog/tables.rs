@@ -159,6 +159,12 @@ impl Tables {
         entries
     }
 
+    pub(crate) fn has(self, name: &str) -> bool {
+        let mut is_found = false;
+        self.each_named(name, |_| is_found = true);
+        is_found
+    }
+
     /// The events whose name differs only in case and punctuation.
     pub(crate) fn named_loosely(self, name: &str) -> Vec<Entry> {
         let mut entries = Vec::new();

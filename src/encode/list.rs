@@ -228,7 +228,7 @@ impl Lister<'_> {
             }
         }
         // Armv8's common events stand in for a table that is missing, or that lists only the core's own events.
-        let is_unlisted = |name| core.tables().named(name).is_empty();
+        let is_unlisted = |name| !core.tables().has(name);
         if let Some(common) = core.common_tables()
             && is_unlisted("INST_RETIRED")
         {
@@ -241,8 +241,7 @@ impl Lister<'_> {
     fn aliases(&self, pmu: &Arc<Pmu>) -> Vec<Listed> {
         let mut listed = Vec::new();
         for alias in pmu.aliases().iter().filter(|alias| (self.wants_name)(&alias.name)) {
-            let is_in_other_section =
-                || Generic::named(&alias.name).is_some() || !pmu.tables().named(&alias.name).is_empty();
+            let is_in_other_section = || Generic::named(&alias.name).is_some() || pmu.tables().has(&alias.name);
             if pmu.is_core() && is_in_other_section() {
                 continue;
             }

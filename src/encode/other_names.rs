@@ -72,7 +72,7 @@ type Names = IndexSet<Cow<'static, str>, FxBuildHasher>;
 fn names_of_kind(target: &Target, kind: SectionKind, wants_name: &dyn Fn(&str) -> bool) -> (Source, Names) {
     let is_new = |name: &str| {
         let tables = target.tables().chain(target.cores().iter().filter_map(|core| core.common_tables()));
-        tables.into_iter().all(|tables| tables.named(name).is_empty()) && Architectural::named(name).is_none()
+        tables.into_iter().all(|tables| !tables.has(name)) && Architectural::named(name).is_none()
     };
     let is_wanted = |name: &str| wants_name(name) && is_new(name);
     match kind {

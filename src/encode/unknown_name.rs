@@ -85,7 +85,7 @@ impl Resolver<'_> {
             self.spelt_loosely(name).is_some()
                 || Architectural::named(name).is_some()
                 || Generic::named(name).is_some()
-                || !Tables::software(self.target.cpu_model()).named(name).is_empty()
+                || Tables::software(self.target.cpu_model()).has(name)
         })
     }
 

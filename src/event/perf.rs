@@ -157,12 +157,14 @@ impl Event {
     /// `event=0x2e,umask=0x41`. A word with bits that perf has no term for on this host is written whole.
     pub(crate) fn terms(&self) -> String {
         let (fields, rest) = self.pmu.format().unpack(&self.packed());
-        let is_whole = |word: usize| {
-            rest[word] != 0 || fields.iter().any(|(field, _)| field.bits.word == word && !field.is_published)
-        };
+        let mut is_whole = rest.map(|bits| bits != 0);
+        is_whole[0] |= fields.iter().all(|(field, _)| field.bits.word != 0);
+        for (field, _) in &fields {
+            is_whole[field.bits.word] |= !field.is_published;
+        }
         let mut text = String::with_capacity(USUAL_TERMS_BYTES);
         for (word, name) in WORDS.iter().enumerate() {
-            if is_whole(word) || word == 0 && fields.iter().all(|(field, _)| field.bits.word != 0) {
+            if is_whole[word] {
                 let _ = write!(text, "{name}={:#x},", self.words()[word]);
                 continue;
             }

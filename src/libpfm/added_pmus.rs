@@ -61,7 +61,7 @@ pub(super) fn core_entries(core: &machine::Pmu) -> impl Iterator<Item = Entry> {
             return !has_table;
         }
         let is_published = core.aliases().iter().any(|alias| alias.name.eq_ignore_ascii_case(entry.name()));
-        is_published && core.tables().named(entry.name()).is_empty()
+        is_published && !core.tables().has(entry.name())
     });
     core.entries().chain(common)
 }

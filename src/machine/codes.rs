@@ -91,7 +91,7 @@ impl<'a, F: Fn(Entry) -> bool> Codes<'a, F> {
         let own = entries_of(self.tables).filter(|&entry| (self.is_on_pmu)(entry));
         let common = self.common_tables.into_iter().flat_map(&entries_of);
         let mut codes = Vec::new();
-        for entry in own.chain(common.filter(|entry| self.tables.named(entry.name()).is_empty())) {
+        for entry in own.chain(common.filter(|entry| !self.tables.has(entry.name()))) {
             codes.extend(self.format.pack(entry.terms()).ok().map(|packed| (packed.config, entry)));
         }
         // A tuple compares faster than an array.

@@ -57,7 +57,7 @@ impl Recipe {
 impl FormulaRow {
     fn is_for(&self, core: &Pmu) -> bool {
         match self.cores.strip_prefix("has:") {
-            Some(event) => self.models.contains(core.model()) && !core.tables().named(event).is_empty(),
+            Some(event) => self.models.contains(core.model()) && core.tables().has(event),
             None => is_for_core(&self.models, &self.cores, core),
         }
     }

@@ -119,8 +119,7 @@ impl VendorMetrics {
         let mut bind_text = |text| {
             binder.formula(core, text, |binder, name| {
                 // An entry can be both an event and a metric that uses the event.
-                if name.eq_ignore_ascii_case(metric.name()) && !core.pmu(&binder.target).tables().named(name).is_empty()
-                {
+                if name.eq_ignore_ascii_case(metric.name()) && core.pmu(&binder.target).tables().has(name) {
                     return Ok(None);
                 }
                 self.bind(binder, core, name)

@@ -178,7 +178,7 @@ impl<'t> EventWriter<'t> {
             Code::UnsupportedGeneric => !name.text.contains('_'),
             // perf makes PMUs of its own, for sensors and graphics cards.
             Code::UnknownPmu => spec.terms.is_some(),
-            _ if !Tables::software(self.target.cpu_model()).named(name.text).is_empty() => true,
+            _ if Tables::software(self.target.cpu_model()).has(name.text) => true,
             // perf creates the probes for a program's static markers when they are named.
             _ if name.text.starts_with('%') || name.text.starts_with("sdt_") || name.text == "bpf-output" => true,
             // A model lists only the PMUs that count, and not those that trace, such as `intel_pt`.

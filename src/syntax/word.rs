@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::table::has_byte;
 
 const USUAL_WORDS: usize = 8;
 
@@ -42,9 +41,7 @@ impl<'a> Word<'a> {
 
     /// The offset of the first of some ASCII characters. On text this short, a plain loop is faster than `str::find`.
     pub(crate) fn find<const N: usize>(self, wanted: &[u8; N]) -> Option<usize> {
-        // Most searches find nothing, which is quicker to tell.
-        let is_wanted = |byte| is_among(byte, wanted);
-        has_byte(self.text, is_wanted).then(|| self.text.bytes().position(is_wanted))?
+        self.text.bytes().position(|byte| is_among(byte, wanted))
     }
 
     pub(crate) fn split_once(self, separator: u8) -> Option<(Self, Self)> {
@@ -90,9 +87,9 @@ impl<'a> Word<'a> {
     }
 }
 
-/// `contains` would call memchr, which costs more than these few comparisons.
+#[allow(clippy::manual_contains, reason = "`contains` calls memchr, which costs more than these few comparisons")]
 fn is_among<const N: usize>(byte: u8, bytes: &[u8; N]) -> bool {
-    bytes.iter().fold(false, |found, &listed| found | (listed == byte))
+    bytes.iter().any(|&listed| listed == byte)
 }
 
 impl std::fmt::Display for Word<'_> {

@@ -100,8 +100,8 @@ pub(crate) fn doubt(target: &Target, pmu: &Arc<Pmu>, named: &Named, name: &str) 
     let compared = if named.has_raw_umask() { EVENT_NUMBER } else { EVENT_AND_UMASK };
     let common = pmu.common_tables().and_then(|tables| from_entry(pmu, tables.named(name).pop()?).ok());
     let mut umasks = named.ingredients();
-    // An offcore event has dozens of umasks, and the vendor has another name for the event itself.
-    if !umasks.is_empty() && pmu.tables().entries_starting(named.event()).next().is_none() {
+    // This spares dozens of look-ups for an offcore event, which the vendor has under another name.
+    if named.has_raw_umask() && pmu.tables().entries_starting(named.event()).next().is_none() {
         umasks.clear();
     }
     let parts = umasks.into_iter().filter_map(|umask| {

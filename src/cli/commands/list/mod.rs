@@ -52,6 +52,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
         output.emit(&Listing { target, section })?;
     }
     output.finish()?;
+    // The process ends now, which frees thousands of events far sooner than dropping each would.
+    std::mem::forget(sections);
     Ok(Status::Done)
 }
 
