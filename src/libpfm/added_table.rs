@@ -11,7 +11,7 @@ use super::modifier::Layer;
 use super::pmu::Pmu;
 use super::record::Event;
 use super::refusal::{Error, Refusal};
-use super::request::{MAX_TERMS, Request, SplitText};
+use super::request::{MAX_TERMS, Request, SplitText, first_word};
 use super::table::Namesakes;
 use super::vendor_event::{self, ConfigWords, VendorEvent};
 use crate::catalog::{Entry, same_name};
@@ -52,13 +52,18 @@ type Candidate = (Entry, &'static str, ConfigWords);
 
 /// None unless libpfm's PMU refuses the entry's name for a word that it does not know.
 fn candidate(pmu: Pmu, vendor_pmu: &machine::Pmu, entry: Entry) -> Option<Candidate> {
-    let umask = entry.name().split_once('.').map_or("", |(_, umask)| umask);
+    let umask = umask_name(entry);
     let config = if is_unknown(pmu, entry.name()) { vendor_event::config_of(entry, vendor_pmu) } else { None };
     Some((entry, umask, config?))
 }
 
+/// What stands before the first separator.
 fn event_name(entry: Entry) -> &'static str {
-    entry.name().split_once('.').map_or(entry.name(), |(event, _)| event)
+    first_word(entry.name()).0
+}
+
+fn umask_name(entry: Entry) -> &'static str {
+    first_word(entry.name()).1.unwrap_or_default()
 }
 
 impl AddedTable {
@@ -154,10 +159,8 @@ impl AddedEvent {
 
     /// The umask that some words name: as it is listed, or with the vendor's dots.
     fn umask(&self, words: &str) -> Option<&Arc<VendorEvent>> {
-        let has_name = |umask: &&Arc<VendorEvent>| {
-            let vendors = umask.entry.name().split_once('.').map_or("", |(_, rest)| rest);
-            same_name(umask.umask(), words) || same_name(vendors, words)
-        };
+        let has_name =
+            |umask: &&Arc<VendorEvent>| same_name(umask.umask(), words) || same_name(umask_name(umask.entry), words);
         self.umasks.iter().chain(&self.unlisted).find(has_name)
     }
 

@@ -358,7 +358,7 @@ fn cut_at(text: &str, separator: Option<usize>) -> (&str, Option<&str>) {
 }
 
 /// The first word of a text, and the words after it.
-fn first_word(text: &str) -> (&str, Option<&str>) {
+pub(super) fn first_word(text: &str) -> (&str, Option<&str>) {
     cut_at(text, text.bytes().position(|byte| byte == b':' || byte == b'.'))
 }
 

@@ -35,9 +35,9 @@ impl ImageBuilder {
         table.events.dedup_by(|later, first| later.name.eq_ignore_ascii_case(&first.name) && later.pmu == first.pmu);
         table.metrics.order_by_key(|metric| metric.name.to_lowercase());
         table.groups.order();
-        // Names go into the pool side by side, so that a scan of them touches few pages.
+        // A table's names lie side by side, even those that others have too, so that a scan of them touches few pages.
         for event in &table.events {
-            self.pool.add(&event.name);
+            self.pool.add_again(&event.name);
         }
         let (first_event, first_metric, first_group) = (self.events.len(), self.metrics.len(), self.groups.len());
         let first_core_event = self.core_events.len();

@@ -21,7 +21,7 @@ impl Span {
     }
 }
 
-/// A pool under construction. Equal strings are stored once.
+/// A pool under construction. Equal strings are mostly stored once.
 #[derive(Default)]
 pub(crate) struct Pool {
     text: String,
@@ -33,6 +33,11 @@ impl Pool {
         if let Some(&span) = self.known.get(text) {
             return span;
         }
+        self.add_again(text)
+    }
+
+    /// Puts a text at the end even if the pool has it. From now on, `add` gives this copy.
+    pub(crate) fn add_again(&mut self, text: &str) -> Span {
         let span = Span::of(self.text.len()..self.text.len() + text.len());
         self.text.push_str(text);
         self.known.insert(text.to_owned(), span);
