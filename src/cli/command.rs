@@ -139,7 +139,7 @@ impl Command {
             Self::Stat(args) => apart(|| stat::run(args, context)),
             Self::Report(args) => apart(|| report::run(args, context)),
             Self::Perf(args) => apart(|| perf::run(args, context)),
-            Self::Header => apart(|| header::run()),
+            Self::Header => apart(header::run),
             Self::Completions(args) => apart(|| completions::run(args, || Cli::model(None))),
             Self::Man => apart(|| man::run(Cli::model(None))),
             Self::CheckEvents(args) => {
